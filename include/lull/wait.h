@@ -40,7 +40,7 @@ struct lull_wait_stats {
     int64_t waits;
     int64_t waited_ns;
     int64_t given_back_ns; /* the part of waited_ns in which the core was free for others */
-    int64_t delay_ns;      /* an upper bound on the time that sleeping added */
+    int64_t delay_ns;      /* an estimate of the time that sleeping added */
     int64_t oversleeps;    /* waits whose work ended during a sleep that was meant to end first */
     int64_t guard_trials;  /* finished comparisons of running with and without sleep */
     int64_t guard_cap_ns;  /* the guard's latest limit on sleep in one wait; -1 for none */

@@ -1,0 +1,28 @@
+/* The doorbell by which a rank wakes sleeping ranks on its host: see doorbell.h. */
+#include "job/doorbell.h"
+
+#include "core/sleep.h"
+
+void ll_doorbell_arm(struct ll_listener *listener)
+{
+    struct ll_doorbell *bell = listener->bell;
+    listener->ticket = atomic_load(&bell->rings);
+    atomic_fetch_or(&bell->armed[LL_CHANNEL_DIRECT], listener->bit);
+    if (listener->group)
+        atomic_fetch_or(&bell->armed[LL_CHANNEL_GROUP], listener->bit);
+}
+
+/* Only ringers clear bits, since a sleeper cannot know whether another shares its own.
+ * A stale bit costs one needless wake call. */
+bool ll_doorbell_sleep(struct ll_listener *listener, int64_t deadline)
+{
+    return ll_futex_wait(&listener->bell->rings, listener->ticket, listener->bit, deadline);
+}
+
+void ll_doorbell_wake(struct ll_doorbell *bell, uint32_t bits)
+{
+    for (int channel = 0; channel < LL_CHANNEL_COUNT; channel++)
+        atomic_fetch_and(&bell->armed[channel], ~bits);
+    atomic_fetch_add(&bell->rings, 1);
+    ll_futex_wake(&bell->rings, bits);
+}

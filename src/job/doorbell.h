@@ -1,0 +1,49 @@
+/* The doorbell by which a rank wakes sleeping ranks on its host: one futex word in shared memory,
+ * with one of 32 bits for each sleeper. Ranks that share a bit merely wake each other in vain.
+ *
+ * A sleeper arms, polls once more, then sleeps. A ringer publishes its message, then rings.
+ * Either the poll sees the message or the ringer sees the armed bit. */
+#ifndef LULL_JOB_DOORBELL_H
+#define LULL_JOB_DOORBELL_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A collective rings everyone, so those who wait for something else listen apart. */
+enum ll_channel { LL_CHANNEL_DIRECT, LL_CHANNEL_GROUP, LL_CHANNEL_COUNT };
+#define LL_EVERYONE UINT32_MAX
+
+struct ll_doorbell {
+    _Atomic uint32_t rings;
+    _Atomic uint32_t armed[LL_CHANNEL_COUNT];
+};
+
+struct ll_listener {
+    struct ll_doorbell *bell; /* NULL if nobody can ring */
+    uint32_t bit;
+    bool group;      /* also hear the group channel */
+    uint32_t ticket; /* `rings` at the time of arming */
+};
+
+static inline uint32_t ll_doorbell_bit(int rank)
+{
+    return UINT32_C(1) << ((unsigned)rank % 32);
+}
+
+void ll_doorbell_arm(struct ll_listener *listener);
+
+/* Returns true if rung since arming, false at the deadline. */
+bool ll_doorbell_sleep(struct ll_listener *listener, int64_t deadline);
+
+void ll_doorbell_wake(struct ll_doorbell *bell, uint32_t bits);
+
+static inline void ll_doorbell_ring(struct ll_doorbell *bell, enum ll_channel channel, uint32_t bits)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    bits &= atomic_load_explicit(&bell->armed[channel], memory_order_relaxed);
+    if (bits)
+        ll_doorbell_wake(bell, bits);
+}
+
+#endif

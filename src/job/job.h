@@ -1,0 +1,82 @@
+/* What the processes of one job share on one host: live settings, counters and the doorbell.
+ *
+ * It lives in a memfd, so no file is ever left behind, whatever kills the job. Others open it
+ * through /proc/PID/fd, which the kernel allows to the same user only. */
+#ifndef LULL_JOB_JOB_H
+#define LULL_JOB_JOB_H
+
+#include "core/settings.h"
+#include "job/doorbell.h"
+
+/* Part of the memfd's name, so that a Lull with another layout never maps it. */
+#define LL_JOB_NAME "lull-job-v1-"
+#define LL_JOB_VARIABLE "LULL_JOB"
+enum { LL_JOB_MAX_PROCESSES = 4096 };
+
+enum ll_api { LL_API_LIBRARY, LL_API_CUDA, LL_API_OPENCL, LL_API_MPI, LL_API_COUNT };
+
+/* Why a wait was left to the runtime. */
+enum ll_pass {
+    LL_PASS_CUDA_CAPTURE,
+    LL_PASS_CUDA_BLOCKING,
+    LL_PASS_CUDA_UNTRACKED,
+    LL_PASS_OPENCL_CHEAP,
+    LL_PASS_OPENCL_NO_EVENT,
+    LL_PASS_MPI_UNREACHED,
+    LL_PASS_MPI_UNKNOWN,
+    LL_PASS_COUNT
+};
+
+struct ll_tally {
+    _Atomic int64_t waits, waited, given_back, delay, oversleeps;
+};
+
+struct ll_process {
+    _Alignas(64) _Atomic int32_t pid; /* 0 until the rest is ready */
+    _Atomic int32_t rank, world;      /* 0 and 0 outside MPI */
+    _Atomic uint32_t apis;            /* one bit for each ll_api that it has called */
+    struct ll_settings settings;
+
+    _Alignas(64) struct ll_tally tally[LL_API_COUNT];
+    _Atomic int64_t passed[LL_PASS_COUNT];
+    _Atomic int64_t most_delay;
+    _Atomic int64_t guard_trials, guard_cap, guard_harm_ppm;
+};
+
+struct ll_job {
+    _Alignas(64) struct ll_doorbell bell;
+
+    _Alignas(64) _Atomic int32_t processes; /* entries ever claimed; may pass the limit */
+    _Atomic int32_t supervisors;            /* `lull run` processes still running */
+    _Atomic int32_t summarised;
+    _Atomic int32_t awaited_ranks;   /* how many ranks the launcher says it starts here, or 0 */
+    _Atomic int32_t joined_ranks;    /* how many of them have started a supervisor */
+    _Atomic int32_t ranks;           /* MPI processes between Init and Finalize */
+    _Atomic uint64_t rank_cores[16]; /* the union of their affinity masks */
+    _Atomic uint32_t changed;        /* one bit for each setting that `lull set` gave the job */
+    struct ll_settings changes;
+
+    struct ll_process process[LL_JOB_MAX_PROCESSES];
+};
+
+struct ll_job_handle {
+    struct ll_job *job;
+    int fd;
+    char address[96]; /* "PID:FD:NAME", the value of LULL_JOB that leads others here */
+};
+
+/* These return 0 or a negative errno. */
+int ll_job_create(struct ll_job_handle *handle);
+int ll_job_open(struct ll_job_handle *handle, const char *address);
+
+/* Opens the job that process `pid` holds open. */
+int ll_job_open_held_by(struct ll_job_handle *handle, int pid);
+
+/* Meets the other ranks that the same launcher started on this host: the first one creates the
+ * job and the rest open it. Outside a launcher, or if the meeting fails, creates a private one. */
+int ll_job_meet(struct ll_job_handle *handle);
+
+/* The number of entries of `process` that have been claimed. */
+int ll_job_process_count(const struct ll_job *job);
+
+#endif

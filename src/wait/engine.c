@@ -1,0 +1,207 @@
+/* The wait engine: carries out the policy's steps on the real clock, and keeps the counters. */
+#include "wait/engine.h"
+
+#include "core/clock.h"
+#include "core/sleep.h"
+#include "job/self.h"
+#include "wait/supply.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#define SUPPLY_LIFETIME (20 * LL_MS)
+
+struct ll_engine_thread {
+    struct ll_policy policy;
+    struct ll_rules rules;
+    int64_t supply_expiry;
+    int64_t reported_trials;
+};
+
+static LL_THREAD_LOCAL struct ll_engine_thread *this_thread;
+static pthread_key_t thread_key;
+static pthread_once_t thread_key_once = PTHREAD_ONCE_INIT;
+static _Atomic int thread_count;
+
+static void free_thread(void *thread)
+{
+    this_thread = NULL;
+    thread_count--;
+    free(thread);
+}
+
+static void count_threads_in_child(void)
+{
+    thread_count = this_thread != NULL;
+}
+
+static void create_thread_key(void)
+{
+    pthread_key_create(&thread_key, free_thread);
+    pthread_atfork(NULL, NULL, count_threads_in_child);
+}
+
+static void read_rules(struct ll_engine_thread *thread, int64_t now)
+{
+    struct ll_rules *rules = &thread->rules;
+    rules->mode = (enum ll_mode)ll_setting(LL_SET_WAIT);
+    rules->budget = (double)ll_setting(LL_SET_BUDGET) / LL_PPM;
+    rules->max_sleep = ll_setting(LL_SET_MAX_SLEEP);
+    rules->fixed_sleep = ll_setting(LL_SET_FIXED_SLEEP);
+    rules->guard = ll_setting(LL_SET_GUARD);
+    if (now >= thread->supply_expiry) {
+        int saved = errno;
+        ll_supply_judge(ll_supply_read(thread_count, now), rules);
+        thread->supply_expiry = now + SUPPLY_LIFETIME;
+        errno = saved;
+    }
+}
+
+/* NULL if there is no memory, in which case waits spin. */
+static struct ll_engine_thread *current_thread(int64_t now)
+{
+    if (!this_thread) {
+        int saved = errno;
+        struct ll_engine_thread *thread = calloc(1, sizeof *thread);
+        errno = saved;
+        if (!thread)
+            return NULL;
+        pthread_once(&thread_key_once, create_thread_key);
+        pthread_setspecific(thread_key, thread);
+        ll_policy_init(&thread->policy, now);
+        thread_count++;
+        this_thread = thread;
+    }
+    read_rules(this_thread, now);
+    return this_thread;
+}
+
+/* Also called after each sleep, so that a process that is killed in a long wait still counts. */
+static void report_time(struct ll_waiter *waiter, int64_t now)
+{
+    struct ll_tally *tally = &ll_self()->tally[waiter->api];
+    int64_t waited = now - waiter->wait.begun;
+    ll_count(&tally->waited, waited - waiter->reported_waited);
+    ll_count(&tally->given_back, waiter->wait.given_back - waiter->reported_given_back);
+    waiter->reported_waited = waited;
+    waiter->reported_given_back = waiter->wait.given_back;
+}
+
+static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sleep_call call,
+                       int64_t now)
+{
+    if (waiter->deadline)
+        step.until = ll_max(now, ll_min(step.until, waiter->deadline));
+    int saved = errno;
+    bool rung = false;
+    if (waiter->armed)
+        rung = ll_doorbell_sleep(&waiter->listener, step.until);
+    else
+        ll_sleep_until(call, step.until);
+    errno = saved;
+    int64_t woke = ll_now();
+    ll_policy_slept(&waiter->thread->policy, &waiter->wait, step, now, woke, rung);
+    if (call == LL_SLEEP_BUSY)
+        waiter->wait.given_back -= woke - now;
+    report_time(waiter, woke);
+    waiter->grace = waiter->polls_to_look - 1;
+}
+
+static bool begin(struct ll_waiter *waiter, int64_t now)
+{
+    struct ll_engine_thread *thread = waiter->thread = current_thread(now);
+    if (!thread)
+        return false;
+    ll_policy_begin(&thread->policy, &thread->rules, &waiter->wait, now);
+    ll_count(&ll_self()->tally[waiter->api].waits, 1);
+    return true;
+}
+
+enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
+{
+    if (waiter->grace > 0) {
+        waiter->grace--;
+        return LL_SPIN;
+    }
+    int64_t now = ll_now();
+    if (now < waiter->spin_until)
+        return LL_SPIN;
+    if (waiter->thread)
+        read_rules(waiter->thread, now);
+    else if (!begin(waiter, now))
+        return LL_SPIN;
+
+    struct ll_policy *policy = &waiter->thread->policy;
+    const struct ll_rules *rules = &waiter->thread->rules;
+    struct ll_step step = ll_policy_next(policy, rules, &waiter->wait, now);
+    if (step.action == LL_SPIN) {
+        waiter->spin_until = step.until;
+    } else if (step.action == LL_YIELD) {
+        ll_yield();
+        ll_policy_yielded(policy, &waiter->wait, now, ll_now());
+    } else {
+        enum ll_sleep_call call = (enum ll_sleep_call)ll_setting(LL_SET_SLEEP_CALL);
+        if (!waiter->armed && waiter->listener.bell && call == LL_SLEEP_AUTO &&
+            rules->mode != LL_MODE_SLEEP && !rules->fixed_sleep) {
+            ll_doorbell_arm(&waiter->listener);
+            waiter->armed = true;
+            waiter->grace = waiter->polls_to_look - 1;
+            return LL_SPIN;
+        }
+        take_sleep(waiter, step, call, now);
+    }
+    waiter->armed = false;
+    return step.action;
+}
+
+void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now)
+{
+    waiter->wait.quiet_since = now;
+}
+
+static void report_guard(struct ll_engine_thread *thread, struct ll_process *process)
+{
+    const struct ll_guard *guard = &thread->policy.guard;
+    if (guard->trials == thread->reported_trials && !guard->searching)
+        return;
+    ll_count(&process->guard_trials, guard->trials - thread->reported_trials);
+    thread->reported_trials = guard->trials;
+    process->guard_cap = guard->cap;
+    process->guard_harm_ppm = (int64_t)(guard->harm * LL_PPM);
+}
+
+void ll_waiter_finish(struct ll_waiter *waiter)
+{
+    if (!waiter->thread)
+        return;
+    int64_t now = ll_now();
+    struct ll_outcome outcome = ll_policy_end(&waiter->thread->policy, &waiter->wait, now);
+    struct ll_process *process = ll_self();
+    report_time(waiter, now);
+    ll_count(&process->tally[waiter->api].delay, outcome.delay);
+    ll_count(&process->tally[waiter->api].oversleeps, outcome.overslept);
+    int64_t most = process->most_delay;
+    while (outcome.delay > most &&
+           !atomic_compare_exchange_weak(&process->most_delay, &most, outcome.delay))
+        continue;
+    report_guard(waiter->thread, process);
+    waiter->thread = NULL;
+}
+
+bool ll_engine_crowded(void)
+{
+    int64_t now = ll_now();
+    const struct ll_engine_thread *thread = current_thread(now);
+    return thread && ll_policy_crowded(&thread->policy, &thread->rules, now);
+}
+
+void ll_engine_offer_core(void)
+{
+    int64_t now = ll_now();
+    struct ll_wait none = {0};
+    if (!this_thread || now < this_thread->policy.yields_costly_until)
+        return;
+    ll_yield();
+    ll_policy_yielded(&this_thread->policy, &none, now, ll_now());
+}

@@ -1,0 +1,40 @@
+/* The wait engine: carries out the policy's steps on the real clock, and keeps the counters.
+ * The caller owns the loop, because in MPI that loop is inside the library. */
+#ifndef LULL_WAIT_ENGINE_H
+#define LULL_WAIT_ENGINE_H
+
+#include "job/job.h"
+#include "wait/policy.h"
+
+struct ll_engine_thread;
+
+/* Zero it, fill the first group, then call ll_waiter_pause() after each poll that finds the work
+ * unfinished and ll_waiter_finish() at the end. Both keep errno. */
+struct ll_waiter {
+    enum ll_api api;
+    struct ll_wait wait;
+    struct ll_listener listener;
+    int64_t deadline; /* no sleep goes past it; 0 for none */
+    int polls_to_look; /* how many polls it takes to look everywhere; 0 means 1 */
+
+    struct ll_engine_thread *thread;
+    int64_t spin_until;
+    int grace;  /* polls to let pass before the next decision */
+    bool armed; /* the listener, for the sleep that follows the grace */
+    int64_t reported_waited, reported_given_back;
+};
+
+/* Returns what it did. */
+enum ll_action ll_waiter_pause(struct ll_waiter *waiter);
+void ll_waiter_finish(struct ll_waiter *waiter);
+
+/* Says that the work is moving, so that the back-off starts again. */
+void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);
+
+/* Whether others want this thread's core, as of its latest wait. */
+bool ll_engine_crowded(void);
+
+/* Yields unless that has lately cost whole time slices. */
+void ll_engine_offer_core(void);
+
+#endif

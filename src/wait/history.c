@@ -1,0 +1,63 @@
+/* How long each kind of work took lately, in a table of fixed size. */
+#include "wait/history.h"
+
+#include "core/clock.h"
+#include "core/hash.h"
+
+enum { HITS_TO_REGAIN_TRUST = 8 };
+
+struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
+{
+    struct ll_record *set = history->record[ll_hash(0, key) % LL_HISTORY_SETS], *found = set;
+    for (int way = 0; way < LL_HISTORY_WAYS && found->key != key; way++)
+        if (set[way].key == key || set[way].last_use < found->last_use)
+            found = &set[way];
+    if (found->key != key) {
+        found->key = key;
+        found->count = 0;
+        found->doubt = found->hits = 0;
+    }
+    found->last_use = ++history->uses;
+    return found;
+}
+
+void ll_record_add(struct ll_record *record, int64_t length)
+{
+    record->sample[record->count++ % LL_HISTORY_SAMPLES] = length;
+}
+
+struct ll_outlook ll_record_outlook(const struct ll_record *record, int64_t from, int64_t to)
+{
+    struct ll_outlook outlook = {.next = LL_FOREVER};
+    for (uint64_t i = 0; i < record->count && i < LL_HISTORY_SAMPLES; i++) {
+        int64_t length = record->sample[i];
+        if (length < from) {
+            outlook.behind++;
+            continue;
+        }
+        outlook.ahead++;
+        outlook.near += length < to;
+        outlook.next = ll_min(outlook.next, length);
+    }
+    return outlook;
+}
+
+int64_t ll_record_uncertainty(const struct ll_record *record, int64_t length)
+{
+    static const double share[LL_MOST_DOUBT + 1] = {0, 0.005, 0.02, 0.08, 0.32};
+    return (int64_t)((double)length * share[record->doubt]);
+}
+
+void ll_record_hit(struct ll_record *record)
+{
+    if (record->doubt && ++record->hits >= HITS_TO_REGAIN_TRUST) {
+        record->doubt--;
+        record->hits = 0;
+    }
+}
+
+void ll_record_miss(struct ll_record *record)
+{
+    record->doubt += record->doubt < LL_MOST_DOUBT;
+    record->hits = 0;
+}

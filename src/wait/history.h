@@ -1,0 +1,45 @@
+/* How long each kind of work took lately, in a table of fixed size. */
+#ifndef LULL_WAIT_HISTORY_H
+#define LULL_WAIT_HISTORY_H
+
+#include <stdint.h>
+
+enum { LL_HISTORY_SAMPLES = 32, LL_HISTORY_SETS = 32, LL_HISTORY_WAYS = 4, LL_MOST_DOUBT = 4 };
+
+/* The samples are kept apart rather than averaged: one kernel often has several
+ * distinct lengths, and each of them is a moment worth being awake for. */
+struct ll_record {
+    uint64_t key;
+    uint64_t last_use;
+    uint64_t count; /* samples ever added */
+    int doubt;      /* rises when the work ends before its shortest sample; widens the margin */
+    int hits;       /* waits since doubt last changed */
+    int64_t sample[LL_HISTORY_SAMPLES];
+};
+
+struct ll_history {
+    uint64_t uses;
+    struct ll_record record[LL_HISTORY_SETS][LL_HISTORY_WAYS];
+};
+
+/* The record for `key`. A new one is empty, and replaces the least recently used. */
+struct ll_record *ll_history_find(struct ll_history *history, uint64_t key);
+
+void ll_record_add(struct ll_record *record, int64_t length);
+
+/* The samples as seen by a wait that has reached the age `from`. */
+struct ll_outlook {
+    int64_t next; /* the shortest sample from there on */
+    int ahead;    /* how many lie from there on */
+    int near;     /* how many of those lie before `to` */
+    int behind;
+};
+struct ll_outlook ll_record_outlook(const struct ll_record *record, int64_t from, int64_t to);
+
+/* How much shorter than `length` the work may turn out, at the record's level of doubt. */
+int64_t ll_record_uncertainty(const struct ll_record *record, int64_t length);
+
+void ll_record_hit(struct ll_record *record);
+void ll_record_miss(struct ll_record *record);
+
+#endif

@@ -1,0 +1,144 @@
+/* The wait policy, second half: learning from what happened, and keeping the budget's account. */
+#include "wait/policy.h"
+
+#include "core/clock.h"
+
+#include <string.h>
+
+/* Only half of the budget is spent on purpose: a core that has slept also has cold caches. */
+#define SPENDABLE 0.5
+/* Budget can be saved up for this long, and a new thread starts with a part of that. */
+#define SAVINGS_PERIOD (2 * LL_S)
+#define HEAD_START (400 * LL_MS)
+#define DEEPEST_DEBT (100 * LL_MS)
+/* A yield that finds nothing else to run returns sooner than this. */
+#define EMPTY_YIELD (8 * LL_US)
+#define COSTLY_YIELD (1 * LL_MS)
+#define CROWD_MEMORY (5 * LL_MS)
+#define COSTLY_YIELD_MEMORY (100 * LL_MS)
+/* Shorter waits hardly sleep, so they tell the guard nothing. */
+#define SHORTEST_GUARDED_WAIT (200 * LL_US)
+/* Harm, as a multiple of the budget. */
+#define GUARD_TOLERANCE 3
+
+void ll_policy_init(struct ll_policy *policy, int64_t now)
+{
+    memset(policy, 0, sizeof *policy);
+    ll_lateness_init(&policy->lateness);
+    ll_guard_init(&policy->guard);
+    policy->credit_time = now - HEAD_START;
+}
+
+static void earn_credit(struct ll_policy *policy, double budget, int64_t now)
+{
+    double rate = budget * SPENDABLE;
+    int64_t earned = (int64_t)(rate * (double)(now - policy->credit_time));
+    policy->credit = ll_min(policy->credit + earned, (int64_t)(rate * SAVINGS_PERIOD));
+    policy->credit_time = now;
+}
+
+/* A cycle ends where the next wait begins. */
+static void tell_guard(struct ll_policy *policy, const struct ll_rules *rules, int64_t now)
+{
+    if (!rules->guard || rules->mode != LL_MODE_AUTO || rules->fixed_sleep ||
+        ll_policy_crowded(policy, rules, now)) {
+        ll_guard_abandon(&policy->guard);
+        policy->cycle_end = 0;
+        policy->cycle.waited = 0;
+        return;
+    }
+    if (policy->cycle.waited) {
+        policy->cycle.worked = now - policy->cycle_end;
+        ll_guard_observe(&policy->guard, policy->cycle, GUARD_TOLERANCE * rules->budget);
+        policy->cycle.waited = 0;
+    }
+    policy->cycle_end = now;
+}
+
+void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, struct ll_wait *wait,
+                     int64_t now)
+{
+    wait->begun = wait->quiet_since = now;
+    if (wait->started <= 0 || wait->started > now)
+        wait->started = now;
+    if (wait->key) {
+        wait->record = ll_history_find(&policy->history, wait->key);
+        if (!wait->record->count && wait->expected)
+            ll_record_add(wait->record, wait->expected);
+    }
+    earn_credit(policy, rules->budget, now);
+    tell_guard(policy, rules, now);
+}
+
+void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
+                     int64_t from, int64_t to, bool rung)
+{
+    if (rung)
+        wait->quiet_since = to;
+    else
+        ll_lateness_add(&policy->lateness, step.until - from, to - step.until);
+    wait->slept += to - from;
+    wait->given_back += to - from;
+    wait->nap = (struct ll_nap){true, rung, step.purpose, from, to};
+}
+
+void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to)
+{
+    if (to - from < EMPTY_YIELD)
+        return;
+    wait->given_back += to - from;
+    policy->crowded_until = to + CROWD_MEMORY;
+    /* A process that never yields back keeps the core for its whole time slice, whereas a
+     * sleeper that is rung takes it at once. */
+    policy->costly_yields = (int)ll_clamp(policy->costly_yields + (to - from > COSTLY_YIELD ? 4 : -1), 0, 12);
+    if (policy->costly_yields == 12) {
+        policy->yields_costly_until = to + COSTLY_YIELD_MEMORY;
+        policy->crowded_until = policy->yields_costly_until;
+    }
+}
+
+/* The work ended during a sleep, so its length and the delay can only be estimated. Estimates of
+ * the length err on the short side: the next wait then wakes in time to measure it exactly. */
+static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
+                            struct ll_outcome *outcome)
+{
+    const struct ll_nap *nap = &wait->nap;
+    int64_t length = nap->to - nap->from, end = nap->from;
+    outcome->delay = length / 2;
+    outcome->overslept = nap->purpose != LL_BACK_OFF;
+    if (nap->rung) {
+        outcome->delay = ll_min(length, ll_lateness_usual(&policy->lateness, length));
+    } else if (nap->purpose == LL_APPROACH && nap->to >= wait->target) {
+        /* The host woke late, which says nothing about the work. */
+        outcome->delay = nap->to - wait->target;
+        return;
+    } else if (nap->purpose == LL_APPROACH) {
+        ll_record_miss(wait->record);
+        int64_t error = ll_record_uncertainty(wait->record, nap->to - wait->started);
+        outcome->delay = ll_min(error, length / 2);
+        end = nap->to - outcome->delay;
+    }
+    if (wait->record)
+        ll_record_add(wait->record, end - wait->started);
+}
+
+struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now)
+{
+    struct ll_outcome outcome = {.waited = now - wait->begun, .given_back = wait->given_back};
+    if (wait->nap.open) {
+        account_for_nap(policy, wait, &outcome);
+    } else if (wait->record) {
+        ll_record_add(wait->record, now - wait->started);
+        ll_record_hit(wait->record);
+    }
+    policy->credit = ll_max(policy->credit - outcome.delay, -DEEPEST_DEBT);
+    if (outcome.waited >= SHORTEST_GUARDED_WAIT) {
+        if (!wait->slept)
+            ll_lateness_fade(&policy->lateness);
+        if (policy->cycle_end) {
+            policy->cycle = (struct ll_cycle){.waited = outcome.waited, .slept = wait->slept};
+            policy->cycle_end = now;
+        }
+    }
+    return outcome;
+}

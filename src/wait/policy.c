@@ -1,0 +1,156 @@
+/* The wait policy, first half: choosing the next step. learn.c has the second. */
+#include "wait/policy.h"
+
+#include "core/clock.h"
+
+/* A shorter sleep costs more processor time than it saves. */
+#define SHORTEST_SLEEP (30 * LL_US)
+/* Being awake this long before the end absorbs jitter and warms the polling path. */
+#define APPROACH_MARGIN (12 * LL_US)
+#define FIRST_LOOK_IN (100 * LL_US)
+#define LONGEST_SLEEP (50 * LL_MS)
+/* A sleeping rank does not serve the one-sided requests of ranks that cannot ring it. */
+#define LONGEST_PEER_SLEEP (10 * LL_MS)
+#define PEER_SPIN (20 * LL_US)
+#define PEER_YIELD (1 * LL_MS)
+#define CROWDED_YIELD (300 * LL_US)
+#define CROWDED_SLEEP (250 * LL_US)
+#define SPIN_SLICE (10 * LL_US)
+
+static struct ll_step spin_until(int64_t until)
+{
+    return (struct ll_step){.action = LL_SPIN, .until = until};
+}
+
+static struct ll_step sleep_until(enum ll_purpose purpose, int64_t until)
+{
+    return (struct ll_step){LL_SLEEP, purpose, until};
+}
+
+static const struct ll_step yield = {.action = LL_YIELD};
+
+static int64_t share(double fraction, int64_t time)
+{
+    return (int64_t)(fraction * (double)time);
+}
+
+/* A sleep that is the budget's share of the time so far delays by half that share on average.
+ * Unspent budget buys longer ones. The result allows for waking late. */
+static int64_t affordable_sleep(const struct ll_policy *policy, const struct ll_rules *rules,
+                                int64_t age, int64_t boldest)
+{
+    int64_t length = ll_max(share(rules->budget, age), ll_min(boldest, policy->credit / 2));
+    return length - ll_lateness_usual(&policy->lateness, length);
+}
+
+static struct ll_step back_off(const struct ll_policy *policy, const struct ll_rules *rules,
+                               int64_t age, int64_t boldest, int64_t now)
+{
+    int64_t length = affordable_sleep(policy, rules, age, boldest);
+    if (rules->starved)
+        length = ll_max(length, age / 16);
+    if (length < SHORTEST_SLEEP)
+        return spin_until(now + SPIN_SLICE);
+    return sleep_until(LL_BACK_OFF, now + ll_min(length, LONGEST_SLEEP));
+}
+
+/* Looking in at 1/16 and 1/4 of the way bounds the loss when the work is far shorter than ever. */
+static struct ll_step sleep_towards(struct ll_wait *wait, int64_t wake, int64_t now)
+{
+    int64_t way = wake - wait->started, stop = wake;
+    for (int64_t part = 4; part <= 16; part *= 4)
+        if (wait->started + way / part >= now + FIRST_LOOK_IN)
+            stop = wait->started + way / part;
+    if (stop - now > LONGEST_SLEEP)
+        stop = now + ll_min(LONGEST_SLEEP, (stop - now) / 2);
+    return sleep_until(stop == wake ? LL_APPROACH : LL_LOOK_IN, stop);
+}
+
+static struct ll_step predict(const struct ll_policy *policy, const struct ll_rules *rules,
+                              struct ll_wait *wait, int64_t now)
+{
+    int64_t age = now - wait->started;
+    int64_t window = share(rules->budget, age) + 2 * APPROACH_MARGIN;
+    int64_t reach = window + ll_lateness_high(&policy->lateness, window);
+    struct ll_outlook outlook = ll_record_outlook(wait->record, age - window, age + reach);
+    if (!outlook.ahead) {
+        /* Longer than ever before: probably not by much, so start again with short sleeps. */
+        int64_t overdue = wait->target ? now - wait->target : age;
+        return back_off(policy, rules, age, ll_min(overdue / 2, age / 16), now);
+    }
+    wait->target = wait->started + outlook.next;
+
+    /* A gap between two samples is weaker evidence than the time before all of them. */
+    int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 50;
+    int64_t aim = wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
+    int64_t wake = aim - ll_lateness_high(&policy->lateness, aim - now);
+    if (wake - now >= SHORTEST_SLEEP && policy->credit > -overdraft)
+        return sleep_towards(wait, wake, now);
+    if (outlook.near * 3 >= outlook.ahead)
+        return spin_until(now + SPIN_SLICE);
+    return back_off(policy, rules, age, 0, now);
+}
+
+static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct ll_rules *rules,
+                                    const struct ll_wait *wait, int64_t now)
+{
+    int64_t quiet = now - wait->quiet_since;
+    bool yields_help = now >= policy->yields_costly_until;
+    if (ll_policy_crowded(policy, rules, now)) {
+        int64_t patience = rules->throttled || !yields_help ? PEER_SPIN : CROWDED_YIELD;
+        if (quiet < patience)
+            return yields_help ? yield : spin_until(now);
+        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
+    }
+    if (quiet < PEER_SPIN)
+        return spin_until(wait->quiet_since + PEER_SPIN);
+    int64_t length = affordable_sleep(policy, rules, quiet, quiet / 8);
+    if (quiet >= PEER_YIELD && length >= SHORTEST_SLEEP)
+        return sleep_until(LL_BACK_OFF, now + ll_min(length, LONGEST_PEER_SLEEP));
+    return yields_help ? yield : spin_until(now + SPIN_SLICE);
+}
+
+static struct ll_step choose(const struct ll_policy *policy, const struct ll_rules *rules,
+                             struct ll_wait *wait, int64_t now)
+{
+    int64_t quiet = now - wait->quiet_since, age = now - wait->started;
+    if (rules->mode == LL_MODE_SPIN || rules->mode == LL_MODE_OFF)
+        return spin_until(now + SPIN_SLICE);
+    if (rules->mode == LL_MODE_YIELD)
+        return yield;
+    if (rules->fixed_sleep)
+        return wait->slept ? spin_until(now + SPIN_SLICE)
+                           : sleep_until(LL_BACK_OFF, now + rules->fixed_sleep);
+    if (rules->mode == LL_MODE_SLEEP)
+        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 16, SHORTEST_SLEEP, LL_MS));
+    if (rules->mode == LL_MODE_BLOCK)
+        return sleep_until(LL_BACK_OFF,
+                           now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
+    if (wait->on_peer)
+        return wait_for_peer(policy, rules, wait, now);
+    if (wait->record)
+        return predict(policy, rules, wait, now);
+    return back_off(policy, rules, age, age / 16, now);
+}
+
+struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *rules,
+                              struct ll_wait *wait, int64_t now)
+{
+    wait->nap.open = false;
+    struct ll_step step = choose(policy, rules, wait, now);
+    if (step.action != LL_SLEEP)
+        return step;
+
+    if (ll_guard_out_of_rhythm(&policy->guard, now - wait->begun))
+        ll_guard_abandon(&policy->guard);
+    /* The guard's verdict is about the program's rhythm; it does not hold for a long pause. */
+    bool guarded = policy->cycle_end && now - wait->begun < 8 * policy->guard.usual.waited + LL_S;
+    int64_t cap = ll_min(rules->max_sleep, guarded ? ll_guard_cap(&policy->guard) : LL_FOREVER);
+    int64_t left = cap - wait->slept;
+    if (step.until - now <= left)
+        return step;
+    if (left >= SHORTEST_SLEEP)
+        return sleep_until(step.purpose == LL_BACK_OFF ? LL_BACK_OFF : LL_LOOK_IN, now + left);
+    return wait->on_peer && ll_policy_crowded(policy, rules, now) ? yield
+                                                                  : spin_until(now + SPIN_SLICE);
+}

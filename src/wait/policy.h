@@ -1,0 +1,105 @@
+/* The wait policy: spin, yield or sleep? Pure functions of the times that they are given,
+ * so that tests run them in simulated time. All times are nanoseconds. */
+#ifndef LULL_WAIT_POLICY_H
+#define LULL_WAIT_POLICY_H
+
+#include "core/settings.h"
+#include "wait/guard.h"
+#include "wait/history.h"
+#include "wait/lateness.h"
+
+/* The settings and host facts in force. */
+struct ll_rules {
+    enum ll_mode mode;
+    double budget;
+    int64_t max_sleep, fixed_sleep;
+    bool guard;
+    bool starved;   /* more ranks and threads want the cores than there are */
+    bool throttled; /* the limit is a cgroup quota, which yielding does not spare */
+};
+
+/* What one thread has learnt. */
+struct ll_policy {
+    struct ll_history history;
+    struct ll_lateness lateness;
+    struct ll_guard guard;
+    int64_t credit, credit_time; /* delay that the budget still allows, and as of when */
+    int64_t crowded_until;       /* a recent yield let another thread run */
+    int64_t yields_costly_until; /* recent yields lost whole time slices */
+    int costly_yields;
+    struct ll_cycle cycle; /* the last wait that the guard has yet to hear of */
+    int64_t cycle_end;
+};
+
+enum ll_action { LL_SPIN, LL_YIELD, LL_SLEEP };
+
+enum ll_purpose {
+    LL_BACK_OFF, /* the end is unknown, and may well come during this sleep */
+    LL_LOOK_IN,  /* the end is not expected for a long time yet */
+    LL_APPROACH, /* meant to end just before the work does */
+};
+
+struct ll_step {
+    enum ll_action action;
+    enum ll_purpose purpose;
+    int64_t until; /* sleep till then, or spin till then without asking the policy again */
+};
+
+/* One wait. The caller fills the first group and zeroes the rest. */
+struct ll_wait {
+    uint64_t key;     /* 0 if the work's length cannot be learnt */
+    int64_t started;  /* when the work was submitted, or 0 */
+    int64_t expected; /* a first guess at its length, or 0 */
+    bool on_peer;     /* waiting for another process, which may need this very core */
+
+    struct ll_record *record;
+    int64_t begun;
+    int64_t quiet_since; /* the last sign of progress */
+    int64_t target;      /* the predicted end that the latest sleep aimed at */
+    int64_t slept, given_back;
+    /* The latest sleep, until a poll after it shows that the work outlasted it. */
+    struct ll_nap {
+        bool open, rung;
+        enum ll_purpose purpose;
+        int64_t from, to;
+    } nap;
+};
+
+struct ll_outcome {
+    int64_t waited, given_back, delay;
+    bool overslept;
+};
+
+void ll_policy_init(struct ll_policy *policy, int64_t now);
+
+/* Call after the first poll has found the work unfinished. */
+void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, struct ll_wait *wait,
+                     int64_t now);
+
+/* What to do after a poll that found the work unfinished. */
+struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *rules,
+                              struct ll_wait *wait, int64_t now);
+
+/* How the step went. `rung` says that a peer ended the sleep. */
+void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
+                     int64_t from, int64_t to, bool rung);
+void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to);
+
+/* Learns from a wait whose work is now done, and charges its delay to the budget. */
+struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now);
+
+/* Marks a wait that ends without its work being done, so that nothing is learnt from it. */
+static inline void ll_wait_forget(struct ll_wait *wait)
+{
+    wait->record = NULL;
+    wait->nap.open = false;
+}
+
+/* Whether others want this core, by count or by recent experience. */
+static inline bool ll_policy_crowded(const struct ll_policy *policy, const struct ll_rules *rules,
+                                     int64_t now)
+{
+    return rules->starved || now < policy->crowded_until;
+}
+
+#endif

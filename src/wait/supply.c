@@ -1,0 +1,39 @@
+/* Whether there are enough cores, and enough CPU quota, for everyone who waits. */
+#include "wait/supply.h"
+
+#include "core/clock.h"
+#include "core/host.h"
+#include "job/self.h"
+
+#define QUOTA_LIFETIME (5 * LL_S)
+
+void ll_supply_judge(struct ll_supply supply, struct ll_rules *rules)
+{
+    int64_t demand = ll_max(1, ll_max(supply.ranks, supply.threads));
+    rules->throttled = supply.quota > 0 && supply.quota < (double)ll_min(demand, supply.cores);
+    rules->starved = rules->throttled || demand > supply.cores;
+}
+
+static double quota(int64_t now)
+{
+    static _Atomic int64_t expiry, ppm;
+    if (now >= expiry) {
+        ppm = (int64_t)(ll_host_quota("") * LL_PPM);
+        expiry = now + QUOTA_LIFETIME;
+    }
+    return (double)ppm / LL_PPM;
+}
+
+struct ll_supply ll_supply_read(int threads, int64_t now)
+{
+    struct ll_supply supply = {.cores = ll_host_cores(), .quota = quota(now), .threads = threads};
+    const struct ll_job *job = ll_self_job();
+    if (job && job->ranks > 0) {
+        int cores = 0;
+        for (size_t i = 0; i < LL_COUNT(job->rank_cores); i++)
+            cores += __builtin_popcountll(job->rank_cores[i]);
+        supply.cores = (int)ll_max(supply.cores, cores);
+        supply.ranks = job->ranks;
+    }
+    return supply;
+}
