@@ -29,6 +29,8 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                            "the call that sleeps; busy is a loop of equal length"},
     [LL_SET_GUARD] = {"guard", "LULL_GUARD", LL_TYPE_SWITCH, true, 1, 0, switches, "on or off",
                       "test whether sleeping slows the program, and limit it"},
+    [LL_SET_POLL_LOOPS] = {"poll-loops", "LULL_POLL_LOOPS", LL_TYPE_SWITCH, true, 1, 0, switches,
+                           "on or off", "treat a program's own idle polling loop as a wait"},
     [LL_SET_QUIET] = {"quiet", "LULL_QUIET", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
                       "print no summary"},
 };

@@ -12,6 +12,7 @@ enum ll_setting_id {
     LL_SET_FIXED_SLEEP,
     LL_SET_SLEEP_CALL,
     LL_SET_GUARD,
+    LL_SET_POLL_LOOPS,
     LL_SET_QUIET,
     LL_SETTING_COUNT
 };

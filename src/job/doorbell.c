@@ -7,9 +7,9 @@ void ll_doorbell_arm(struct ll_listener *listener)
 {
     struct ll_doorbell *bell = listener->bell;
     listener->ticket = atomic_load(&bell->rings);
-    atomic_fetch_or(&bell->armed[LL_CHANNEL_DIRECT], listener->bit);
-    if (listener->group)
-        atomic_fetch_or(&bell->armed[LL_CHANNEL_GROUP], listener->bit);
+    for (int channel = 0; channel < LL_CHANNEL_COUNT; channel++)
+        if (channel == LL_CHANNEL_DIRECT || listener->channels >> channel & 1)
+            atomic_fetch_or(&bell->armed[channel], listener->bit);
 }
 
 /* Only ringers clear bits, since a sleeper cannot know whether another shares its own.

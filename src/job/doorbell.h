@@ -10,8 +10,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A collective rings everyone, so those who wait for something else listen apart. */
-enum ll_channel { LL_CHANNEL_DIRECT, LL_CHANNEL_GROUP, LL_CHANNEL_COUNT };
+/* A ringer often cannot tell whom it affects, only what they would be waiting for. */
+enum ll_channel {
+    LL_CHANNEL_DIRECT,  /* every sleeper listens */
+    LL_CHANNEL_GROUP,   /* those in a collective */
+    LL_CHANNEL_SENDERS, /* those whose data has yet to be taken */
+    LL_CHANNEL_COUNT
+};
 #define LL_EVERYONE UINT32_MAX
 
 struct ll_doorbell {
@@ -22,7 +27,7 @@ struct ll_doorbell {
 struct ll_listener {
     struct ll_doorbell *bell; /* NULL if nobody can ring */
     uint32_t bit;
-    bool group;      /* also hear the group channel */
+    unsigned channels; /* one bit for each channel besides the direct one */
     uint32_t ticket; /* `rings` at the time of arming */
 };
 
@@ -38,12 +43,18 @@ bool ll_doorbell_sleep(struct ll_listener *listener, int64_t deadline);
 
 void ll_doorbell_wake(struct ll_doorbell *bell, uint32_t bits);
 
-static inline void ll_doorbell_ring(struct ll_doorbell *bell, enum ll_channel channel, uint32_t bits)
+/* Does not order the caller's message first, so a sleeper that is just arming may miss it. */
+static inline void ll_doorbell_tap(struct ll_doorbell *bell, enum ll_channel channel, uint32_t bits)
 {
-    atomic_thread_fence(memory_order_seq_cst);
     bits &= atomic_load_explicit(&bell->armed[channel], memory_order_relaxed);
     if (bits)
         ll_doorbell_wake(bell, bits);
+}
+
+static inline void ll_doorbell_ring(struct ll_doorbell *bell, enum ll_channel channel, uint32_t bits)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    ll_doorbell_tap(bell, channel, bits);
 }
 
 #endif

@@ -18,7 +18,6 @@ enum ll_api { LL_API_LIBRARY, LL_API_CUDA, LL_API_OPENCL, LL_API_MPI, LL_API_COU
 /* Why a wait was left to the runtime. */
 enum ll_pass {
     LL_PASS_CUDA_CAPTURE,
-    LL_PASS_CUDA_BLOCKING,
     LL_PASS_CUDA_UNTRACKED,
     LL_PASS_OPENCL_CHEAP,
     LL_PASS_OPENCL_NO_EVENT,

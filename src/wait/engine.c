@@ -149,10 +149,23 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
             waiter->grace = waiter->polls_to_look - 1;
             return LL_SPIN;
         }
-        take_sleep(waiter, step, call, now);
+        if (waiter->may_sleep && !waiter->may_sleep()) {
+            ll_yield();
+            step.action = LL_YIELD;
+        } else {
+            take_sleep(waiter, step, call, now);
+        }
     }
     waiter->armed = false;
     return step.action;
+}
+
+bool ll_waiter_hand_over(struct ll_waiter *waiter)
+{
+    int64_t now = ll_now();
+    if (!waiter->thread && !begin(waiter, now))
+        return true;
+    return ll_policy_hand_over(&waiter->thread->policy, &waiter->thread->rules, &waiter->wait, now);
 }
 
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now)

@@ -15,6 +15,7 @@ struct ll_waiter {
     struct ll_wait wait;
     struct ll_listener listener;
     int64_t deadline; /* no sleep goes past it; 0 for none */
+    bool (*may_sleep)(void); /* a veto, asked just before each sleep; or NULL */
     int polls_to_look; /* how many polls it takes to look everywhere; 0 means 1 */
 
     struct ll_engine_thread *thread;
@@ -27,6 +28,16 @@ struct ll_waiter {
 /* Returns what it did. */
 enum ll_action ll_waiter_pause(struct ll_waiter *waiter);
 void ll_waiter_finish(struct ll_waiter *waiter);
+
+/* Whether to leave the rest of the wait to the runtime's own spin (see ll_policy_hand_over).
+ * Ask before the first poll or after one that found the work unfinished. */
+bool ll_waiter_hand_over(struct ll_waiter *waiter);
+
+/* Ends a wait that the program walked away from at some unknown time. */
+static inline void ll_waiter_drop(struct ll_waiter *waiter)
+{
+    waiter->thread = NULL;
+}
 
 /* Says that the work is moving, so that the back-off starts again. */
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);

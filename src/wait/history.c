@@ -15,6 +15,7 @@ struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
     if (found->key != key) {
         found->key = key;
         found->count = 0;
+        found->erratic = 0;
         found->doubt = found->hits = 0;
     }
     found->last_use = ++history->uses;

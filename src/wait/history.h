@@ -14,6 +14,7 @@ struct ll_record {
     uint64_t count; /* samples ever added */
     int doubt;      /* rises when the work ends before its shortest sample; widens the margin */
     int hits;       /* waits since doubt last changed */
+    int64_t erratic; /* waits to go before it is trusted again not to run far over */
     int64_t sample[LL_HISTORY_SAMPLES];
 };
 

@@ -18,6 +18,7 @@
 #define COSTLY_YIELD_MEMORY (100 * LL_MS)
 /* Shorter waits hardly sleep, so they tell the guard nothing. */
 #define SHORTEST_GUARDED_WAIT (200 * LL_US)
+#define FAR_OVER (5 * LL_MS)
 /* Harm, as a multiple of the budget. */
 #define GUARD_TOLERANCE 3
 
@@ -66,6 +67,12 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
         if (!wait->record->count && wait->expected)
             ll_record_add(wait->record, wait->expected);
     }
+    if (wait->key && wait->family) {
+        struct ll_record *own = wait->record;
+        struct ll_record *family = ll_history_find(&policy->history, wait->family);
+        wait->record = own->count ? own : family;
+        wait->relative = own->count ? family : own;
+    }
     earn_credit(policy, rules->budget, now);
     tell_guard(policy, rules, now);
 }
@@ -97,6 +104,14 @@ void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t f
     }
 }
 
+static void learn_length(const struct ll_wait *wait, int64_t end)
+{
+    if (wait->record)
+        ll_record_add(wait->record, end - wait->started);
+    if (wait->relative)
+        ll_record_add(wait->relative, end - wait->started);
+}
+
 /* The work ended during a sleep, so its length and the delay can only be estimated. Estimates of
  * the length err on the short side: the next wait then wakes in time to measure it exactly. */
 static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
@@ -118,8 +133,19 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
         outcome->delay = ll_min(error, length / 2);
         end = nap->to - outcome->delay;
     }
-    if (wait->record)
-        ll_record_add(wait->record, end - wait->started);
+    learn_length(wait, end);
+}
+
+/* Work that ran far over in the runtime's spin burnt a core for that long. Polling the next few
+ * waits instead costs a small part of the same time. */
+static void judge_hand_over(const struct ll_wait *wait, int64_t now)
+{
+    struct ll_record *record = wait->record;
+    int64_t length = now - wait->started;
+    record->erratic -= record->erratic > 0;
+    if (wait->handed_over && now - wait->begun - wait->slept > FAR_OVER &&
+        !ll_record_outlook(record, length - FAR_OVER, LL_FOREVER).ahead)
+        record->erratic = (now - wait->begun) / (50 * LL_US);
 }
 
 struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now)
@@ -128,7 +154,8 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
     if (wait->nap.open) {
         account_for_nap(policy, wait, &outcome);
     } else if (wait->record) {
-        ll_record_add(wait->record, now - wait->started);
+        judge_hand_over(wait, now);
+        learn_length(wait, now);
         ll_record_hit(wait->record);
     }
     policy->credit = ll_max(policy->credit - outcome.delay, -DEEPEST_DEBT);

@@ -154,3 +154,21 @@ struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *r
     return wait->on_peer && ll_policy_crowded(policy, rules, now) ? yield
                                                                   : spin_until(now + SPIN_SLICE);
 }
+
+bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *rules,
+                         struct ll_wait *wait, int64_t now)
+{
+    const struct ll_record *record = wait->record;
+    if (rules->mode != LL_MODE_AUTO || rules->fixed_sleep || !record || !record->count ||
+        record->erratic)
+        return false;
+    int64_t age = now - wait->started;
+    int64_t reach = SHORTEST_SLEEP + APPROACH_MARGIN + ll_lateness_high(&policy->lateness, 0);
+    struct ll_outlook outlook = ll_record_outlook(record, age, age + reach + age / 200);
+    /* One straggler among many samples is the host's hiccup, not a second length. */
+    wait->handed_over = (outlook.ahead - outlook.near) * 16 <= outlook.near &&
+                        (outlook.ahead || now == wait->begun);
+    if (wait->handed_over)
+        wait->nap.open = false;
+    return wait->handed_over;
+}

@@ -48,11 +48,14 @@ struct ll_step {
 /* One wait. The caller fills the first group and zeroes the rest. */
 struct ll_wait {
     uint64_t key;     /* 0 if the work's length cannot be learnt */
+    uint64_t family;  /* a coarser key, whose history stands in while `key` has none; or 0 */
     int64_t started;  /* when the work was submitted, or 0 */
     int64_t expected; /* a first guess at its length, or 0 */
     bool on_peer;     /* waiting for another process, which may need this very core */
 
-    struct ll_record *record;
+    struct ll_record *record;   /* the history that predicts this wait */
+    struct ll_record *relative; /* the other of the two keys' histories; it learns too */
+    bool handed_over;
     int64_t begun;
     int64_t quiet_since; /* the last sign of progress */
     int64_t target;      /* the predicted end that the latest sleep aimed at */
@@ -80,6 +83,11 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
 struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *rules,
                               struct ll_wait *wait, int64_t now);
 
+/* Whether the end is so near that no sleep is left to be had. The runtime's own spin then sees it
+ * soonest, but cannot be called off, so saying yes marks the wait as handed over. */
+bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *rules,
+                         struct ll_wait *wait, int64_t now);
+
 /* How the step went. `rung` says that a peer ended the sleep. */
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
                      int64_t from, int64_t to, bool rung);
@@ -91,7 +99,7 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
 /* Marks a wait that ends without its work being done, so that nothing is learnt from it. */
 static inline void ll_wait_forget(struct ll_wait *wait)
 {
-    wait->record = NULL;
+    wait->record = wait->relative = NULL;
     wait->nap.open = false;
 }
 

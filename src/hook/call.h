@@ -1,0 +1,135 @@
+/* What every hooked call has in common.
+ *
+ * All hooked functions take and return integers and pointers only. On the supported targets each
+ * such argument fills one register or stack slot, so a wrapper can carry them as plain words. That
+ * is how one build serves every MPI ABI and every CUDA version without any of their headers. */
+#ifndef LULL_HOOK_CALL_H
+#define LULL_HOOK_CALL_H
+
+#include "job/self.h"
+
+#if !defined(__x86_64__) && !(defined(__aarch64__) && defined(__AARCH64EL__))
+#error "The hooks know the calling conventions of x86-64 and little-endian AArch64 only"
+#endif
+
+#define HOOK_EXPORT __attribute__((visibility("default")))
+
+/* An argument narrower than a word has rubbish in its upper half: cast before use. */
+typedef uintptr_t word;
+enum { HOOK_MAX_ARGS = 14 };
+
+struct hook_call {
+    const char *name;
+    void *wrapper;
+    uint8_t arity;
+    uint8_t role; /* the module's own enum */
+    /* "Xname Xname ...": a letter for each parameter's kind (see params.h), then its name. */
+    const char *params;
+    void *_Atomic real;
+};
+
+/* A module's calls, for those who look them up by name. */
+struct hook_table {
+    const char *prefix;
+    struct hook_call *calls;
+    size_t count;
+};
+extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table;
+
+/* Where the program called from, and the registers that its variables live in. */
+struct hook_site {
+    const void *caller;
+    const word *stack;
+    word registers;
+};
+
+/* The definition of `name` that `caller` would have reached without Lull, or NULL. Its library is
+ * pinned in memory. Keeps errno. */
+void *hook_find(const char *name, const void *caller);
+
+/* `name` in the library that holds `address`, or in those that it needs; never a wrapper. */
+void *hook_find_beside(const void *address, const char *name);
+
+/* dlsym itself. */
+void *hook_real_dlsym(void *handle, const char *name);
+
+void *hook_resolve(struct hook_call *call, const void *caller);
+
+static inline void *hook_real(struct hook_call *call, const void *caller)
+{
+    void *real = atomic_load_explicit(&call->real, memory_order_acquire);
+    return real ? real : hook_resolve(call, caller);
+}
+
+/* Callees ignore surplus arguments, so two shapes cover every arity. */
+typedef word (*hook_short_fn)(word, word, word, word, word, word);
+typedef word (*hook_long_fn)(word, word, word, word, word, word, word, word, word, word, word, word,
+                             word, word);
+
+static inline word hook_invoke(void *function, int arity, const word *a)
+{
+    if (arity <= 6)
+        return ((hook_short_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5]);
+    return ((hook_long_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
+                                    a[10], a[11], a[12], a[13]);
+}
+
+/* Calls a function that returns an int status, with up to six arguments. */
+#define HOOK_CALL(function, ...) ((int)hook_invoke(function, 6, (const word[6]){__VA_ARGS__}))
+
+static inline enum ll_mode hook_mode(void)
+{
+    return (enum ll_mode)ll_setting(LL_SET_WAIT);
+}
+
+/* A digest of the callee-saved registers. It must come first in a wrapper, while they are still
+ * the caller's. If the compiler has reused one by then, the digest merely tells less. */
+static inline __attribute__((always_inline)) word hook_registers(void)
+{
+    word digest;
+#if defined(__x86_64__)
+    __asm__ volatile("lea (%%rbx,%%rbp,2), %0\n lea (%%r12,%0,2), %0\n lea (%%r13,%0,2), %0\n"
+                     "lea (%%r14,%0,2), %0\n lea (%%r15,%0,2), %0"
+                     : "=&a"(digest));
+#else
+    __asm__ volatile("add %0, x19, x20, lsl 1\n add %0, x21, %0, lsl 1\n add %0, x22, %0, lsl 1\n"
+                     "add %0, x23, %0, lsl 1\n add %0, x24, %0, lsl 1\n add %0, x25, %0, lsl 1\n"
+                     "add %0, x26, %0, lsl 1\n add %0, x27, %0, lsl 1\n add %0, x28, %0, lsl 1"
+                     : "=&r"(digest));
+#endif
+    return digest;
+}
+
+// clang-format off
+#define HOOK_EACH_1(t) t a0
+#define HOOK_EACH_2(t) HOOK_EACH_1(t), t a1
+#define HOOK_EACH_3(t) HOOK_EACH_2(t), t a2
+#define HOOK_EACH_4(t) HOOK_EACH_3(t), t a3
+#define HOOK_EACH_5(t) HOOK_EACH_4(t), t a4
+#define HOOK_EACH_6(t) HOOK_EACH_5(t), t a5
+#define HOOK_EACH_7(t) HOOK_EACH_6(t), t a6
+#define HOOK_EACH_8(t) HOOK_EACH_7(t), t a7
+#define HOOK_EACH_9(t) HOOK_EACH_8(t), t a8
+#define HOOK_EACH_10(t) HOOK_EACH_9(t), t a9
+#define HOOK_EACH_11(t) HOOK_EACH_10(t), t a10
+#define HOOK_EACH_12(t) HOOK_EACH_11(t), t a11
+#define HOOK_EACH_13(t) HOOK_EACH_12(t), t a12
+#define HOOK_EACH_14(t) HOOK_EACH_13(t), t a13
+/* A call without parameters ignores whatever the first register holds. */
+#define HOOK_EACH_0(t) t a0
+// clang-format on
+
+/* Defines the exported `symbol`, which passes its arguments to dispatch(call, args, site).
+ * The table points at a local alias, since the exported name may resolve to another library. */
+#define HOOK_WRAPPER(symbol, arity, dispatch, call)                                   \
+    static word wrap_##symbol(HOOK_EACH_##arity(word))                                \
+    {                                                                                 \
+        word registers = hook_registers();                                            \
+        const word args[(arity) <= 6 ? 6 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()};    \
+        const struct hook_site site = {__builtin_return_address(0),                   \
+                                       __builtin_dwarf_cfa(), registers};             \
+        return dispatch(call, args, &site);                                           \
+    }                                                                                 \
+    HOOK_EXPORT word symbol(HOOK_EACH_##arity(word)) __attribute__((alias("wrap_" #symbol)));
+
+#endif

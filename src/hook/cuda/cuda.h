@@ -1,0 +1,65 @@
+/* What the parts of the CUDA hook share. The constants and layouts are cuda.h's;
+ * tests/hook/cuda_layout.c checks them against that header where it is installed. */
+#ifndef LULL_HOOK_CUDA_CUDA_H
+#define LULL_HOOK_CUDA_CUDA_H
+
+#include "hook/thread.h"
+
+enum cuda_role {
+    CUDA_LOOK_UP,
+    CUDA_LAUNCH,
+    CUDA_LAUNCH_EX,
+    CUDA_LAUNCH_GRAPH,
+    CUDA_SYNC_STREAM,
+    CUDA_SYNC_EVENT,
+    CUDA_SYNC_CONTEXT,
+    CUDA_QUERY,
+    CUDA_COPY_TO_HOST,
+    CUDA_COPY_FROM_HOST,
+    CUDA_COPY_ON_DEVICE, /* or otherwise never blocking */
+    CUDA_COPY_ANY,
+    CUDA_COPY_2D,
+    CUDA_COPY_3D,
+    CUDA_BEGIN_CAPTURE,
+    CUDA_END_CAPTURE,
+    CUDA_DESTROY,
+};
+
+#include "hook/cuda/layout.h"
+
+/* What cuGetProcAddress needs to know of a row, and where its stream is. */
+struct cuda_entry {
+    const char *family;
+    int since;
+    bool per_thread;
+};
+const struct cuda_entry *cuda_entry_of(const struct hook_call *call);
+
+word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_site *site);
+
+/* cuGetProcAddress, with the wrappers put in place of what it finds. */
+word cuda_look_up(struct hook_call *call, const word *args);
+
+/* The driver's functions that Lull itself calls. Those after `event_destroy` may be NULL. */
+struct cuda_driver {
+    void *stream_query, *stream_is_capturing, *event_query, *event_create, *event_record;
+    void *event_synchronize, *pointer_attributes, *context_current, *event_destroy;
+    void *context_record_event;
+};
+/* NULL if the library that `call` leads to is not a whole driver. */
+const struct cuda_driver *cuda_driver(const struct hook_call *call);
+
+/* The stream that a call acts on, with the default one spelt out. */
+word cuda_stream_of(const struct hook_call *call, word given);
+
+/* Stream captures in progress, and a count that moves whenever a stream may have died. */
+extern _Atomic int cuda_captures;
+extern _Atomic uint64_t cuda_era;
+
+/* Waits cheaply for the stream, event or context that `role` names, then makes the call. */
+word cuda_wait(struct hook_thread *thread, enum cuda_role role, word object,
+               enum hook_blocking blocking, struct hook_call *call, const word *args);
+
+word cuda_copy(struct hook_thread *thread, struct hook_call *call, const word *args);
+
+#endif

@@ -1,0 +1,138 @@
+/* What each hooked CUDA call does. */
+#include "hook/cuda/cuda.h"
+
+#include "core/hash.h"
+
+#include <errno.h>
+#include <string.h>
+
+_Atomic int cuda_captures;
+_Atomic uint64_t cuda_era = 1;
+
+static word pass(struct hook_call *call, const word *args)
+{
+    return hook_invoke(call->real, call->arity, args);
+}
+
+static uint64_t shape_of(const unsigned grid[3], const unsigned block[3])
+{
+    uint64_t threads = (uint64_t)block[0] * block[1] * block[2];
+    return ll_hash((uint64_t)grid[0] * grid[1] * grid[2], threads << 40);
+}
+
+static word launch(struct hook_thread *thread, struct hook_call *call, const word *args)
+{
+    word result = pass(call, args);
+    if ((int)result)
+        return result;
+    word kernel = args[0], stream = args[1];
+    uint64_t shape = 0;
+    if (call->role == CUDA_LAUNCH) {
+        shape = shape_of((unsigned[]){args[1], args[2], args[3]},
+                         (unsigned[]){args[4], args[5], args[6]});
+        stream = args[8];
+    } else if (call->role == CUDA_LAUNCH_EX) {
+        const struct driver_launch_config *config = (const void *)args[0];
+        kernel = args[1];
+        shape = shape_of(config->grid, config->block);
+        stream = config->stream;
+    }
+    hook_work_add(&thread->cuda_work, kernel, shape);
+    thread->cuda_last.stream = cuda_stream_of(call, stream);
+    thread->cuda_last.era = cuda_era;
+    return result;
+}
+
+static void describe_query_loop(struct ll_waiter *waiter)
+{
+    hook_work_describe(&hook_this_thread->cuda_work, LL_API_CUDA, waiter);
+}
+
+static word query(struct hook_thread *thread, struct hook_call *call, const word *args,
+                  const struct hook_site *site)
+{
+    /* The CUDA runtime's frames lie between the program and the driver. */
+    static const struct hook_loop_style style = {.window = 4,
+                                                 .stack_words = 96,
+                                                 .native_gap = 250,
+                                                 .python_gap = 1500,
+                                                 .describe = describe_query_loop};
+    hook_loop_before_poll(&thread->cuda_loop);
+    word result = pass(call, args);
+    if ((int)result == DRIVER_NOT_READY)
+        hook_loop_missed(&thread->cuda_loop, &style, site);
+    else
+        hook_loop_break(&thread->cuda_loop);
+    return result;
+}
+
+static word begin_capture(struct hook_call *call, const word *args)
+{
+    cuda_captures++;
+    word result = pass(call, args);
+    if ((int)result)
+        cuda_captures--;
+    return result;
+}
+
+static bool is_capturing(const struct hook_call *call, word stream)
+{
+    const struct cuda_driver *driver = cuda_driver(call);
+    int status = 0;
+    return driver && !HOOK_CALL(driver->stream_is_capturing, stream, (word)&status) && status;
+}
+
+/* A failed cuStreamEndCapture may or may not have ended a capture, so the driver is asked. */
+static word end_capture(struct hook_call *call, const word *args)
+{
+    word stream = cuda_stream_of(call, args[0]);
+    bool before = cuda_captures && is_capturing(call, stream);
+    word result = pass(call, args);
+    int saved = errno;
+    if (before && !is_capturing(call, stream))
+        cuda_captures--;
+    errno = saved;
+    return result;
+}
+
+word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_site *site)
+{
+    if (!hook_real(call, site->caller))
+        return DRIVER_NOT_INITIALIZED;
+    switch (call->role) {
+    case CUDA_LOOK_UP:
+        return cuda_look_up(call, args);
+    case CUDA_BEGIN_CAPTURE:
+        return begin_capture(call, args);
+    case CUDA_END_CAPTURE:
+        return end_capture(call, args);
+    case CUDA_DESTROY:
+        cuda_era++;
+        return pass(call, args);
+    default:
+        break;
+    }
+
+    struct hook_thread *thread = hook_thread();
+    if (!thread)
+        return pass(call, args);
+    ll_self_uses(LL_API_CUDA);
+    if (call->role == CUDA_QUERY)
+        return query(thread, call, args, site);
+    hook_loop_break(&thread->cuda_loop);
+    switch (call->role) {
+    case CUDA_LAUNCH:
+    case CUDA_LAUNCH_EX:
+    case CUDA_LAUNCH_GRAPH:
+        return launch(thread, call, args);
+    case CUDA_SYNC_STREAM:
+        return cuda_wait(thread, call->role, cuda_stream_of(call, args[0]), HOOK_SYNCHRONISES, call,
+                         args);
+    case CUDA_SYNC_EVENT:
+    case CUDA_SYNC_CONTEXT:
+        return cuda_wait(thread, call->role, call->arity ? args[0] : 0, HOOK_SYNCHRONISES, call,
+                         args);
+    default:
+        return cuda_copy(thread, call, args);
+    }
+}

@@ -1,0 +1,39 @@
+/* The exported CUDA driver functions and their table, both made from calls.def. */
+#include "hook/cuda/cuda.h"
+
+#define CALL(name, ...) ROW(name, false, __VA_ARGS__)
+#define TWIN(name, suffix, ...) ROW(name, false, __VA_ARGS__) ROW(name##suffix, true, __VA_ARGS__)
+
+enum {
+#define ROW(name, ...) INDEX_##name,
+#include "hook/cuda/calls.def"
+#undef ROW
+    CALL_COUNT
+};
+
+static struct hook_call calls[CALL_COUNT];
+
+#define ROW(name, per_thread, family, since, role, arity, params) \
+    HOOK_WRAPPER(name, arity, cuda_dispatch, &calls[INDEX_##name])
+#include "hook/cuda/calls.def"
+#undef ROW
+
+static struct hook_call calls[CALL_COUNT] = {
+#define ROW(name, per_thread, family, since, role, arity, params) \
+    {#name, (void *)wrap_##name, arity, CUDA_##role, params, NULL},
+#include "hook/cuda/calls.def"
+#undef ROW
+};
+
+static const struct cuda_entry entries[CALL_COUNT] = {
+#define ROW(name, per_thread, family, since, ...) {#family, since, per_thread},
+#include "hook/cuda/calls.def"
+#undef ROW
+};
+
+const struct hook_table hook_cuda_table = {"cu", calls, CALL_COUNT};
+
+const struct cuda_entry *cuda_entry_of(const struct hook_call *call)
+{
+    return &entries[call - calls];
+}

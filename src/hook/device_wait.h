@@ -1,0 +1,41 @@
+/* Waiting for a GPU, whichever API it is behind.
+ *
+ * Lull only ever waits *before* the program's own blocking call, and then makes that call with the
+ * same arguments. Its result, its errors and its memory ordering are therefore the runtime's. */
+#ifndef LULL_HOOK_DEVICE_WAIT_H
+#define LULL_HOOK_DEVICE_WAIT_H
+
+#include "hook/call.h"
+#include "wait/engine.h"
+
+/* What a thread has submitted since it last waited. */
+struct hook_work {
+    uint64_t kernels; /* which ones, in order */
+    uint64_t sizes;   /* the same with their grids and byte counts */
+    int64_t started;
+    unsigned waits; /* since the last submission */
+};
+
+void hook_work_add(struct hook_work *work, uint64_t identity, uint64_t size);
+
+/* Sets up `waiter` for the next wait on this work. */
+void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter);
+
+enum hook_blocking {
+    HOOK_SYNCHRONISES, /* the call returns as soon as the work is done */
+    HOOK_THEN_COPIES,  /* it waits for the work, then does some of its own */
+    HOOK_MAY_BLOCK,    /* the same, but runtimes are free to return early */
+};
+
+/* How to ask about the work. `open` runs only if the wait turns out to be worth managing. */
+struct hook_probe {
+    bool (*open)(struct hook_probe *probe); /* false if the work cannot be watched */
+    bool (*busy)(struct hook_probe *probe); /* false on any error, too */
+    void (*close)(struct hook_probe *probe);
+};
+
+/* Waits cheaply, then makes the real call and returns its result. */
+word hook_device_wait(struct ll_waiter *waiter, enum hook_blocking blocking,
+                      struct hook_probe *probe, struct hook_call *call, const word *args);
+
+#endif

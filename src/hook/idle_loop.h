@@ -1,0 +1,51 @@
+/* Telling a program's own idle polling loop from one that polls between pieces of work.
+ *
+ * Sleeping in the second kind would be ruinous, and its polls can be just as closely spaced. So a
+ * loop counts as idle only while two things hold: next to no time passes between its polls, and
+ * its registers and stack keep coming back to the same state, which a loop that is getting
+ * anywhere cannot do. */
+#ifndef LULL_HOOK_IDLE_LOOP_H
+#define LULL_HOOK_IDLE_LOOP_H
+
+#include "hook/call.h"
+#include "wait/engine.h"
+
+/* How one API's polls are judged. */
+struct hook_loop_style {
+    int window;                     /* polls in each verdict */
+    int stack_words;                /* how far above the call the program's variables may lie */
+    int64_t native_gap, python_gap; /* the most time between polls, on average */
+    void (*describe)(struct ll_waiter *waiter);
+};
+
+/* One for each thread and API; starts as zeros. */
+struct hook_loop {
+    uint64_t misses;
+    bool timing, waiting, repeats;
+    int strikes, polls, pause;
+    uint64_t mark;
+    int64_t left_at, gaps;
+    struct ll_waiter waiter;
+};
+
+void hook_loop_time_gap(struct hook_loop *loop);
+void hook_loop_finish(struct hook_loop *loop);
+
+static inline void hook_loop_before_poll(struct hook_loop *loop)
+{
+    if (loop->timing)
+        hook_loop_time_gap(loop);
+}
+
+/* After a poll that found nothing. May sleep. */
+void hook_loop_missed(struct hook_loop *loop, const struct hook_loop_style *style,
+                      const struct hook_site *site);
+
+/* After a poll that found something, and before any call that gives the runtime work. */
+static inline void hook_loop_break(struct hook_loop *loop)
+{
+    if (loop->misses)
+        hook_loop_finish(loop);
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* Finding the real function behind a wrapper, even in a library opened with RTLD_LOCAL. */
+#include "hook/call.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+
+static bool is_wrapper(const void *address)
+{
+    Dl_info theirs, ours;
+    return dladdr(address, &theirs) && dladdr((void *)is_wrapper, &ours) &&
+           theirs.dli_fbase == ours.dli_fbase;
+}
+
+static void *find_in(const char *path, const char *name)
+{
+    void *library = path && *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *found = library ? hook_real_dlsym(library, name) : NULL;
+    if (library)
+        dlclose(library);
+    if (!found)
+        dlerror(); /* The program must not be told of Lull's failed look-ups. */
+    return found && !is_wrapper(found) ? found : NULL;
+}
+
+void *hook_find_beside(const void *address, const char *name)
+{
+    Dl_info info;
+    int saved = errno;
+    void *found = address && dladdr(address, &info) ? find_in(info.dli_fname, name) : NULL;
+    errno = saved;
+    return found;
+}
+
+struct nth_library {
+    int skip;
+    char path[PATH_MAX];
+};
+
+static int copy_nth_path(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct nth_library *nth = context;
+    if (nth->skip--)
+        return 0;
+    snprintf(nth->path, sizeof nth->path, "%s", info->dlpi_name);
+    return 1;
+}
+
+/* One library at a time, since dlopen must not run inside dl_iterate_phdr. */
+static void *find_anywhere(const char *name)
+{
+    void *found = NULL;
+    for (int index = 0; !found; index++) {
+        struct nth_library nth = {.skip = index};
+        if (!dl_iterate_phdr(copy_nth_path, &nth))
+            break;
+        found = find_in(nth.path, name);
+    }
+    return found;
+}
+
+static void pin(const void *address)
+{
+    Dl_info info;
+    if (dladdr(address, &info) && !dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror();
+}
+
+void *hook_find(const char *name, const void *caller)
+{
+    int saved = errno;
+    void *found = hook_real_dlsym(RTLD_NEXT, name);
+    if (!found) {
+        dlerror();
+        found = hook_find_beside(caller, name);
+    }
+    if (!found)
+        found = find_anywhere(name);
+    if (found)
+        pin(found);
+    errno = saved;
+    return found;
+}
+
+void *hook_resolve(struct hook_call *call, const void *caller)
+{
+    void *found = hook_find(call->name, caller), *earlier = NULL;
+    return atomic_compare_exchange_strong(&call->real, &earlier, found) ? found : earlier;
+}
