@@ -50,6 +50,9 @@ void *hook_find(const char *name, const void *caller);
 /* `name` in the library that holds `address`, or in those that it needs; never a wrapper. */
 void *hook_find_beside(const void *address, const char *name);
 
+/* `name` as the program itself sees it. */
+void *hook_find_global(const char *name);
+
 /* dlsym itself. */
 void *hook_real_dlsym(void *handle, const char *name);
 
@@ -74,8 +77,13 @@ static inline word hook_invoke(void *function, int arity, const word *a)
                                     a[10], a[11], a[12], a[13]);
 }
 
+static inline int hook_status_of(void *function, const word args[6])
+{
+    return (int)hook_invoke(function, 6, args);
+}
+
 /* Calls a function that returns an int status, with up to six arguments. */
-#define HOOK_CALL(function, ...) ((int)hook_invoke(function, 6, (const word[6]){__VA_ARGS__}))
+#define HOOK_CALL(function, ...) hook_status_of(function, (const word[6]){__VA_ARGS__})
 
 static inline enum ll_mode hook_mode(void)
 {

@@ -4,7 +4,6 @@
 #include "core/clock.h"
 #include "core/hash.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 
@@ -65,9 +64,7 @@ static int64_t allowed_gap(const struct hook_loop_style *style)
     static _Atomic int64_t overhead = -1;
     static _Atomic bool python;
     if (overhead < 0) {
-        python = hook_real_dlsym(RTLD_DEFAULT, "Py_IsInitialized");
-        if (!python)
-            dlerror();
+        python = hook_find_global("Py_IsInitialized");
         overhead = clock_cost();
     }
     return overhead + (python ? style->python_gap : style->native_gap);

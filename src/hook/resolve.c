@@ -34,6 +34,16 @@ void *hook_find_beside(const void *address, const char *name)
     return found;
 }
 
+void *hook_find_global(const char *name)
+{
+    int saved = errno;
+    void *found = hook_real_dlsym(RTLD_DEFAULT, name);
+    if (!found)
+        dlerror();
+    errno = saved;
+    return found;
+}
+
 struct nth_library {
     int skip;
     char path[PATH_MAX];

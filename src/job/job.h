@@ -48,8 +48,6 @@ struct ll_job {
     _Alignas(64) _Atomic int32_t processes; /* entries ever claimed; may pass the limit */
     _Atomic int32_t supervisors;            /* `lull run` processes still running */
     _Atomic int32_t summarised;
-    _Atomic int32_t awaited_ranks;   /* how many ranks the launcher says it starts here, or 0 */
-    _Atomic int32_t joined_ranks;    /* how many of them have started a supervisor */
     _Atomic int32_t ranks;           /* MPI processes between Init and Finalize */
     _Atomic uint64_t rank_cores[16]; /* the union of their affinity masks */
     _Atomic uint32_t changed;        /* one bit for each setting that `lull set` gave the job */

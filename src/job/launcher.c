@@ -33,9 +33,3 @@ uint64_t ll_launcher_key(void)
     }
     return 0;
 }
-
-int ll_launcher_local_ranks(void)
-{
-    int ranks = number_in("MPI_LOCALNRANKS");
-    return ranks ? ranks : number_in("OMPI_COMM_WORLD_LOCAL_SIZE");
-}

@@ -7,7 +7,4 @@
 /* Equal for the ranks of one launch on one host; 0 outside a launcher. */
 uint64_t ll_launcher_key(void);
 
-/* How many ranks the launcher starts on this host; 0 if it does not say. */
-int ll_launcher_local_ranks(void);
-
 #endif

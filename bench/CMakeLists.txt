@@ -1,0 +1,11 @@
+# The ordinary programs that `lull bench` runs without and with Lull.
+
+add_executable(gpu-load gpu_load/main.c gpu_load/cuda.c gpu_load/opencl.c)
+target_link_libraries(gpu-load PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(gpu-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LULL_PARTS})
+lull_warnings(gpu-load)
+install(TARGETS gpu-load RUNTIME DESTINATION lib/lull)
+
+# Shipped as source, to be compiled by whichever MPI the user wants measured.
+configure_file(mpi_load.c ${LULL_PARTS}/mpi_load.c COPYONLY)
+install(FILES mpi_load.c DESTINATION lib/lull)

@@ -1,0 +1,52 @@
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+function(lull_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(lull_setup target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                             PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC Threads::Threads)
+  lull_warnings(${target})
+  if(LULL_SANITIZE AND NOT target STREQUAL "lull-hook")
+    target_compile_options(${target} PUBLIC -fsanitize=${LULL_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${LULL_SANITIZE})
+  endif()
+endfunction()
+
+# The library. Threads keep its destructors, so it must never be unloaded.
+lull_sources(engine core job wait)
+add_library(lull-static STATIC ${engine})
+add_library(lull-shared SHARED ${engine})
+set_target_properties(lull-static lull-shared PROPERTIES OUTPUT_NAME lull)
+set_target_properties(lull-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(lull-shared PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lull.map,-z,nodelete)
+
+# The preloaded library. It needs libc alone, and exports nothing of the public API.
+lull_sources(hooks hook hook/cuda hook/opencl hook/mpi)
+add_library(lull-hook MODULE ${engine} ${hooks})
+target_compile_definitions(lull-hook PRIVATE LULL_API=)
+target_link_libraries(lull-hook PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(lull-hook PRIVATE LINKER:-z,defs,-z,nodelete)
+set_target_properties(lull-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LULL_PARTS})
+
+# Jansson is linked in, so that `lull` starts fast and runs on hosts that lack it.
+find_path(LULL_JANSSON_INCLUDE jansson.h REQUIRED)
+find_library(LULL_JANSSON NAMES libjansson.a jansson REQUIRED)
+lull_sources(tool cli run measure bench)
+add_executable(lull ${tool})
+target_include_directories(lull SYSTEM PRIVATE ${LULL_JANSSON_INCLUDE})
+target_link_libraries(lull PRIVATE lull-static ${LULL_JANSSON})
+
+foreach(target lull-static lull-shared lull-hook lull)
+  lull_setup(${target})
+endforeach()
+
+install(TARGETS lull lull-static lull-shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib
+        ARCHIVE DESTINATION lib)
+install(TARGETS lull-hook LIBRARY DESTINATION lib/lull)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lull DESTINATION include)

@@ -1,0 +1,61 @@
+/* `lull`: picks the subcommand. */
+#include "cli/cli.h"
+
+#include "core/clock.h"
+#include "core/text.h"
+
+#include <lull/lull.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*main)(char **args);
+    const char *help;
+} commands[] = {
+    {"run", cli_run, "run a CUDA, OpenCL or MPI program so that it waits cheaply"},
+    {"set", cli_set, "change the settings of a program that is running"},
+    {"bench", cli_bench, "measure ways of waiting on this machine"},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: lull COMMAND [ARGUMENT...]\n\nCommands:\n", out);
+    for (size_t i = 0; i < LL_COUNT(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].help);
+    fputs("\n'lull COMMAND --help' says more; 'lull --version' prints the version.\n", out);
+}
+
+static int dispatch(char **args)
+{
+    const char *name = args[0];
+    if (!name) {
+        print_help(stderr);
+        return CLI_BAD_USAGE;
+    }
+    if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+        print_help(stdout);
+        return 0;
+    }
+    if (!strcmp(name, "--version")) {
+        printf("lull %s\n", lull_version());
+        return 0;
+    }
+    struct ll_suggestion near = {.typed = name};
+    for (size_t i = 0; i < LL_COUNT(commands); i++) {
+        if (!strcmp(name, commands[i].name))
+            return commands[i].main(args + 1);
+        ll_suggest(&near, commands[i].name);
+    }
+    if (near.best)
+        return cli_error(CLI_BAD_USAGE, "unknown command '%s'; did you mean '%s'?", name, near.best);
+    return cli_error(CLI_BAD_USAGE, "unknown command '%.60s'; 'lull --help' lists them", name);
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argv + (argc > 0));
+    if (!status && (fflush(stdout) || ferror(stdout)))
+        return cli_error(CLI_FAILED, "cannot write the output");
+    return status;
+}

@@ -1,0 +1,82 @@
+/* Which of the three MPI ABIs the program has loaded, and this process's place in its job. */
+#include "hook/mpi/mpi.h"
+
+#include <errno.h>
+
+enum {
+    MPICH_WORLD = 0x44000000,
+    MPICH_STATUS_IGNORE = 1,
+    STANDARD_WORLD = 0x101,
+    MPICH_PROC_NULL = -1,
+    OPEN_MPI_PROC_NULL = -2,
+    STANDARD_PROC_NULL = -3,
+    /* The level below MPI_THREAD_MULTIPLE. Open MPI's is the same as MPICH's. */
+    MPICH_THREAD_SERIALIZED = 2,
+    STANDARD_THREAD_SERIALIZED = 2048,
+};
+
+struct mpi_library mpi_library;
+
+static bool speaks_standard_abi(const void *inside)
+{
+    int major = -1, minor = -1;
+    void *version = hook_find_beside(inside, "PMPI_Abi_get_version");
+    return version && !HOOK_CALL(version, (word)&major, (word)&minor) && major == 1;
+}
+
+/* The global scope comes first, since a program may hold its own copy of a library's variable. */
+static void *variable(const void *inside, const char *name)
+{
+    void *own = hook_find_beside(inside, name);
+    void *copy = own ? hook_find_global(name) : NULL;
+    return copy ? copy : own;
+}
+
+void mpi_identify(const struct hook_call *row)
+{
+    struct mpi_library *library = &mpi_library;
+    /* A serial stand-in for MPI has no PMPI_ names; a profiling tool has no library of its own. */
+    library->inside = row->real;
+    const void *inside = mpi_function(INDEX_Comm_rank);
+    enum mpi_abi abi = MPI_ABI_FOREIGN;
+    library->handle_mask = UINTPTR_MAX;
+    if ((library->world = (word)variable(inside, "ompi_mpi_comm_world"))) {
+        abi = MPI_ABI_OPEN_MPI;
+        library->proc_null = OPEN_MPI_PROC_NULL;
+    } else if (hook_find_beside(inside, "MPIR_Dup_fn")) {
+        abi = MPI_ABI_MPICH;
+        library->proc_null = MPICH_PROC_NULL;
+        library->handle_mask = UINT32_MAX;
+        library->world = MPICH_WORLD;
+        library->status_ignore = MPICH_STATUS_IGNORE;
+    } else if (speaks_standard_abi(inside)) {
+        abi = MPI_ABI_STANDARD;
+        library->proc_null = STANDARD_PROC_NULL;
+        library->world = STANDARD_WORLD;
+    }
+    if (inside)
+        library->inside = inside;
+    ll_self_uses(LL_API_MPI); /* Joins the job while its first rank is sure to be alive. */
+    library->abi = abi;
+}
+
+void mpi_started(void)
+{
+    struct mpi_library *library = &mpi_library;
+    int saved = errno, rank = 0, size = 0, level = 0;
+    MPI_CALL(Comm_rank, library->world, (word)&rank);
+    MPI_CALL(Comm_size, library->world, (word)&size);
+    MPI_CALL(Query_thread, (word)&level);
+    ll_self()->rank = rank;
+    ll_self()->world = size;
+    ll_self_enter_ranks();
+
+    struct ll_job *job = ll_self_job();
+    library->bell = job ? &job->bell : NULL;
+    library->own_bit = ll_doorbell_bit(rank);
+    library->threaded = level > (library->abi == MPI_ABI_STANDARD ? STANDARD_THREAD_SERIALIZED
+                                                                  : MPICH_THREAD_SERIALIZED);
+    library->started = true;
+    mpi_progress_attach();
+    errno = saved;
+}

@@ -1,0 +1,156 @@
+/* What each hooked MPI call does. */
+#include "hook/mpi/mpi.h"
+
+#include <errno.h>
+
+enum {
+    ERROR_OTHER = 15,
+    /* On a crowded host, a polling program offers its core on every so many empty polls. */
+    MISSES_PER_YIELD = 16,
+};
+
+static word pass(const struct hook_call *row, const word *args)
+{
+    return hook_invoke(row->real, row->arity, args);
+}
+
+static void describe_poll_loop(struct ll_waiter *waiter)
+{
+    mpi_describe(waiter, hook_this_thread->mpi.probing ? MPI_RECEIVE : MPI_POLL);
+}
+
+static bool found_nothing(const struct mpi_call *call)
+{
+    enum { OUTCOUNT = 2 }; /* Testsome and its kin have this in place of a flag. */
+    const int *found = (const int *)call->args[call->layout->flag < 0 ? OUTCOUNT : call->layout->flag];
+    return found && !*found;
+}
+
+static word poll(struct hook_thread *thread, const struct mpi_call *call,
+                 const struct hook_site *site)
+{
+    static const struct hook_loop_style style = {.window = 16,
+                                                 .stack_words = 48,
+                                                 .native_gap = 50,
+                                                 .python_gap = 600,
+                                                 .describe = describe_poll_loop};
+    struct hook_loop *loop = &thread->mpi_loop;
+    hook_loop_before_poll(loop);
+    word result = pass(call->row, call->args);
+    if ((int)result)
+        return result;
+    if (!found_nothing(call)) {
+        hook_loop_break(loop);
+        mpi_ring_after(&thread->mpi, call);
+        return result;
+    }
+    bool probe = call->layout->source >= 0;
+    thread->mpi.probing = probe && (thread->mpi.probing || !loop->misses);
+    if (loop->misses % MISSES_PER_YIELD == MISSES_PER_YIELD - 1 && !loop->waiting &&
+        mpi_progress_needs_yields() && ll_engine_crowded())
+        ll_engine_offer_core();
+    hook_loop_missed(loop, &style, site);
+    return result;
+}
+
+static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
+{
+    enum mpi_role role = call->row->role;
+    bool blocking = role != MPI_POST && role != MPI_POST_GROUP && role != MPI_ACCESS;
+    bool unreached = blocking && !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed) &&
+                     hook_mode() != LL_MODE_OFF;
+    word result;
+    if (!unreached || !mpi_fall_back(thread, call, &result)) {
+        if (unreached) /* It cannot ring once it is inside. */
+            mpi_ring_during(thread, call);
+        result = pass(call->row, call->args);
+        if (unreached && !mpi_progress_reached)
+            ll_self_passed(LL_PASS_MPI_UNREACHED);
+    }
+    if (role == MPI_FREE)
+        mpi_forget_peers();
+    if (!(int)result)
+        mpi_ring_after(thread, call);
+    return result;
+}
+
+static word finalize(const struct mpi_call *call)
+{
+    mpi_progress_detach();
+    if (mpi_library.bell)
+        ll_doorbell_ring(mpi_library.bell, LL_CHANNEL_GROUP, LL_EVERYONE);
+    word result = pass(call->row, call->args);
+    mpi_library.started = false;
+    ll_self_leave_ranks();
+    return result;
+}
+
+static word act(struct hook_thread *thread, const struct mpi_call *call,
+                const struct hook_site *site)
+{
+    if (call->row->role == MPI_POLL)
+        return poll(thread, call, site);
+    hook_loop_break(&thread->mpi_loop);
+    if (call->row->role == MPI_FINALIZE)
+        return finalize(call);
+    return communicate(&thread->mpi, call);
+}
+
+static word outermost(struct hook_thread *thread, struct hook_call *row, const word *args,
+                      const struct hook_site *site)
+{
+    struct mpi_thread *mpi = &thread->mpi;
+    struct mpi_call call = {mpi_seal(&call), row, args, mpi_layout_of(row)};
+    /* A call that was left by longjmp is still counted among those inside. */
+    if (mpi_library.threaded && !mpi->call)
+        mpi_threads_enter();
+    mpi->call = &call;
+    mpi->polls = 0;
+    mpi->waiting = false;
+    word result = act(thread, &call, site);
+    if (mpi->waiting)
+        ll_waiter_finish(&mpi->waiter);
+    mpi->call = NULL;
+    if (mpi_library.threaded)
+        mpi_threads_leave();
+    return result;
+}
+
+/* Even a local call may need the lock that a sleeping thread holds. */
+static word local(const struct hook_call *row, const word *args)
+{
+    if (!mpi_library.threaded)
+        return pass(row, args);
+    mpi_threads_enter();
+    word result = pass(row, args);
+    mpi_threads_leave();
+    return result;
+}
+
+word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_site *site)
+{
+    if (!hook_real(row, site->caller))
+        return ERROR_OTHER;
+    if (row->role == MPI_INIT && mpi_library.abi == MPI_ABI_UNSEEN) {
+        mpi_identify(row);
+        word result = pass(row, args);
+        if (mpi_library.abi == MPI_ABI_FOREIGN)
+            ll_self_passed(LL_PASS_MPI_UNKNOWN);
+        else if (!(int)result)
+            mpi_started();
+        return result;
+    }
+    struct hook_thread *thread = mpi_library.started ? hook_thread() : NULL;
+    if (!thread) {
+        if (mpi_index_of(row) == INDEX_Session_init)
+            ll_self_passed(LL_PASS_MPI_UNKNOWN);
+        return pass(row, args);
+    }
+    /* The library, a Fortran binding or a profiling tool, calling MPI within the program's call. */
+    if (mpi_call_in_progress(&thread->mpi, site->stack)) {
+        if (thread->mpi.waiting && row->role > MPI_POLL)
+            ll_waiter_saw_progress(&thread->mpi.waiter, ll_now());
+        return pass(row, args);
+    }
+    return row->role == MPI_LOCAL ? local(row, args) : outermost(thread, row, args, site);
+}

@@ -1,0 +1,115 @@
+/* What the parts of the MPI hook share.
+ *
+ * The program's blocking call stays in place, and Lull backs off inside the library's own progress
+ * loop (progress.c). Where it cannot get there, point-to-point calls become their non-blocking
+ * twins (fallback.c). Collectives never do: that can change a floating-point reduction. */
+#ifndef LULL_HOOK_MPI_MPI_H
+#define LULL_HOOK_MPI_MPI_H
+
+#include "hook/thread.h"
+
+enum mpi_role {
+    MPI_LOCAL,      /* involves no other rank */
+    MPI_INIT,
+    MPI_FINALIZE,
+    MPI_FREE,       /* a collective after which a handle may mean something else */
+    MPI_POLL,       /* returns at once, with or without a result */
+    MPI_RECEIVE,    /* blocks until a message comes */
+    MPI_SEND,       /* may block until its message is taken */
+    MPI_COMPLETE,   /* blocks on requests */
+    MPI_POST,       /* starts a point-to-point request */
+    MPI_POST_GROUP, /* starts a request whose peers the arguments do not name */
+    MPI_ACCESS,     /* one-sided data movement */
+    MPI_EPOCH,      /* one-sided synchronisation that the target takes no call for */
+    MPI_GROUP,      /* a blocking collective */
+};
+
+enum mpi_index {
+#define CALL(name, ...) INDEX_##name,
+#include "hook/mpi/calls.def"
+#undef CALL
+    MPI_CALL_COUNT
+};
+
+/* Positions in a call's arguments, or -1. */
+struct mpi_layout {
+    int8_t dest, source, comm, window, flag;
+};
+enum mpi_index mpi_index_of(const struct hook_call *row);
+const struct mpi_layout *mpi_layout_of(const struct hook_call *row);
+
+word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_site *site);
+
+/* ---- abi.c: which MPI this is ---- */
+
+enum mpi_abi { MPI_ABI_UNSEEN, MPI_ABI_FOREIGN, MPI_ABI_MPICH, MPI_ABI_OPEN_MPI, MPI_ABI_STANDARD };
+
+struct mpi_library {
+    _Atomic enum mpi_abi abi;
+    const void *inside; /* an address in it */
+    word handle_mask;
+    word world, status_ignore;
+    int proc_null;
+
+    /* Set when MPI_Init returns. */
+    bool started, threaded;
+    uint32_t own_bit;
+    struct ll_doorbell *bell;
+};
+extern struct mpi_library mpi_library;
+
+void mpi_identify(const struct hook_call *row);
+void mpi_started(void);
+
+/* The library's PMPI_ function, past any profiling tool; NULL if it has none. */
+void *mpi_function(enum mpi_index index);
+#define MPI_CALL(name, ...) HOOK_CALL(mpi_function(INDEX_##name), __VA_ARGS__)
+
+/* ---- peers.c: whom to ring ---- */
+
+/* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. */
+void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call);
+void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call);
+void mpi_forget_peers(void);
+
+/* Sets up a wait for a call of this role. */
+void mpi_describe(struct ll_waiter *waiter, enum mpi_role role);
+
+/* ---- progress.c: backing off ---- */
+
+extern _Atomic bool mpi_progress_reached;
+void mpi_progress_attach(void);
+void mpi_progress_detach(void);
+
+/* False if the library yields in its empty polls by itself, or the settings say to spin. */
+bool mpi_progress_needs_yields(void);
+
+/* One turn of a progress loop, in which the call did not complete. */
+void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock);
+
+/* An error handler may leave a call by longjmp or an exception. Its frame is then either above
+ * the stack pointer no more, or overwritten. */
+static inline word mpi_seal(const struct mpi_call *call)
+{
+    return ~(word)call;
+}
+
+__attribute__((no_sanitize("address"))) static inline bool
+mpi_call_in_progress(const struct mpi_thread *thread, const void *frame)
+{
+    return (word)thread->call > (word)frame && thread->call->seal == mpi_seal(thread->call);
+}
+
+/* ---- threads.c: sleeping while holding the library's lock ---- */
+
+void mpi_threads_enter(void);
+void mpi_threads_leave(void);
+void mpi_threads_stir(void);
+bool mpi_threads_may_sleep(void);
+
+/* ---- fallback.c ---- */
+
+/* Returns false if this call has no non-blocking twin that gives the same result. */
+bool mpi_fall_back(struct mpi_thread *thread, const struct mpi_call *call, word *result);
+
+#endif

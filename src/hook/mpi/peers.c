@@ -1,0 +1,178 @@
+/* Whom each MPI call rings. A wrong or missing ring costs time only: every sleep also times out. */
+#include "hook/mpi/mpi.h"
+
+#include "core/hash.h"
+
+#include <errno.h>
+
+enum { ALL_MEMBERS = -1, MOST_MEMBERS_LISTED = 64 };
+
+static _Atomic uint32_t era = 1;
+
+void mpi_forget_peers(void)
+{
+    era++;
+}
+
+static uint32_t bits_in_group(word group, int rank)
+{
+    int ranks[MOST_MEMBERS_LISTED] = {rank}, in_world[MOST_MEMBERS_LISTED], size = 0;
+    if (MPI_CALL(Group_size, group, (word)&size) || rank >= size ||
+        (rank == ALL_MEMBERS && size > MOST_MEMBERS_LISTED))
+        return LL_EVERYONE;
+    int count = rank == ALL_MEMBERS ? size : 1;
+    for (int i = 0; rank == ALL_MEMBERS && i < count; i++)
+        ranks[i] = i;
+    word world = 0;
+    if (MPI_CALL(Comm_group, mpi_library.world, (word)&world))
+        return LL_EVERYONE;
+    int error = MPI_CALL(Group_translate_ranks, group, count, (word)ranks, world, (word)in_world);
+    MPI_CALL(Group_free, (word)&world);
+    uint32_t bits = error ? LL_EVERYONE : 0;
+    for (int i = 0; !error && i < count; i++) /* A spawned rank has no place in this world. */
+        bits |= in_world[i] < 0 ? LL_EVERYONE : ll_doorbell_bit(in_world[i]);
+    return bits;
+}
+
+static uint32_t look_up(word handle, bool window, int rank)
+{
+    int saved = errno, inter = 0;
+    word group = 0;
+    uint32_t bits = LL_EVERYONE;
+    if (window ? !MPI_CALL(Win_get_group, handle, (word)&group)
+               : !MPI_CALL(Comm_test_inter, handle, (word)&inter) && !inter &&
+                     !MPI_CALL(Comm_group, handle, (word)&group)) {
+        bits = bits_in_group(group, rank);
+        MPI_CALL(Group_free, (word)&group);
+    }
+    errno = saved;
+    return bits;
+}
+
+/* The library may be asked only once the call has succeeded, which proves its handles good. */
+static uint32_t bits_of(struct mpi_thread *thread, const struct mpi_call *call, int rank_at,
+                        bool may_ask)
+{
+    const struct mpi_layout *layout = call->layout;
+    int handle_at = layout->comm >= 0 ? layout->comm : layout->window;
+    int rank = rank_at < 0 ? ALL_MEMBERS : (int)call->args[rank_at];
+    if (rank < 0 && rank_at >= 0 && rank_at == layout->dest)
+        return 0; /* MPI_PROC_NULL */
+    if (rank < 0)
+        rank = ALL_MEMBERS;
+    if (handle_at < 0)
+        return LL_EVERYONE;
+    word handle = call->args[handle_at] & mpi_library.handle_mask;
+    if (handle == mpi_library.world)
+        return rank == ALL_MEMBERS ? LL_EVERYONE : ll_doorbell_bit(rank);
+
+    struct mpi_peer *peer = &thread->peers[(ll_hash(0, handle) + rank) % MPI_PEERS_REMEMBERED];
+    if (peer->handle == handle && peer->rank == rank && peer->era == era)
+        return peer->bits;
+    /* While no rank has slept, the answer is not worth the asking. */
+    if (!may_ask || !atomic_load_explicit(&mpi_library.bell->armed[0], memory_order_relaxed))
+        return LL_EVERYONE;
+    *peer = (struct mpi_peer){handle, rank, look_up(handle, layout->comm < 0, rank), era};
+    return peer->bits;
+}
+
+static void ring(enum ll_channel channel, uint32_t bits)
+{
+    ll_doorbell_ring(mpi_library.bell, channel, bits);
+}
+
+/* For the critical path of a receive, where the fence would show in the latency. */
+static void tap(enum ll_channel channel, uint32_t bits)
+{
+    ll_doorbell_tap(mpi_library.bell, channel, bits);
+}
+
+static void note_request(struct mpi_thread *thread, uint32_t bits, bool group)
+{
+    if (thread->batch_waited) {
+        thread->posted[1] = thread->posted[0];
+        thread->posted_group[1] = thread->posted_group[0];
+        thread->posted[0] = 0;
+        thread->posted_group[0] = thread->batch_waited = false;
+    }
+    thread->posted[0] |= bits;
+    thread->posted_group[0] |= group;
+}
+
+static void ring_requests(struct mpi_thread *thread)
+{
+    bool group = thread->posted_group[0] || thread->posted_group[1];
+    uint32_t bits = thread->posted[0] | thread->posted[1];
+    tap(LL_CHANNEL_SENDERS, LL_EVERYONE);
+    tap(LL_CHANNEL_DIRECT, bits);
+    if (group)
+        tap(LL_CHANNEL_GROUP, LL_EVERYONE);
+}
+
+static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, bool done)
+{
+    const struct mpi_layout *at = call->layout;
+    uint32_t dest = at->dest < 0 ? 0 : bits_of(thread, call, at->dest, done);
+    switch (call->row->role) {
+    case MPI_POST:
+        if (done)
+            note_request(thread, dest, false);
+        __attribute__((fallthrough));
+    case MPI_SEND:
+    case MPI_RECEIVE:
+        if (dest)
+            ring(LL_CHANNEL_DIRECT, dest);
+        if (at->source >= 0 || at->dest < 0)
+            tap(LL_CHANNEL_SENDERS, bits_of(thread, call, at->source, done));
+        break;
+    case MPI_POST_GROUP: {
+        uint32_t members = bits_of(thread, call, -1, done);
+        if (done)
+            note_request(thread, 0, true);
+        ring(at->comm < 0 ? LL_CHANNEL_DIRECT : LL_CHANNEL_GROUP, members);
+        break;
+    }
+    case MPI_COMPLETE:
+    case MPI_POLL:
+        thread->batch_waited |= done;
+        if (at->source >= 0)
+            break; /* A probe takes nothing. */
+        ring_requests(thread);
+        break;
+    case MPI_ACCESS:
+        tap(LL_CHANNEL_DIRECT, dest);
+        break;
+    case MPI_EPOCH:
+        ring(LL_CHANNEL_DIRECT, at->dest < 0 ? bits_of(thread, call, -1, done) : dest);
+        break;
+    default:
+        ring(LL_CHANNEL_GROUP, bits_of(thread, call, -1, done));
+    }
+}
+
+void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call)
+{
+    if (mpi_library.bell)
+        ring_for(thread, call, false);
+}
+
+void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call)
+{
+    if (mpi_library.bell)
+        ring_for(thread, call, mpi_library.started);
+}
+
+void mpi_describe(struct ll_waiter *waiter, enum mpi_role role)
+{
+    unsigned senders = 1U << LL_CHANNEL_SENDERS, group = 1U << LL_CHANNEL_GROUP;
+    *waiter = (struct ll_waiter){
+        .api = LL_API_MPI,
+        .wait.on_peer = true,
+        .listener = {mpi_library.bell, mpi_library.own_bit,
+                     role == MPI_RECEIVE                      ? 0
+                     : role == MPI_SEND                       ? senders
+                     : role == MPI_COMPLETE || role == MPI_POLL ? senders | group
+                                                              : group,
+                     0},
+    };
+}

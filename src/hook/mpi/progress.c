@@ -1,0 +1,171 @@
+/* Backing off inside an MPI library's own progress loop.
+ *
+ * MPICH over UCX calls ucp_worker_progress on every turn. Open MPI runs registered callbacks on
+ * every turn, and calls sched_yield after those turns that found nothing, if asked to. */
+#include "hook/mpi/mpi.h"
+
+#include "core/sleep.h"
+
+#include <errno.h>
+#include <sched.h>
+
+enum {
+    /* Most waits end within these few turns, which are left untouched. */
+    FREE_TURNS = 8,
+    /* Libraries look at some transports only on every few turns. */
+    TURNS_TO_LOOK = 16,
+    HEAVY_POLLS_FOR_PROGRESS = 4,
+};
+#define HEAVY_POLL (2 * LL_US)
+#define HEAVY_POLL_MEMORY (200 * LL_US)
+/* The size of opal_progress is unknown, but its call of sched_yield lies within this much. */
+#define OPAL_PROGRESS_BYTES 1024
+
+_Atomic bool mpi_progress_reached;
+
+static struct {
+    word progress;
+    bool yielded_by_itself;
+    void *set_yield, *unregister;
+} opal;
+
+/* A large message moves through shared memory a piece per turn, and nobody tells Lull. */
+static bool library_was_busy(struct mpi_thread *thread, int64_t now)
+{
+    int64_t took = now - thread->left_at;
+    if (!thread->left_at)
+        return false;
+    if (!thread->quickest_poll || took < thread->quickest_poll)
+        thread->quickest_poll = took;
+    if (took < HEAVY_POLL + 4 * thread->quickest_poll)
+        return false;
+    if (now - took - thread->heavy_since > HEAVY_POLL_MEMORY)
+        thread->heavy_polls = 0;
+    thread->heavy_since = now;
+    return ++thread->heavy_polls >= HEAVY_POLLS_FOR_PROGRESS;
+}
+
+static void start_waiting(struct mpi_thread *thread, bool holds_lock)
+{
+    mpi_describe(&thread->waiter, thread->call->row->role);
+    thread->waiter.polls_to_look = TURNS_TO_LOOK;
+    if (holds_lock && mpi_library.threaded)
+        thread->waiter.may_sleep = mpi_threads_may_sleep;
+    thread->waiting = true;
+    thread->left_at = 0;
+    mpi_ring_during(thread, thread->call);
+}
+
+void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
+{
+    if (++thread->polls <= FREE_TURNS || hook_mode() == LL_MODE_OFF)
+        return;
+    if (!thread->waiting)
+        start_waiting(thread, holds_lock);
+    int64_t now = ll_now();
+    if (library_was_busy(thread, now) || moved) {
+        ll_waiter_saw_progress(&thread->waiter, now);
+        mpi_ring_during(thread, thread->call);
+        thread->left_at = now;
+        return;
+    }
+    enum ll_action action = ll_waiter_pause(&thread->waiter);
+    if (action == LL_SLEEP && thread->waiter.may_sleep)
+        mpi_threads_stir();
+    /* The first turn after a sleep is slow for want of a warm cache. */
+    thread->left_at = action == LL_SPIN ? now : action == LL_YIELD ? ll_now() : 0;
+}
+
+/* The thread, if it is inside a call of the program's that is allowed to block. */
+static struct mpi_thread *blocked_thread(void)
+{
+    struct mpi_thread *thread = hook_this_thread ? &hook_this_thread->mpi : NULL;
+    if (!thread || !mpi_library.started || !mpi_call_in_progress(thread, __builtin_dwarf_cfa()))
+        return NULL;
+    return thread->call->row->role == MPI_POLL ? NULL : thread;
+}
+
+HOOK_EXPORT unsigned ucp_worker_progress(void *worker);
+unsigned ucp_worker_progress(void *worker)
+{
+    static struct hook_call row = {.name = "ucp_worker_progress"};
+    unsigned (*real)(void *) = (unsigned (*)(void *))hook_real(&row, __builtin_return_address(0));
+    unsigned events = real ? real(worker) : 0;
+    struct mpi_thread *thread = mpi_library.abi == MPI_ABI_OPEN_MPI ? NULL : blocked_thread();
+    if (thread) {
+        if (!atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
+            mpi_progress_reached = true;
+        if (!thread->own_loop)
+            mpi_progress_turn(thread, events, true);
+    }
+    return events;
+}
+
+static int on_opal_turn(void)
+{
+    struct mpi_thread *thread = blocked_thread();
+    if (thread && thread->waiting && !thread->turn_was_idle)
+        mpi_progress_turn(thread, true, false);
+    if (thread)
+        thread->turn_was_idle = false;
+    return 0;
+}
+
+static bool on_opal_idle(void)
+{
+    struct mpi_thread *thread = hook_mode() == LL_MODE_OFF ? NULL : blocked_thread();
+    if (!thread)
+        return hook_this_thread && hook_this_thread->mpi_loop.waiting;
+    thread->turn_was_idle = true;
+    if (opal.yielded_by_itself && thread->polls < FREE_TURNS)
+        thread->polls = FREE_TURNS;
+    mpi_progress_turn(thread, false, false);
+    return true;
+}
+
+static int own_sched_yield(void)
+{
+    word caller = (word)__builtin_return_address(0);
+    if (opal.progress && caller - opal.progress < OPAL_PROGRESS_BYTES &&
+        (on_opal_idle() || !opal.yielded_by_itself))
+        return 0;
+    /* Straight to the kernel: an allocator may yield at a moment when dlsym is not safe. */
+    ll_yield();
+    return 0;
+}
+HOOK_EXPORT int sched_yield(void) __attribute__((alias("own_sched_yield")));
+
+bool mpi_progress_needs_yields(void)
+{
+    enum ll_mode mode = hook_mode();
+    return !opal.yielded_by_itself && mode != LL_MODE_OFF && mode != LL_MODE_SPIN;
+}
+
+void mpi_progress_attach(void)
+{
+    if (mpi_library.abi != MPI_ABI_OPEN_MPI)
+        return;
+    const void *inside = mpi_library.inside;
+    void *progress = hook_find_beside(inside, "opal_progress");
+    void *add = hook_find_beside(inside, "opal_progress_register");
+    opal.unregister = hook_find_beside(inside, "opal_progress_unregister");
+    opal.set_yield = hook_find_beside(inside, "opal_progress_set_yield_when_idle");
+    if (!progress || !add || !opal.unregister || !opal.set_yield ||
+        hook_find_global("sched_yield") != (void *)own_sched_yield ||
+        HOOK_CALL(add, (word)on_opal_turn))
+        return;
+    opal.progress = (word)progress;
+    opal.yielded_by_itself = (uint8_t)HOOK_CALL(opal.set_yield, true);
+    mpi_progress_reached = true;
+}
+
+void mpi_progress_detach(void)
+{
+    if (!opal.progress)
+        return;
+    int saved = errno;
+    HOOK_CALL(opal.set_yield, opal.yielded_by_itself);
+    HOOK_CALL(opal.unregister, (word)on_opal_turn);
+    opal.progress = 0;
+    errno = saved;
+}

@@ -1,0 +1,47 @@
+/* The MPI hook's state for one thread. */
+#ifndef LULL_HOOK_MPI_STATE_H
+#define LULL_HOOK_MPI_STATE_H
+
+#include "hook/call.h"
+#include "wait/engine.h"
+
+/* A call of the program's that is in progress. It lives in the wrapper's frame. */
+struct mpi_call {
+    word seal; /* see mpi_call_in_progress() */
+    struct hook_call *row;
+    const word *args;
+    const struct mpi_layout *layout;
+};
+
+/* The doorbell bits of a peer, or of all members, of one communicator or window. */
+struct mpi_peer {
+    word handle;
+    int rank;
+    uint32_t bits, era;
+};
+enum { MPI_PEERS_REMEMBERED = 256 };
+
+struct mpi_thread {
+    struct mpi_call *call;
+    unsigned polls; /* turns of the library's progress loop in this call */
+    bool waiting;   /* `waiter` is in use */
+    bool own_loop;  /* inside one poll of the fallback's loop */
+    bool probing;   /* the program's run of empty polls holds nothing but probes */
+    struct ll_waiter waiter;
+
+    /* Work that the library does between polls shows only as time. */
+    int64_t left_at, quickest_poll, heavy_since;
+    int heavy_polls;
+    bool turn_was_idle;
+
+    uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
+    bool posted_group[2], batch_waited;
+
+    uint32_t seen_round; /* see threads.c */
+    unsigned polls_at_round;
+    bool settled;
+
+    struct mpi_peer peers[MPI_PEERS_REMEMBERED];
+};
+
+#endif

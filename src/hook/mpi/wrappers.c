@@ -1,0 +1,57 @@
+/* The exported MPI functions and their tables, made from calls.def. The PMPI_ names are hooked
+ * too, because Fortran bindings call those directly. */
+#include "hook/mpi/mpi.h"
+
+#include "hook/params.h"
+
+static struct hook_call calls[2 * MPI_CALL_COUNT];
+
+#define CALL(name, role, arity, params)                                 \
+    HOOK_WRAPPER(MPI_##name, arity, mpi_dispatch, &calls[INDEX_##name]) \
+    HOOK_WRAPPER(PMPI_##name, arity, mpi_dispatch, &calls[MPI_CALL_COUNT + INDEX_##name])
+#include "hook/mpi/calls.def"
+#undef CALL
+
+static struct hook_call calls[2 * MPI_CALL_COUNT] = {
+#define CALL(name, role, arity, params) \
+    {"MPI_" #name, (void *)wrap_MPI_##name, arity, MPI_##role, params, NULL},
+#include "hook/mpi/calls.def"
+#undef CALL
+#define CALL(name, role, arity, params) \
+    {"PMPI_" #name, (void *)wrap_PMPI_##name, arity, MPI_##role, params, NULL},
+#include "hook/mpi/calls.def"
+#undef CALL
+};
+
+const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT};
+const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_CALL_COUNT};
+
+enum mpi_index mpi_index_of(const struct hook_call *row)
+{
+    return (enum mpi_index)(row - (row < calls + MPI_CALL_COUNT ? calls : calls + MPI_CALL_COUNT));
+}
+
+const struct mpi_layout *mpi_layout_of(const struct hook_call *row)
+{
+    static struct {
+        _Atomic bool ready;
+        struct mpi_layout layout;
+    } known[MPI_CALL_COUNT];
+    enum mpi_index index = mpi_index_of(row);
+    if (!known[index].ready) {
+        known[index].layout = (struct mpi_layout){
+            .dest = (int8_t)hook_param_of_kind(row, HOOK_DEST),
+            .source = (int8_t)hook_param_of_kind(row, HOOK_SOURCE),
+            .comm = (int8_t)hook_param_of_kind(row, HOOK_COMM),
+            .window = (int8_t)hook_param_of_kind(row, HOOK_WINDOW),
+            .flag = (int8_t)hook_param_of_kind(row, HOOK_FLAG),
+        };
+        known[index].ready = true;
+    }
+    return &known[index].layout;
+}
+
+void *mpi_function(enum mpi_index index)
+{
+    return hook_real(&calls[MPI_CALL_COUNT + index], mpi_library.inside);
+}

@@ -1,0 +1,74 @@
+/* The variables that put a command, and everything that it starts, under Lull. */
+#include "run/environment.h"
+
+#include "core/error.h"
+#include "job/job.h"
+#include "run/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HOOK_LIBRARY "liblull-hook.so"
+
+/* Adds `item` to the end of a list in a variable, unless it is there already. */
+static int append(const char *variable, const char *separator, const char *item)
+{
+    const char *old = getenv(variable);
+    size_t length = strlen(item);
+    for (const char *at = old; at && (at = strstr(at, item)); at++)
+        if ((at == old || at[-1] == *separator) && (!at[length] || at[length] == *separator))
+            return 0;
+    char *joined;
+    if (asprintf(&joined, "%s%s%s", old ? old : "", old && *old ? separator : "", item) < 0)
+        return ll_fail(ENOMEM, "no memory to set %s", variable);
+    int status = setenv(variable, joined, 1) ? ll_fail(ENOMEM, "no memory to set %s", variable) : 0;
+    free(joined);
+    return status;
+}
+
+/* Open MPI passes to other hosts only the variables that it is told to. This list is the one that
+ * its --tune files fill: unlike mca_base_env_list, it does not forbid the user's own -x. */
+static int forward(const char *variable)
+{
+    const char *delimiter = getenv("OMPI_MCA_mca_base_env_list_delimiter");
+    return append("OMPI_MCA_mca_base_env_list_internal", delimiter ? delimiter : ";", variable);
+}
+
+static int preload(void)
+{
+    char path[PATH_MAX];
+    int status = ll_path_of_part(HOOK_LIBRARY, path);
+    if (status)
+        return status;
+    /* The loader splits LD_PRELOAD at blanks and colons, and knows no quoting. */
+    if (strpbrk(path, " :")) {
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            return ll_fail(errno, "cannot open %s: %s", path, strerror(errno));
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), fd);
+    }
+    /* Last, so that another preloaded tool still sees the program's own calls. */
+    status = append("LD_PRELOAD", ":", path);
+    /* AddressSanitizer refuses to start behind any preloaded library unless told this. */
+    status = status ? status : append("ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+    return status ? status : forward("LD_PRELOAD");
+}
+
+int ll_environment_prepare(const struct ll_settings *settings, const char *job_address)
+{
+    int status = preload();
+    for (int id = 0; !status && id < LL_SETTING_COUNT; id++) {
+        const char *variable = ll_setting_table[id].variable;
+        setenv(variable, ll_setting_label(id, settings->value[id]).text, 1);
+        status = forward(variable);
+    }
+    if (!status && job_address) {
+        setenv(LL_JOB_VARIABLE, job_address, 1);
+        status = forward(LL_JOB_VARIABLE);
+    }
+    return status;
+}
