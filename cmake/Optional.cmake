@@ -18,6 +18,5 @@ function(lull_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${LULL_WERROR}>:-Werror>)
 endfunction()
 
-find_program(LULL_NVCC nvcc PATHS /usr/local/cuda/bin)
 find_path(LULL_CUDA_INCLUDE cuda.h PATHS /usr/local/cuda/include)
 find_package(OpenCL QUIET)

@@ -9,6 +9,7 @@ enum ll_setting_id {
     LL_SET_WAIT,
     LL_SET_BUDGET,
     LL_SET_MAX_SLEEP,
+    LL_SET_MAX_NAP,
     LL_SET_FIXED_SLEEP,
     LL_SET_SLEEP_CALL,
     LL_SET_GUARD,

@@ -8,7 +8,7 @@
 #include <pthread.h>
 
 enum {
-    STRIKES_TO_LEAVE = 2, /* one bad window may be an interrupt */
+    STRIKES_TO_LEAVE = 4, /* an interrupt, or the cold cache after a sleep, spoils a window */
     WINDOWS_UNWATCHED = 7,
 };
 #define LONG_AGO (1 * LL_MS)

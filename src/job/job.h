@@ -39,7 +39,7 @@ struct ll_process {
     _Alignas(64) struct ll_tally tally[LL_API_COUNT];
     _Atomic int64_t passed[LL_PASS_COUNT];
     _Atomic int64_t most_delay;
-    _Atomic int64_t guard_trials, guard_cap, guard_harm_ppm;
+    _Atomic int64_t guard_trials, guard_cap, guard_naps, guard_harm_ppm;
 };
 
 struct ll_job {

@@ -27,7 +27,7 @@ struct totals {
     int64_t waits, waited, given_back, oversleeps;
     int64_t worst_process_delay, worst_wait_delay;
     int64_t guard_trials, guard_cap, guard_harm_ppm;
-    bool guard_on;
+    bool guard_on, guard_naps;
     int64_t passed[LL_PASS_COUNT];
 };
 
@@ -53,10 +53,9 @@ static void add(struct totals *sum, const struct ll_process *process)
     sum->worst_wait_delay = ll_max(sum->worst_wait_delay, process->most_delay);
     sum->guard_on |= process->settings.value[LL_SET_GUARD];
     sum->guard_trials += process->guard_trials;
-    if (process->guard_cap < sum->guard_cap) {
-        sum->guard_cap = process->guard_cap;
-        sum->guard_harm_ppm = process->guard_harm_ppm;
-    }
+    sum->guard_naps |= process->guard_naps;
+    sum->guard_cap = ll_min(sum->guard_cap, process->guard_cap);
+    sum->guard_harm_ppm = ll_max(sum->guard_harm_ppm, process->guard_harm_ppm);
 }
 
 static const char *plural(int64_t count, const char *ending)
@@ -80,9 +79,12 @@ static void print_cost(FILE *out, const struct totals *sum)
     fprintf(out, "lull: most delay added: about %s to a process, %s to a wait; %lld oversleep%s\n",
             ll_time_label(sum->worst_process_delay).text, ll_time_label(sum->worst_wait_delay).text,
             (long long)sum->oversleeps, plural(sum->oversleeps, "s"));
+    double harm = (double)sum->guard_harm_ppm * 100 / LL_PPM;
     if (sum->guard_cap != LL_FOREVER)
-        fprintf(out, "lull: guard: sleeping slowed each cycle by %.0f%%, so it is capped at %s a wait\n",
-                (double)sum->guard_harm_ppm * 100 / LL_PPM, ll_time_label(sum->guard_cap).text);
+        fprintf(out, "lull: guard: sleeping slowed each cycle by %.1f%%, so it is capped at %s a wait\n",
+                harm, ll_time_label(sum->guard_cap).text);
+    else if (sum->guard_naps)
+        fprintf(out, "lull: guard: long sleeps slowed each cycle by %.1f%%, so they are cut into short naps\n", harm);
     else if (sum->guard_trials)
         fprintf(out, "lull: guard: sleeping did no harm in %lld trial%s\n",
                 (long long)sum->guard_trials, plural(sum->guard_trials, "s"));

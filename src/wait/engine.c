@@ -48,6 +48,7 @@ static void read_rules(struct ll_engine_thread *thread, int64_t now)
     rules->mode = (enum ll_mode)ll_setting(LL_SET_WAIT);
     rules->budget = (double)ll_setting(LL_SET_BUDGET) / LL_PPM;
     rules->max_sleep = ll_setting(LL_SET_MAX_SLEEP);
+    rules->max_nap = ll_setting(LL_SET_MAX_NAP);
     rules->fixed_sleep = ll_setting(LL_SET_FIXED_SLEEP);
     rules->guard = ll_setting(LL_SET_GUARD);
     if (now >= thread->supply_expiry) {
@@ -180,7 +181,8 @@ static void report_guard(struct ll_engine_thread *thread, struct ll_process *pro
         return;
     ll_count(&process->guard_trials, guard->trials - thread->reported_trials);
     thread->reported_trials = guard->trials;
-    process->guard_cap = guard->cap;
+    process->guard_cap = guard->verdict.cap;
+    process->guard_naps = guard->verdict.nap != LL_FOREVER;
     process->guard_harm_ppm = (int64_t)(guard->harm * LL_PPM);
 }
 

@@ -12,15 +12,29 @@ enum {
     /* A search spins; resting this many times as long holds its cost to 0.25% of a core. */
     REST_FACTOR = 400,
     SEARCH_PRECISION = 16,
+    /* Naps cost little CPU time, so any harm past the budget calls for them. A cap costs much. */
+    BUDGETS_TO_JUSTIFY_CAP = 3,
 };
 #define SHORTEST_STRETCH (10 * LL_MS)
 #define REST_WITHOUT_HOST_WORK (30 * LL_S)
 
-enum verdict { UNDECIDED, HARMLESS, HARMFUL };
+enum finding { UNDECIDED, HARMLESS, HARMFUL };
+static const struct ll_limits unlimited = {LL_FOREVER, LL_FOREVER};
+static const struct ll_limits naps = {LL_WARM_NAP, LL_FOREVER};
+
+static struct ll_limits capped(int64_t cap)
+{
+    return (struct ll_limits){LL_FOREVER, cap};
+}
+
+static bool trying_no_limit(const struct ll_guard *guard)
+{
+    return guard->trying.nap == LL_FOREVER && guard->trying.cap == LL_FOREVER;
+}
 
 void ll_guard_init(struct ll_guard *guard)
 {
-    *guard = (struct ll_guard){.cap = LL_FOREVER};
+    *guard = (struct ll_guard){.verdict = unlimited};
 }
 
 /* Sleep, none, none, sleep: this order cancels a steady drift. */
@@ -29,15 +43,15 @@ static bool stretch_sleeps(const struct ll_guard *guard)
     return (guard->stretch_index + 1) % 4 < 2;
 }
 
-int64_t ll_guard_cap(const struct ll_guard *guard)
+struct ll_limits ll_guard_limits(const struct ll_guard *guard)
 {
-    return !guard->searching ? guard->cap : stretch_sleeps(guard) ? guard->trying : 0;
+    return !guard->searching ? guard->verdict : stretch_sleeps(guard) ? guard->trying : capped(0);
 }
 
-static void start_trial(struct ll_guard *guard, int64_t cap)
+static void start_trial(struct ll_guard *guard, struct ll_limits limits)
 {
     guard->searching = true;
-    guard->trying = cap;
+    guard->trying = limits;
     guard->stretch_index = 0;
     guard->with_sleep = guard->without = (struct ll_guard_stretch){0};
     guard->whole = guard->worked = (struct ll_guard_series){0};
@@ -64,54 +78,61 @@ static void add_pair(struct ll_guard_series *series, double slowdown)
     series->worst = slowdown > series->worst ? slowdown : series->worst;
 }
 
-/* Past the tolerance, and too many standard errors from zero to be noise. */
-static bool convicts(const struct ll_guard_series *series, int pairs, double tolerance)
+/* Past the tolerance, and more than `errors` standard errors from zero. */
+static bool convicts(const struct ll_guard_series *series, int pairs, double tolerance, double errors)
 {
     double mean = series->sum / pairs;
     double variance_of_mean = (series->squares - mean * series->sum) / (pairs - 1) / pairs;
-    double needed = pairs == PAIRS_TO_CONVICT ? 8 : pairs < 6 ? 5 : 3.5;
-    return mean > tolerance && mean * mean > needed * needed * variance_of_mean;
+    return mean > tolerance && mean * mean > errors * errors * variance_of_mean;
 }
 
 /* The whole cycle shows any harm; the host work alone shows it even when the waits vary. */
-static enum verdict judge(const struct ll_guard *guard, int pairs, double tolerance)
+static enum finding judge(const struct ll_guard *guard, int pairs, double budget)
 {
+    bool first = trying_no_limit(guard);
+    double tolerance = first ? budget : budget * BUDGETS_TO_JUSTIFY_CAP;
+    double errors = pairs == PAIRS_TO_CONVICT ? 8 : pairs < 6 ? 5 : 3.5;
+    /* Slower host work is free if it merely shortens the wait for work that is already running. */
+    bool work_matters = guard->whole.sum > guard->worked.sum / 4;
     if (pairs >= PAIRS_TO_CONVICT &&
-        (convicts(&guard->whole, pairs, tolerance) ||
-         /* Slower host work is free if it merely shortens the wait for work already running. */
-         (convicts(&guard->worked, pairs, tolerance) && guard->whole.sum > guard->worked.sum / 4)))
+        (convicts(&guard->whole, pairs, tolerance, errors) ||
+         (work_matters && convicts(&guard->worked, pairs, tolerance, first ? 2.5 : errors))))
         return HARMFUL;
-    bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance;
+    bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance / 2;
     return pairs >= MOST_PAIRS || (pairs >= PAIRS_TO_ACQUIT && clear) ? HARMLESS : UNDECIDED;
 }
 
-static void finish_search(struct ll_guard *guard, int64_t cap)
+static void finish_search(struct ll_guard *guard)
 {
-    guard->cap = cap;
     guard->trials++;
     ll_guard_abandon(guard);
 }
 
-static void apply(struct ll_guard *guard, enum verdict verdict, double slowdown)
+static void apply(struct ll_guard *guard, enum finding finding, double slowdown)
 {
-    if (guard->trying == LL_FOREVER) {
-        guard->harm = verdict == HARMFUL ? slowdown : 0;
-        if (verdict == HARMLESS) {
-            finish_search(guard, LL_FOREVER);
-            return;
-        }
-        guard->cap = guard->harmless = 0;
+    if (trying_no_limit(guard))
+        guard->harm = finding == HARMFUL ? slowdown : 0;
+    if (finding == HARMLESS)
+        guard->verdict = guard->trying;
+    if (guard->trying.cap != LL_FOREVER) {
+        *(finding == HARMFUL ? &guard->harmful : &guard->harmless) = guard->trying.cap;
+    } else if (finding == HARMLESS) {
+        finish_search(guard);
+        return;
+    } else if (trying_no_limit(guard)) {
+        guard->verdict = naps;
+        start_trial(guard, naps);
+        return;
+    } else {
+        guard->verdict = capped(0);
+        guard->harmless = 0;
         guard->harmful = guard->usual.waited;
         guard->resolution = guard->harmful / SEARCH_PRECISION + 1;
-    } else if (verdict == HARMFUL) {
-        guard->harmful = guard->trying;
-    } else {
-        guard->cap = guard->harmless = guard->trying;
     }
     if (guard->harmful - guard->harmless <= guard->resolution)
-        finish_search(guard, guard->harmless);
+        finish_search(guard);
     else
-        start_trial(guard, (guard->harmless + guard->harmful) / 2);
+        start_trial(guard, capped((guard->harmless + guard->harmful) / 2));
 }
 
 static double per_cycle(int64_t total, const struct ll_guard_stretch *stretch)
@@ -119,7 +140,7 @@ static double per_cycle(int64_t total, const struct ll_guard_stretch *stretch)
     return (double)total / (double)stretch->cycles;
 }
 
-static void close_pair(struct ll_guard *guard, double tolerance)
+static void close_pair(struct ll_guard *guard, double budget)
 {
     const struct ll_guard_stretch *a = &guard->with_sleep, *b = &guard->without;
     double cycle = per_cycle(b->whole, b);
@@ -127,12 +148,12 @@ static void close_pair(struct ll_guard *guard, double tolerance)
     add_pair(&guard->worked, (per_cycle(a->worked, a) - per_cycle(b->worked, b)) / cycle);
     guard->with_sleep = guard->without = (struct ll_guard_stretch){0};
     int pairs = guard->stretch_index / 2;
-    enum verdict verdict = judge(guard, pairs, tolerance);
-    if (verdict != UNDECIDED)
-        apply(guard, verdict, guard->whole.sum / pairs);
+    enum finding finding = judge(guard, pairs, budget);
+    if (finding != UNDECIDED)
+        apply(guard, finding, guard->whole.sum / pairs);
 }
 
-static void observe_trial(struct ll_guard *guard, struct ll_cycle cycle, double tolerance)
+static void observe_trial(struct ll_guard *guard, struct ll_cycle cycle, double budget)
 {
     struct ll_guard_stretch *stretch = stretch_sleeps(guard) ? &guard->with_sleep : &guard->without;
     guard->spun += stretch_sleeps(guard) ? 0 : cycle.waited;
@@ -141,7 +162,7 @@ static void observe_trial(struct ll_guard *guard, struct ll_cycle cycle, double 
     stretch->worked += cycle.worked;
     if (stretch->cycles >= CYCLES_IN_STRETCH && stretch->whole >= SHORTEST_STRETCH &&
         ++guard->stretch_index % 2 == 0)
-        close_pair(guard, tolerance);
+        close_pair(guard, budget);
 }
 
 static void average(int64_t *mean, int64_t value)
@@ -149,19 +170,22 @@ static void average(int64_t *mean, int64_t value)
     *mean = *mean ? *mean + (value - *mean) / 4 : value;
 }
 
-void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double tolerance)
+void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget)
 {
     average(&guard->usual.waited, cycle.waited);
     average(&guard->usual.worked, cycle.worked);
     if (guard->searching) {
-        observe_trial(guard, cycle, tolerance);
+        observe_trial(guard, cycle, budget);
         return;
     }
     guard->rested += cycle.waited + cycle.worked;
-    guard->sleepy_cycles += cycle.slept > 0 || guard->cap == 0;
+    guard->sleepy_cycles++;
     /* Harm to host work cannot exceed the host work, so a cycle with next to none can wait. */
-    bool exposed = (double)guard->usual.worked > tolerance * (double)guard->usual.waited;
-    int64_t rest = exposed ? guard->rest : ll_max(guard->rest, REST_WITHOUT_HOST_WORK);
+    bool exposed = (double)guard->usual.worked > budget * (double)guard->usual.waited;
+    int64_t cheapest_search = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
+    int64_t rest = guard->rest;
+    if (!exposed)
+        rest = ll_max(rest, ll_max(REST_WITHOUT_HOST_WORK, cheapest_search * REST_FACTOR));
     if (guard->sleepy_cycles >= CYCLES_BEFORE_SEARCH && guard->rested >= rest)
-        start_trial(guard, LL_FOREVER);
+        start_trial(guard, unlimited);
 }

@@ -1,14 +1,25 @@
 /* The guard against harm. On some hosts a sleep that ends on time still slows the work after it.
  * The guard alternates stretches with and without sleep, compares whole cycles (one wait and the
- * host work up to the next), and searches for the longest sleep that does no harm. */
+ * host work up to the next). Where it finds harm it first tries cutting each sleep into short naps,
+ * and if those harm too, it searches for the longest sleep per wait that does not. */
 #ifndef LULL_WAIT_GUARD_H
 #define LULL_WAIT_GUARD_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A core that idles for less than this keeps its caches: processors stay out of their deep idle
+ * states, and KVM holds on to the virtual core (halt_poll_ns is 200 us by default). */
+#define LL_WARM_NAP INT64_C(185000)
+
+/* LL_FOREVER where there is no limit. */
+struct ll_limits {
+    int64_t nap; /* on one sleep */
+    int64_t cap; /* on all the sleep in one wait */
+};
+
 struct ll_cycle {
-    int64_t waited, slept, worked;
+    int64_t waited, worked;
 };
 
 struct ll_guard_stretch {
@@ -21,16 +32,17 @@ struct ll_guard_series {
 };
 
 struct ll_guard {
-    int64_t cap;    /* the verdict: most sleep in one wait, or LL_FOREVER */
+    struct ll_limits verdict;
     int64_t trials; /* searches finished */
-    double harm;    /* the slowdown that sleeping without a cap caused in the last one */
+    double harm;    /* the slowdown that sleeping without limits caused in the last one */
 
     struct ll_cycle usual; /* moving averages */
     int64_t sleepy_cycles; /* since the last search */
     int64_t rested, rest;  /* time since the last search, and how much the next one needs */
 
     bool searching;
-    int64_t harmless, harmful, trying, resolution; /* caps */
+    struct ll_limits trying;
+    int64_t harmless, harmful, resolution; /* caps */
     int64_t spun;                                  /* what the search has cost */
     int stretch_index;
     struct ll_guard_stretch with_sleep, without;
@@ -39,11 +51,11 @@ struct ll_guard {
 
 void ll_guard_init(struct ll_guard *guard);
 
-/* The cap for the next wait: the verdict, a cap on trial, or 0 in a stretch without sleep. */
-int64_t ll_guard_cap(const struct ll_guard *guard);
+/* The limits for the next wait: the verdict, those on trial, or a cap of 0 in a control stretch. */
+struct ll_limits ll_guard_limits(const struct ll_guard *guard);
 
-/* Reports the cycle whose wait ran under ll_guard_cap(). A slowdown past `tolerance` is harm. */
-void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double tolerance);
+/* Reports the cycle whose wait ran under ll_guard_limits(). */
+void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget);
 
 /* Whether a wait of this age shows that the program has left the rhythm under test. */
 bool ll_guard_out_of_rhythm(const struct ll_guard *guard, int64_t age);

@@ -16,11 +16,8 @@
 #define COSTLY_YIELD (1 * LL_MS)
 #define CROWD_MEMORY (5 * LL_MS)
 #define COSTLY_YIELD_MEMORY (100 * LL_MS)
-/* Shorter waits hardly sleep, so they tell the guard nothing. */
-#define SHORTEST_GUARDED_WAIT (200 * LL_US)
+#define WORTH_A_SLEEP (200 * LL_US)
 #define FAR_OVER (5 * LL_MS)
-/* Harm, as a multiple of the budget. */
-#define GUARD_TOLERANCE 3
 
 void ll_policy_init(struct ll_policy *policy, int64_t now)
 {
@@ -38,22 +35,26 @@ static void earn_credit(struct ll_policy *policy, double budget, int64_t now)
     policy->credit_time = now;
 }
 
-/* A cycle ends where the next wait begins. */
-static void tell_guard(struct ll_policy *policy, const struct ll_rules *rules, int64_t now)
+struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules *rules,
+                                 struct ll_wait *wait, int64_t now)
 {
-    if (!rules->guard || rules->mode != LL_MODE_AUTO || rules->fixed_sleep ||
-        ll_policy_crowded(policy, rules, now)) {
-        ll_guard_abandon(&policy->guard);
-        policy->cycle_end = 0;
-        policy->cycle.waited = 0;
-        return;
-    }
-    if (policy->cycle.waited) {
-        policy->cycle.worked = now - policy->cycle_end;
-        ll_guard_observe(&policy->guard, policy->cycle, GUARD_TOLERANCE * rules->budget);
-        policy->cycle.waited = 0;
-    }
-    policy->cycle_end = now;
+    struct ll_guard *guard = &policy->guard;
+    /* Spinning for a trial would take the core from someone who needs it. */
+    bool applies = rules->guard && rules->mode == LL_MODE_AUTO && !rules->fixed_sleep &&
+                   !ll_policy_crowded(policy, rules, now);
+    if (applies && !wait->is_cycle && policy->cycle_end)
+        ll_guard_observe(guard, (struct ll_cycle){policy->cycle_waited, wait->begun - policy->cycle_end},
+                         rules->budget);
+    policy->cycle_end = 0;
+    wait->is_cycle = applies;
+
+    int64_t age = now - wait->begun;
+    if (!applies || ll_guard_out_of_rhythm(guard, age))
+        ll_guard_abandon(guard);
+    /* The verdict is about the program's rhythm; it does not hold for a long pause. */
+    if (!applies || age > 8 * guard->usual.waited + LL_S)
+        return (struct ll_limits){LL_FOREVER, LL_FOREVER};
+    return ll_guard_limits(guard);
 }
 
 void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, struct ll_wait *wait,
@@ -74,7 +75,6 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
         wait->relative = own->count ? family : own;
     }
     earn_credit(policy, rules->budget, now);
-    tell_guard(policy, rules, now);
 }
 
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
@@ -91,10 +91,17 @@ void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_s
 
 void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to)
 {
-    if (to - from < EMPTY_YIELD)
+    /* One slow yield may be an interrupt; a crowd shows in many. */
+    bool taken = to - from >= EMPTY_YIELD;
+    policy->taken_yields = (int)ll_clamp(policy->taken_yields + (taken ? 8 : -1), 0, 64);
+    if (!taken) {
+        if (!policy->taken_yields)
+            policy->crowded_until = 0;
         return;
+    }
     wait->given_back += to - from;
-    policy->crowded_until = to + CROWD_MEMORY;
+    if (policy->taken_yields > 16)
+        policy->crowded_until = to + CROWD_MEMORY;
     /* A process that never yields back keeps the core for its whole time slice, whereas a
      * sleeper that is rung takes it at once. */
     policy->costly_yields = (int)ll_clamp(policy->costly_yields + (to - from > COSTLY_YIELD ? 4 : -1), 0, 12);
@@ -159,13 +166,11 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
         ll_record_hit(wait->record);
     }
     policy->credit = ll_max(policy->credit - outcome.delay, -DEEPEST_DEBT);
-    if (outcome.waited >= SHORTEST_GUARDED_WAIT) {
-        if (!wait->slept)
-            ll_lateness_fade(&policy->lateness);
-        if (policy->cycle_end) {
-            policy->cycle = (struct ll_cycle){.waited = outcome.waited, .slept = wait->slept};
-            policy->cycle_end = now;
-        }
+    if (outcome.waited >= WORTH_A_SLEEP && !wait->slept)
+        ll_lateness_fade(&policy->lateness);
+    if (wait->is_cycle) {
+        policy->cycle_waited = outcome.waited;
+        policy->cycle_end = now;
     }
     return outcome;
 }

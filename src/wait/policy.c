@@ -54,13 +54,15 @@ static struct ll_step back_off(const struct ll_policy *policy, const struct ll_r
     return sleep_until(LL_BACK_OFF, now + ll_min(length, LONGEST_SLEEP));
 }
 
-/* Looking in at 1/16 and 1/4 of the way bounds the loss when the work is far shorter than ever. */
+/* Looking in at 1/16 and 1/4 of the way bounds the loss when the work is far shorter than ever.
+ * The look at 15/16 tells that case from a near miss, which the budget is charged less for. */
 static struct ll_step sleep_towards(struct ll_wait *wait, int64_t wake, int64_t now)
 {
     int64_t way = wake - wait->started, stop = wake;
-    for (int64_t part = 4; part <= 16; part *= 4)
-        if (wait->started + way / part >= now + FIRST_LOOK_IN)
-            stop = wait->started + way / part;
+    const int64_t looks[] = {way - way / 16, way / 4, way / 16};
+    for (size_t i = 0; i < LL_COUNT(looks); i++)
+        if (wait->started + looks[i] >= now + FIRST_LOOK_IN && way - looks[i] >= FIRST_LOOK_IN)
+            stop = wait->started + looks[i];
     if (stop - now > LONGEST_SLEEP)
         stop = now + ll_min(LONGEST_SLEEP, (stop - now) / 2);
     return sleep_until(stop == wake ? LL_APPROACH : LL_LOOK_IN, stop);
@@ -119,8 +121,9 @@ static struct ll_step choose(const struct ll_policy *policy, const struct ll_rul
     if (rules->mode == LL_MODE_YIELD)
         return yield;
     if (rules->fixed_sleep)
-        return wait->slept ? spin_until(now + SPIN_SLICE)
-                           : sleep_until(LL_BACK_OFF, now + rules->fixed_sleep);
+        return wait->slept >= rules->fixed_sleep
+                   ? spin_until(now + SPIN_SLICE)
+                   : sleep_until(LL_BACK_OFF, now + rules->fixed_sleep - wait->slept);
     if (rules->mode == LL_MODE_SLEEP)
         return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 16, SHORTEST_SLEEP, LL_MS));
     if (rules->mode == LL_MODE_BLOCK)
@@ -141,12 +144,9 @@ struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *r
     if (step.action != LL_SLEEP)
         return step;
 
-    if (ll_guard_out_of_rhythm(&policy->guard, now - wait->begun))
-        ll_guard_abandon(&policy->guard);
-    /* The guard's verdict is about the program's rhythm; it does not hold for a long pause. */
-    bool guarded = policy->cycle_end && now - wait->begun < 8 * policy->guard.usual.waited + LL_S;
-    int64_t cap = ll_min(rules->max_sleep, guarded ? ll_guard_cap(&policy->guard) : LL_FOREVER);
-    int64_t left = cap - wait->slept;
+    struct ll_limits limits = ll_policy_guard(policy, rules, wait, now);
+    int64_t left = ll_min(ll_min(rules->max_sleep, limits.cap) - wait->slept,
+                          ll_min(rules->max_nap, limits.nap));
     if (step.until - now <= left)
         return step;
     if (left >= SHORTEST_SLEEP)

@@ -12,7 +12,7 @@
 struct ll_rules {
     enum ll_mode mode;
     double budget;
-    int64_t max_sleep, fixed_sleep;
+    int64_t max_sleep, max_nap, fixed_sleep;
     bool guard;
     bool starved;   /* more ranks and threads want the cores than there are */
     bool throttled; /* the limit is a cgroup quota, which yielding does not spare */
@@ -26,9 +26,8 @@ struct ll_policy {
     int64_t credit, credit_time; /* delay that the budget still allows, and as of when */
     int64_t crowded_until;       /* a recent yield let another thread run */
     int64_t yields_costly_until; /* recent yields lost whole time slices */
-    int costly_yields;
-    struct ll_cycle cycle; /* the last wait that the guard has yet to hear of */
-    int64_t cycle_end;
+    int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
+    int64_t cycle_waited, cycle_end; /* the last wait, until the guard has heard of it */
 };
 
 enum ll_action { LL_SPIN, LL_YIELD, LL_SLEEP };
@@ -56,6 +55,7 @@ struct ll_wait {
     struct ll_record *record;   /* the history that predicts this wait */
     struct ll_record *relative; /* the other of the two keys' histories; it learns too */
     bool handed_over;
+    bool is_cycle; /* it was long enough to sleep in, so the guard counts it */
     int64_t begun;
     int64_t quiet_since; /* the last sign of progress */
     int64_t target;      /* the predicted end that the latest sleep aimed at */
@@ -82,6 +82,10 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
 /* What to do after a poll that found the work unfinished. */
 struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *rules,
                               struct ll_wait *wait, int64_t now);
+
+/* The guard's limits on a sleep that ll_policy_next() is about to choose. */
+struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules *rules,
+                                 struct ll_wait *wait, int64_t now);
 
 /* Whether the end is so near that no sleep is left to be had. The runtime's own spin then sees it
  * soonest, but cannot be called off, so saying yes marks the wait as handed over. */

@@ -10,24 +10,24 @@
 #include <sched.h>
 
 enum {
-    /* Most waits end within these few turns, which are left untouched. */
-    FREE_TURNS = 8,
+    /* A wait that is as short as a message's latency ends within these turns, untouched. */
+    FREE_TURNS = 200,
+    FREE_TURNS_WHEN_CROWDED = 2,
     /* Libraries look at some transports only on every few turns. */
     TURNS_TO_LOOK = 16,
     HEAVY_POLLS_FOR_PROGRESS = 4,
 };
 #define HEAVY_POLL (2 * LL_US)
 #define HEAVY_POLL_MEMORY (200 * LL_US)
-/* The size of opal_progress is unknown, but its call of sched_yield lies within this much. */
-#define OPAL_PROGRESS_BYTES 1024
 
 _Atomic bool mpi_progress_reached;
 
 static struct {
-    word progress;
-    bool yielded_by_itself;
+    bool attached, yielded_by_itself;
     void *set_yield, *unregister;
 } opal;
+/* Open MPI tail-calls sched_yield, so only the callback just before it tells whose call it is. */
+static LL_THREAD_LOCAL bool in_opal_turn;
 
 /* A large message moves through shared memory a piece per turn, and nobody tells Lull. */
 static bool library_was_busy(struct mpi_thread *thread, int64_t now)
@@ -52,13 +52,15 @@ static void start_waiting(struct mpi_thread *thread, bool holds_lock)
     if (holds_lock && mpi_library.threaded)
         thread->waiter.may_sleep = mpi_threads_may_sleep;
     thread->waiting = true;
+    thread->crowded = ll_engine_crowded();
     thread->left_at = 0;
     mpi_ring_during(thread, thread->call);
 }
 
 void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
 {
-    if (++thread->polls <= FREE_TURNS || hook_mode() == LL_MODE_OFF)
+    unsigned free_turns = thread->crowded ? FREE_TURNS_WHEN_CROWDED : FREE_TURNS;
+    if (++thread->polls <= free_turns || hook_mode() == LL_MODE_OFF)
         return;
     if (!thread->waiting)
         start_waiting(thread, holds_lock);
@@ -104,10 +106,9 @@ unsigned ucp_worker_progress(void *worker)
 static int on_opal_turn(void)
 {
     struct mpi_thread *thread = blocked_thread();
-    if (thread && thread->waiting && !thread->turn_was_idle)
+    if (thread && thread->waiting && in_opal_turn) /* The last turn did not yield. */
         mpi_progress_turn(thread, true, false);
-    if (thread)
-        thread->turn_was_idle = false;
+    in_opal_turn = true;
     return 0;
 }
 
@@ -116,19 +117,18 @@ static bool on_opal_idle(void)
     struct mpi_thread *thread = hook_mode() == LL_MODE_OFF ? NULL : blocked_thread();
     if (!thread)
         return hook_this_thread && hook_this_thread->mpi_loop.waiting;
-    thread->turn_was_idle = true;
-    if (opal.yielded_by_itself && thread->polls < FREE_TURNS)
-        thread->polls = FREE_TURNS;
+    thread->crowded |= opal.yielded_by_itself;
     mpi_progress_turn(thread, false, false);
     return true;
 }
 
 static int own_sched_yield(void)
 {
-    word caller = (word)__builtin_return_address(0);
-    if (opal.progress && caller - opal.progress < OPAL_PROGRESS_BYTES &&
-        (on_opal_idle() || !opal.yielded_by_itself))
-        return 0;
+    if (in_opal_turn) {
+        in_opal_turn = false;
+        if (on_opal_idle() || !opal.yielded_by_itself)
+            return 0;
+    }
     /* Straight to the kernel: an allocator may yield at a moment when dlsym is not safe. */
     ll_yield();
     return 0;
@@ -146,26 +146,25 @@ void mpi_progress_attach(void)
     if (mpi_library.abi != MPI_ABI_OPEN_MPI)
         return;
     const void *inside = mpi_library.inside;
-    void *progress = hook_find_beside(inside, "opal_progress");
     void *add = hook_find_beside(inside, "opal_progress_register");
     opal.unregister = hook_find_beside(inside, "opal_progress_unregister");
     opal.set_yield = hook_find_beside(inside, "opal_progress_set_yield_when_idle");
-    if (!progress || !add || !opal.unregister || !opal.set_yield ||
+    if (!add || !opal.unregister || !opal.set_yield ||
         hook_find_global("sched_yield") != (void *)own_sched_yield ||
         HOOK_CALL(add, (word)on_opal_turn))
         return;
-    opal.progress = (word)progress;
+    opal.attached = true;
     opal.yielded_by_itself = (uint8_t)HOOK_CALL(opal.set_yield, true);
     mpi_progress_reached = true;
 }
 
 void mpi_progress_detach(void)
 {
-    if (!opal.progress)
+    if (!opal.attached)
         return;
     int saved = errno;
     HOOK_CALL(opal.set_yield, opal.yielded_by_itself);
     HOOK_CALL(opal.unregister, (word)on_opal_turn);
-    opal.progress = 0;
+    opal.attached = in_opal_turn = false;
     errno = saved;
 }

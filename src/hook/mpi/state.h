@@ -25,6 +25,7 @@ struct mpi_thread {
     struct mpi_call *call;
     unsigned polls; /* turns of the library's progress loop in this call */
     bool waiting;   /* `waiter` is in use */
+    bool crowded;   /* as of the last wait */
     bool own_loop;  /* inside one poll of the fallback's loop */
     bool probing;   /* the program's run of empty polls holds nothing but probes */
     struct ll_waiter waiter;
@@ -32,7 +33,6 @@ struct mpi_thread {
     /* Work that the library does between polls shows only as time. */
     int64_t left_at, quickest_poll, heavy_since;
     int heavy_polls;
-    bool turn_was_idle;
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
     bool posted_group[2], batch_waited;

@@ -1,0 +1,73 @@
+"""The MPI libraries under test: Debian's two, and any installed under the prefixes in MPI_PREFIXES."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+from harness import PROGRAMS, run
+
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
+MPICH = {"MPICH_CC": "gcc", "MPICH_FC": "gfortran", "UCX_TLS": "self,sm", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
+
+
+@dataclass
+class Mpi:
+    name: str
+    tool: str  # a pattern such as "{}.mpich"
+    env: dict
+    cc: str = "mpicc"
+    programs: dict = field(default_factory=dict)
+    folder: Path = Path()
+
+    def launch(self, ranks):
+        return [self.tool.format("mpiexec"), "-n", ranks]
+
+    def build(self, source, *flags):
+        if (source, flags) not in self.programs:
+            program = self.folder / f"program{len(self.programs)}"
+            compiler = self.tool.format(self.cc if source.endswith(".c") else "mpif90")
+            run(compiler, "-O2", "-pthread", *flags, PROGRAMS / source, "-o", program, env=self.env)
+            self.programs[source, flags] = program
+        return self.programs[source, flags]
+
+    @property
+    def user(self):
+        return self.build("mpi_user.c")
+
+
+def libraries():
+    found = [Mpi("mpich", "{}.mpich", MPICH), Mpi("openmpi", "{}.openmpi", OPEN_MPI)]
+    for prefix in map(Path, filter(None, os.environ.get("MPI_PREFIXES", "").split(":"))):
+        found.append(Mpi(prefix.name, f"{prefix}/bin/{{}}", MPICH))
+        if (prefix / "bin/mpicc_abi").exists():
+            found.append(Mpi(f"{prefix.name}-abi", f"{prefix}/bin/{{}}", MPICH, cc="mpicc_abi"))
+    return found
+
+
+LIBRARIES = libraries()
+
+
+def prepared(library, tmp_path_factory):
+    if not shutil.which(library.tool.format("mpiexec")):
+        pytest.skip(f"{library.name} is not installed")
+    if not library.programs:
+        library.folder = tmp_path_factory.mktemp(library.name)
+    return library
+
+
+@pytest.fixture(params=LIBRARIES, ids=lambda library: library.name)
+def mpi(request, tmp_path_factory):
+    return prepared(request.param, tmp_path_factory)
+
+
+@pytest.fixture(params=LIBRARIES[:2], ids=lambda library: library.name)
+def debian_mpi(request, tmp_path_factory):
+    return prepared(request.param, tmp_path_factory)

@@ -1,0 +1,81 @@
+"""What the end-to-end tests share: paths, running commands, and reading Lull's summary."""
+
+import os
+import re
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
+LULL = BUILD / "bin/lull"
+BIN = BUILD / "tests/bin"
+LIB = BUILD / "tests/lib"
+PROGRAMS = ROOT / "tests/programs"
+STANDIN = {"LD_LIBRARY_PATH": str(LIB)}
+SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
+
+
+def environment(extra=None):
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
+    return {**clean, "XDG_CONFIG_HOME": "/nonexistent", **(extra or {})}
+
+
+def start(*command, env=None, **options):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(
+        [str(part) for part in command],
+        env=environment(env),
+        text=True,
+        errors="replace",
+        start_new_session=True,
+        **{**pipes, **options},
+    )
+
+
+def run(*command, env=None, status=0, text="", timeout=120, **options):
+    """Run to the end and check the exit status, unless `status` is None."""
+    process = start(*command, env=env, **options)
+    try:
+        out, err = process.communicate(text, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        process.terminate()
+        try:
+            process.wait(5)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+        raise
+    assert status is None or process.returncode == status, f"{command}\n{out}\n{err}"
+    return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+
+def lull(*command, flags=(), **options):
+    return run(LULL, "run", *flags, "--", *command, **options)
+
+
+@dataclass
+class Summary:
+    processes: int
+    apis: str
+    waited: float
+    waits: int
+    given_back: float
+
+
+def summary(result):
+    """The job's one summary."""
+    found = re.findall(
+        r"lull: (\d+) process\w* \((.*)\) ran .*, waited (\S+) (\w+) in (\d+) wait.*"
+        r"gave back (\S+) (\w+)",
+        result.stderr,
+    )
+    assert len(found) == 1, result.stderr
+    count, apis, waited, waited_unit, waits, given, given_unit = found[0]
+    return Summary(
+        int(count),
+        apis,
+        float(waited) * SECONDS[waited_unit],
+        int(waits),
+        float(given) * SECONDS[given_unit],
+    )

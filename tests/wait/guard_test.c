@@ -1,0 +1,115 @@
+/* The guard against harm, on simulated hosts that punish sleep. */
+#include "simulator.h"
+#include "unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct work hashing = {.key = 1, .length = 40 * LL_MS, .host_work = 40 * LL_MS};
+
+/* Sleeping over 10 ms a cycle, in however many pieces, slows the following work by a third. */
+static struct simulation *harmful_host(void)
+{
+    struct simulation *sim = simulation_create();
+    sim->host.harmless_total = 10 * LL_MS;
+    sim->host.harm = 1.0 / 3;
+    return sim;
+}
+
+TEST(without_the_guard_the_harm_is_real)
+{
+    struct simulation *sim = harmful_host();
+    sim->rules.guard = false;
+    simulate(sim, hashing, 1000);
+    assert_between(speed_of(sim), 0.8, 0.87);
+    assert_int_equal(sim->oversleeps, 0);
+    free(sim);
+}
+
+TEST(it_finds_the_longest_harmless_sleep)
+{
+    struct simulation *sim = harmful_host();
+    simulate(sim, hashing, 1000);
+    printf("first 1,000 cycles: %.2f%% of the speed, sleep capped at %.2f ms\n", speed_of(sim) * 100,
+           (double)sim->policy.guard.verdict.cap / LL_MS);
+    assert_between(speed_of(sim), 0.98, 1);
+    assert_between(sim->policy.guard.verdict.cap, 7 * LL_MS, 10 * LL_MS);
+    assert_between(sim->policy.guard.harm, 0.14, 0.19);
+    free(sim);
+}
+
+TEST(it_finds_harm_among_varying_waits)
+{
+    struct simulation *sim = harmful_host();
+    for (int i = 0; i < 2000; i++) {
+        struct work work = hashing;
+        work.length = 35 * LL_MS + random_below(sim, 10 * LL_MS);
+        simulate(sim, work, 1);
+    }
+    assert_between(speed_of(sim), 0.98, 1);
+    assert_between(sim->policy.guard.verdict.cap, 5 * LL_MS, 10 * LL_MS);
+    free(sim);
+}
+
+TEST(it_prefers_naps_where_only_long_sleeps_harm)
+{
+    struct simulation *sim = simulation_create();
+    sim->host.harmless_nap = 300 * LL_US;
+    sim->host.harm = 4;
+    simulate(sim, (struct work){.key = 1, .length = 13 * LL_MS, .host_work = 45 * LL_US}, 2000);
+    assert_int_equal(sim->policy.guard.verdict.nap, LL_WARM_NAP);
+    assert_int_equal(sim->policy.guard.verdict.cap, LL_FOREVER);
+    assert_between(speed_of(sim), 0.998, 1);
+    assert_between(cpu_of(sim), 0, 0.05);
+    free(sim);
+}
+
+TEST(it_lifts_the_cap_when_the_harm_has_gone)
+{
+    struct simulation *sim = harmful_host();
+    simulate(sim, hashing, 500);
+    assert_int_not_equal(sim->policy.guard.verdict.cap, LL_FOREVER);
+    sim->host.harm = 0;
+    simulate(sim, hashing, 12000);
+    assert_int_equal(sim->policy.guard.verdict.cap, LL_FOREVER);
+    free(sim);
+}
+
+TEST(noise_alone_rarely_earns_a_cap)
+{
+    int capped = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        struct simulation *sim = simulation_create();
+        sim->random = seed << 32;
+        for (int i = 0; i < 400; i++)
+            simulate(sim, (struct work){.key = 1, .length = 8 * LL_MS + random_below(sim, 4 * LL_MS),
+                                        .host_work = random_below(sim, 10 * LL_MS)}, 1);
+        assert_int_not_equal(sim->policy.guard.trials, 0);
+        capped += sim->policy.guard.verdict.cap != LL_FOREVER;
+        free(sim);
+    }
+    assert_between(capped, 0, 1);
+}
+
+TEST(its_trials_cost_little)
+{
+    struct simulation *sim = simulation_create();
+    simulate(sim, hashing, 20000);
+    assert_between(sim->policy.guard.trials, 2, 100);
+    assert_between(cpu_of(sim), 0, 0.006);
+    free(sim);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(without_the_guard_the_harm_is_real),
+        cmocka_unit_test(it_finds_the_longest_harmless_sleep),
+        cmocka_unit_test(it_finds_harm_among_varying_waits),
+        cmocka_unit_test(it_prefers_naps_where_only_long_sleeps_harm),
+        cmocka_unit_test(it_lifts_the_cap_when_the_harm_has_gone),
+        cmocka_unit_test(noise_alone_rarely_earns_a_cap),
+        cmocka_unit_test(its_trials_cost_little),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

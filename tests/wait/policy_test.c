@@ -1,0 +1,227 @@
+/* Prediction, back-off and the budget, in simulated time. */
+#include "simulator.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+#define SIM ((struct simulation *)*state)
+
+static int create(void **state)
+{
+    *state = simulation_create();
+    return 0;
+}
+
+static int destroy(void **state)
+{
+    free(*state);
+    return 0;
+}
+
+static struct work kernel(int64_t length)
+{
+    return (struct work){.key = 1, .length = length, .host_work = 5 * LL_US};
+}
+
+static void measure(struct simulation *sim, struct work work, int cycles)
+{
+    simulate(sim, work, 5);
+    simulation_reset_totals(sim);
+    simulate(sim, work, cycles);
+}
+
+TEST(every_length_keeps_its_speed)
+{
+    for (int64_t length = 20 * LL_US; length <= LL_S; length += length / 2) {
+        struct work work = kernel(length);
+        work.key = (uint64_t)length;
+        simulation_reset_totals(SIM);
+        simulate(SIM, work, 200);
+        assert_between(speed_of(SIM), 0.995, 1);
+    }
+}
+
+TEST(steady_kernels_give_the_core_back)
+{
+    measure(SIM, kernel(2 * LL_MS), 2000);
+    assert_between(cpu_of(SIM), 0, 0.06);
+    measure(SIM, (struct work){.key = 2, .length = 45 * LL_MS}, 2000);
+    assert_between(cpu_of(SIM), 0, 0.01);
+    assert_between(speed_of(SIM), 0.999, 1);
+}
+
+TEST(a_late_waking_host_is_learnt)
+{
+    SIM->host.lateness = 250 * LL_US;
+    SIM->host.jitter = 100 * LL_US;
+    measure(SIM, kernel(2 * LL_MS), 2000);
+    assert_between(speed_of(SIM), 0.995, 1);
+    assert_between(cpu_of(SIM), 0, 0.2);
+}
+
+TEST(lengths_mixed_under_one_key)
+{
+    const int64_t lengths[] = {20 * LL_US, 200 * LL_US, 2 * LL_MS, 10 * LL_MS};
+    for (int i = 0; i < 4000; i++)
+        simulate(SIM, kernel(lengths[random_below(SIM, 3)]), 1);
+    assert_between(speed_of(SIM), 0.995, 1);
+    assert_between(cpu_of(SIM), 0, 0.15);
+}
+
+TEST(random_lengths_stay_within_the_budget)
+{
+    for (int64_t most = 500 * LL_US; most < LL_S; most *= 8) {
+        simulation_reset_totals(SIM);
+        for (int i = 0; i < 3000; i++)
+            simulate(SIM, kernel(random_below(SIM, most)), 1);
+        assert_between(speed_of(SIM), 0.994, 1);
+    }
+    assert_between(cpu_of(SIM), 0, 0.1);
+}
+
+TEST(a_rare_short_kernel_stays_within_the_budget)
+{
+    for (int i = 0; i < 5000; i++)
+        simulate(SIM, kernel(i % 50 ? 10 * LL_MS : 3 * LL_MS), 1);
+    assert_between(speed_of(SIM), 0.994, 1);
+}
+
+TEST(jitter_does_not_cost_the_core)
+{
+    for (int i = 0; i < 1000; i++)
+        simulate(SIM, kernel(42 * LL_MS + random_below(SIM, 6 * LL_MS)), 1);
+    assert_between(speed_of(SIM), 0.995, 1);
+    assert_between(cpu_of(SIM), 0, 0.04);
+}
+
+TEST(work_that_gets_shorter_is_relearnt)
+{
+    measure(SIM, kernel(40 * LL_MS), 100);
+    assert_int_equal(SIM->oversleeps, 0);
+    simulate(SIM, kernel(25 * LL_MS), 300);
+    assert_between(SIM->oversleeps, 1, 6);
+    assert_between(speed_of(SIM), 0.994, 1);
+    measure(SIM, kernel(25 * LL_MS), 100);
+    assert_between(cpu_of(SIM), 0, 0.02);
+}
+
+TEST(a_long_wait_among_short_ones_is_spun_only_once)
+{
+    for (int round = 0; round < 10; round++) {
+        if (round == 1)
+            simulation_reset_totals(SIM);
+        simulate(SIM, kernel(20 * LL_US), 100);
+        simulate(SIM, kernel(LL_S), 1);
+    }
+    assert_between(cpu_of(SIM), 0, 0.05);
+}
+
+TEST(unknown_work_backs_off)
+{
+    simulate(SIM, (struct work){.length = 2 * LL_S}, 20);
+    assert_between(speed_of(SIM), 0.995, 1);
+    assert_between(cpu_of(SIM), 0, 0.01);
+}
+
+TEST(a_larger_budget_buys_cpu_time)
+{
+    measure(SIM, (struct work){.length = 3 * LL_MS}, 3000);
+    double thrifty = cpu_of(SIM);
+    SIM->rules.budget = 0.1;
+    measure(SIM, (struct work){.length = 3 * LL_MS}, 3000);
+    assert_between(cpu_of(SIM), 0, thrifty / 2);
+    assert_between(speed_of(SIM), 0.9, 1);
+}
+
+TEST(a_rung_peer_wakes_at_once)
+{
+    measure(SIM, (struct work){.length = 700 * LL_MS, .on_peer = true, .rung = true}, 3);
+    assert_between(SIM->most_late, 0, 60 * LL_US);
+    assert_between(cpu_of(SIM), 0, 0.01);
+}
+
+TEST(a_peer_that_cannot_ring_stays_within_the_budget)
+{
+    for (int i = 0; i < 3000; i++)
+        simulate(SIM, (struct work){.length = random_below(SIM, 20 * LL_MS), .on_peer = true}, 1);
+    assert_between(speed_of(SIM), 0.994, 1);
+}
+
+TEST(a_starved_rank_gives_way_at_once)
+{
+    const struct work message = {.length = 15 * LL_US, .on_peer = true, .rung = true};
+    simulate(SIM, message, 1);
+    assert_int_equal(SIM->yields, 0);
+    SIM->rules.starved = true;
+    simulate(SIM, message, 1);
+    assert_int_not_equal(SIM->yields, 0);
+}
+
+TEST(under_a_quota_it_sleeps_rather_than_yields)
+{
+    SIM->rules.starved = SIM->rules.throttled = true;
+    measure(SIM, (struct work){.length = 400 * LL_US, .on_peer = true, .rung = true}, 100);
+    assert_between(cpu_of(SIM), 0, 0.1);
+}
+
+TEST(modes_and_caps_are_obeyed)
+{
+    SIM->rules.max_sleep = 5 * LL_MS;
+    measure(SIM, kernel(40 * LL_MS), 20);
+    assert_between(SIM->most_slept, 4.9 * LL_MS, 5.1 * LL_MS);
+
+    SIM->rules.max_sleep = LL_FOREVER;
+    SIM->rules.fixed_sleep = 50 * LL_MS;
+    measure(SIM, kernel(40 * LL_MS), 20);
+    assert_between(SIM->most_slept, 50 * LL_MS, 50.1 * LL_MS);
+
+    SIM->rules.fixed_sleep = 0;
+    SIM->rules.mode = LL_MODE_SPIN;
+    measure(SIM, kernel(40 * LL_MS), 5);
+    assert_int_equal(SIM->most_slept + SIM->yields, 0);
+
+    SIM->rules.mode = LL_MODE_YIELD;
+    measure(SIM, kernel(LL_MS), 5);
+    assert_int_equal(SIM->most_slept, 0);
+    assert_int_not_equal(SIM->yields, 0);
+
+    SIM->rules.mode = LL_MODE_SLEEP;
+    measure(SIM, kernel(20 * LL_US), 5);
+    assert_int_not_equal(SIM->most_slept, 0);
+}
+
+TEST(a_recorded_trace_keeps_its_speed)
+{
+    static const int microseconds[] = {
+#include "h100_matmul.inc"
+    };
+    for (size_t i = 0; i < LL_COUNT(microseconds); i++)
+        simulate(SIM, kernel(microseconds[i] * LL_US), 1);
+    assert_between(speed_of(SIM), 0.995, 1);
+    assert_between(cpu_of(SIM), 0, 0.05);
+}
+
+int main(void)
+{
+#define CASE(name) cmocka_unit_test_setup_teardown(name, create, destroy)
+    const struct CMUnitTest tests[] = {
+        CASE(every_length_keeps_its_speed),
+        CASE(steady_kernels_give_the_core_back),
+        CASE(a_late_waking_host_is_learnt),
+        CASE(lengths_mixed_under_one_key),
+        CASE(random_lengths_stay_within_the_budget),
+        CASE(a_rare_short_kernel_stays_within_the_budget),
+        CASE(jitter_does_not_cost_the_core),
+        CASE(work_that_gets_shorter_is_relearnt),
+        CASE(a_long_wait_among_short_ones_is_spun_only_once),
+        CASE(unknown_work_backs_off),
+        CASE(a_larger_budget_buys_cpu_time),
+        CASE(a_rung_peer_wakes_at_once),
+        CASE(a_peer_that_cannot_ring_stays_within_the_budget),
+        CASE(a_starved_rank_gives_way_at_once),
+        CASE(under_a_quota_it_sleeps_rather_than_yields),
+        CASE(modes_and_caps_are_obeyed),
+        CASE(a_recorded_trace_keeps_its_speed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
