@@ -4,13 +4,15 @@
 Usage: bench/pytorch.py LULL [RUNS]
 """
 
+import random
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 
-CYCLES = {"item-13ms": 40, "cpu-13ms": 40, "item-2ms": 200, "query-13ms": 20, "train": 400}
+PROCESSES = 3
+CYCLES = {"item-13ms": 25, "cpu-13ms": 15, "query-13ms": 10, "item-2ms": 100, "train": 300}
 
 
 def make_cases() -> dict[str, Callable[[], float]]:
@@ -68,27 +70,31 @@ def take_turn(worker: "subprocess.Popen[str]", name: str) -> list[float]:
 
 
 def compare(lull: str, runs: int) -> None:
-    """Print the median of each figure."""
+    """Print medians. Each side has several processes, since two alike can differ by over 1%."""
     command = [sys.executable, __file__, "--serve"]
-    stock, lulled = (
-        subprocess.Popen(prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        for prefix in ([], [lull, "run", "--"])
-    )
+    sides = [
+        [
+            subprocess.Popen(prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            for _ in range(PROCESSES)
+        ]
+        for prefix in ([], [lull, "run", "--quiet", "--"])
+    ]
+    workers = sides[0] + sides[1]
     for name in CYCLES:
-        pairs = []
-        for run in range(runs + 1):
-            order = (stock, lulled) if run % 2 else (lulled, stock)
-            answers = {worker: take_turn(worker, name) for worker in order}
-            if answers[stock][2] != answers[lulled][2]:
+        rows = []
+        for _ in range(runs + 1):
+            answers = {w: take_turn(w, name) for w in random.sample(workers, len(workers))}
+            if len({answer[2] for answer in answers.values()}) != 1:
                 sys.exit(f"{name} gave another result under Lull")
-            pairs.append((answers[stock], answers[lulled]))
-        cycle, speed, stock_cpu, lull_cpu = (
-            statistics.median(column)
-            for column in zip(*((a[0], a[0] / b[0], a[1], b[1]) for a, b in pairs[1:]), strict=True)
-        )
+            stock, lulled = (
+                [statistics.median(answers[w][field] for w in side) for field in (0, 1)]
+                for side in sides
+            )
+            rows.append((stock[0], stock[0] / lulled[0], stock[1], lulled[1]))
+        cycle, speed, stock_cpu, lull_cpu = map(statistics.median, zip(*rows[1:], strict=True))
         print(f"{name:11} {cycle * 1e3:7.3f} ms  speed {speed:.2%}", end="  ")
         print(f"CPU {stock_cpu:.1%} -> {lull_cpu:.1%}", flush=True)
-    for worker in (stock, lulled):
+    for worker in workers:
         worker.communicate()
 
 

@@ -46,9 +46,10 @@ class Mpi:
 def libraries():
     found = [Mpi("mpich", "{}.mpich", MPICH), Mpi("openmpi", "{}.openmpi", OPEN_MPI)]
     for prefix in map(Path, filter(None, os.environ.get("MPI_PREFIXES", "").split(":"))):
-        found.append(Mpi(prefix.name, f"{prefix}/bin/{{}}", MPICH))
+        env = {**MPICH, "LD_RUN_PATH": f"{prefix}/lib"}
+        found.append(Mpi(prefix.name, f"{prefix}/bin/{{}}", env))
         if (prefix / "bin/mpicc_abi").exists():
-            found.append(Mpi(f"{prefix.name}-abi", f"{prefix}/bin/{{}}", MPICH, cc="mpicc_abi"))
+            found.append(Mpi(f"{prefix.name}-abi", f"{prefix}/bin/{{}}", env, cc="mpicc_abi"))
     return found
 
 

@@ -1,5 +1,6 @@
 """What the end-to-end tests share: paths, running commands, and reading Lull's summary."""
 
+import contextlib
 import os
 import re
 import signal
@@ -34,16 +35,16 @@ def start(*command, env=None, **options):
     )
 
 
-def run(*command, env=None, status=0, text="", timeout=120, **options):
+def run(*command, env=None, status=0, text="", timeout=60, **options):
     """Run to the end and check the exit status, unless `status` is None."""
     process = start(*command, env=env, **options)
     try:
         out, err = process.communicate(text, timeout=timeout)
     except subprocess.TimeoutExpired:
         process.terminate()
-        try:
+        with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(5)
-        finally:
+        with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         raise
     assert status is None or process.returncode == status, f"{command}\n{out}\n{err}"

@@ -23,6 +23,7 @@ struct hook_call {
     void *wrapper;
     uint8_t arity;
     uint8_t role; /* the module's own enum */
+    bool unexported; /* reached through imports.h and dlsym only */
     /* "Xname Xname ...": a letter for each parameter's kind (see params.h), then its name. */
     const char *params;
     void *_Atomic real;
@@ -35,6 +36,7 @@ struct hook_table {
     size_t count;
 };
 extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table;
+struct hook_call *hook_table_find(const struct hook_table *table, const char *name);
 
 /* Where the program called from, and the registers that its variables live in. */
 struct hook_site {
@@ -127,17 +129,19 @@ static inline __attribute__((always_inline)) word hook_registers(void)
 #define HOOK_EACH_0(t) t a0
 // clang-format on
 
-/* Defines the exported `symbol`, which passes its arguments to dispatch(call, args, site).
- * The table points at a local alias, since the exported name may resolve to another library. */
-#define HOOK_WRAPPER(symbol, arity, dispatch, call)                                   \
-    static word wrap_##symbol(HOOK_EACH_##arity(word))                                \
-    {                                                                                 \
-        word registers = hook_registers();                                            \
-        const word args[(arity) <= 6 ? 6 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()};    \
-        const struct hook_site site = {__builtin_return_address(0),                   \
-                                       __builtin_dwarf_cfa(), registers};             \
-        return dispatch(call, args, &site);                                           \
-    }                                                                                 \
+/* Defines wrap_SYMBOL, which passes its arguments to dispatch(call, args, site). */
+#define HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call) \
+    static word wrap_##symbol(HOOK_EACH_##arity(word)) \
+    { \
+        word registers = hook_registers(); \
+        const word args[(arity) <= 6 ? 6 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()}; \
+        const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa(), registers}; \
+        return dispatch(call, args, &site); \
+    }
+
+/* Also exports it. Tables point at the local name, as the other may resolve to another library. */
+#define HOOK_WRAPPER(symbol, arity, dispatch, call) \
+    HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call) \
     HOOK_EXPORT word symbol(HOOK_EACH_##arity(word)) __attribute__((alias("wrap_" #symbol)));
 
 #endif

@@ -5,7 +5,6 @@
 #include "core/clock.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 typedef void *(*dlsym_fn)(void *, const char *);
 
@@ -30,15 +29,10 @@ static struct hook_call *call_named(const char *name)
 {
     static const struct hook_table *const tables[] = {&hook_cuda_table, &hook_opencl_table,
                                                       &hook_mpi_table, &hook_pmpi_table};
-    for (size_t t = 0; t < LL_COUNT(tables); t++) {
-        const struct hook_table *table = tables[t];
-        if (strncmp(name, table->prefix, strlen(table->prefix)) != 0)
-            continue;
-        for (size_t i = 0; i < table->count; i++)
-            if (!strcmp(name, table->calls[i].name))
-                return &table->calls[i];
-    }
-    return NULL;
+    struct hook_call *call = NULL;
+    for (size_t i = 0; !call && i < LL_COUNT(tables); i++)
+        call = hook_table_find(tables[i], name);
+    return call;
 }
 
 static void *dlsym_of_hooked_name(void *handle, const char *name)

@@ -6,6 +6,17 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <string.h>
+
+struct hook_call *hook_table_find(const struct hook_table *table, const char *name)
+{
+    if (strncmp(name, table->prefix, strlen(table->prefix)) != 0)
+        return NULL;
+    for (size_t i = 0; i < table->count; i++)
+        if (!strcmp(name, table->calls[i].name))
+            return &table->calls[i];
+    return NULL;
+}
 
 static bool is_wrapper(const void *address)
 {

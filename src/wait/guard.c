@@ -12,6 +12,7 @@ enum {
     /* A search spins; resting this many times as long holds its cost to 0.25% of a core. */
     REST_FACTOR = 400,
     SEARCH_PRECISION = 16,
+    RHYTHM_FACTOR = 6,
     /* Naps cost little CPU time, so any harm past the budget calls for them. A cap costs much. */
     BUDGETS_TO_JUSTIFY_CAP = 3,
 };
@@ -105,6 +106,7 @@ static enum finding judge(const struct ll_guard *guard, int pairs, double budget
 static void finish_search(struct ll_guard *guard)
 {
     guard->trials++;
+    guard->judged_wait = guard->usual.waited;
     ll_guard_abandon(guard);
 }
 
@@ -170,6 +172,18 @@ static void average(int64_t *mean, int64_t value)
     *mean = *mean ? *mean + (value - *mean) / 4 : value;
 }
 
+/* A verdict on waits of quite another length says little, so the next search comes sooner. */
+static void notice_new_rhythm(struct ll_guard *guard)
+{
+    int64_t then = guard->judged_wait, now = guard->usual.waited;
+    if (!then || (now < then * RHYTHM_FACTOR && then < now * RHYTHM_FACTOR))
+        return;
+    guard->judged_wait = 0;
+    guard->verdict.nap = LL_FOREVER;
+    guard->rest /= 16;
+    guard->sleepy_cycles = 0;
+}
+
 void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget)
 {
     average(&guard->usual.waited, cycle.waited);
@@ -180,6 +194,7 @@ void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budg
     }
     guard->rested += cycle.waited + cycle.worked;
     guard->sleepy_cycles++;
+    notice_new_rhythm(guard);
     /* Harm to host work cannot exceed the host work, so a cycle with next to none can wait. */
     bool exposed = (double)guard->usual.worked > budget * (double)guard->usual.waited;
     int64_t cheapest_search = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;

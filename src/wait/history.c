@@ -4,7 +4,7 @@
 #include "core/clock.h"
 #include "core/hash.h"
 
-enum { HITS_TO_REGAIN_TRUST = 8 };
+enum { HITS_TO_REGAIN_TRUST = 8, SAMPLES_TO_TRUST = 6 };
 
 struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
 {
@@ -46,7 +46,9 @@ struct ll_outlook ll_record_outlook(const struct ll_record *record, int64_t from
 int64_t ll_record_uncertainty(const struct ll_record *record, int64_t length)
 {
     static const double share[LL_MOST_DOUBT + 1] = {0, 0.005, 0.02, 0.08, 0.32};
-    return (int64_t)((double)length * share[record->doubt]);
+    /* A handful of samples says little about the spread. */
+    int64_t untried = record->count < SAMPLES_TO_TRUST ? length >> (record->count + 1) : 0;
+    return ll_max(untried, (int64_t)((double)length * share[record->doubt]));
 }
 
 void ll_record_hit(struct ll_record *record)

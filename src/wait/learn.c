@@ -17,6 +17,8 @@
 #define CROWD_MEMORY (5 * LL_MS)
 #define COSTLY_YIELD_MEMORY (100 * LL_MS)
 #define WORTH_A_SLEEP (200 * LL_US)
+/* A recorded length includes the poll that saw the end, which takes up to this long. */
+#define SEEING_THE_END (25 * LL_US)
 #define FAR_OVER (5 * LL_MS)
 
 void ll_policy_init(struct ll_policy *policy, int64_t now)
@@ -80,13 +82,14 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
                      int64_t from, int64_t to, bool rung)
 {
+    bool late = to - step.until > ll_lateness_usual(&policy->lateness, step.until - from);
     if (rung)
         wait->quiet_since = to;
     else
         ll_lateness_add(&policy->lateness, step.until - from, to - step.until);
     wait->slept += to - from;
     wait->given_back += to - from;
-    wait->nap = (struct ll_nap){true, rung, step.purpose, from, to};
+    wait->nap = (struct ll_nap){true, rung, late, step.purpose, from, to};
 }
 
 void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to)
@@ -130,9 +133,9 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
     outcome->overslept = nap->purpose != LL_BACK_OFF;
     if (nap->rung) {
         outcome->delay = ll_min(length, ll_lateness_usual(&policy->lateness, length));
-    } else if (nap->purpose == LL_APPROACH && nap->to >= wait->target) {
+    } else if (nap->purpose == LL_APPROACH && nap->to >= wait->target - (nap->late ? SEEING_THE_END : 0)) {
         /* The host woke late, which says nothing about the work. */
-        outcome->delay = nap->to - wait->target;
+        outcome->delay = ll_max(0, nap->to - wait->target);
         return;
     } else if (nap->purpose == LL_APPROACH) {
         ll_record_miss(wait->record);

@@ -6,7 +6,7 @@
 /* A shorter sleep costs more processor time than it saves. */
 #define SHORTEST_SLEEP (30 * LL_US)
 /* Being awake this long before the end absorbs jitter and warms the polling path. */
-#define APPROACH_MARGIN (12 * LL_US)
+#define APPROACH_MARGIN (16 * LL_US)
 #define FIRST_LOOK_IN (100 * LL_US)
 #define LONGEST_SLEEP (50 * LL_MS)
 /* A sleeping rank does not serve the one-sided requests of ranks that cannot ring it. */
@@ -83,7 +83,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     wait->target = wait->started + outlook.next;
 
     /* A gap between two samples is weaker evidence than the time before all of them. */
-    int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 50;
+    int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 4;
     int64_t aim = wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
     int64_t wake = aim - ll_lateness_high(&policy->lateness, aim - now);
     if (wake - now >= SHORTEST_SLEEP && policy->credit > -overdraft)

@@ -62,7 +62,7 @@ struct ll_wait {
     int64_t slept, given_back;
     /* The latest sleep, until a poll after it shows that the work outlasted it. */
     struct ll_nap {
-        bool open, rung;
+        bool open, rung, late; /* `late` by more than is usual */
         enum ll_purpose purpose;
         int64_t from, to;
     } nap;

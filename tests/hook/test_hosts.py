@@ -17,7 +17,10 @@ ip link set near0 up
 ip -n far addr add 10.77.0.2/24 dev far0
 ip -n far link set far0 up
 ip -n far link set lo up
+until ip link show near0 | grep -q "state UP" && ip -n far link show far0 | grep -q "state UP"
+do sleep 0.1; done
 hostname 10.77.0.1
+mount -t sysfs none /sys
 exec "$@"
 """
 # Stands in for ssh, and like it passes on no variable.

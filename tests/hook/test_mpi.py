@@ -1,10 +1,11 @@
 """The MPI hook on real libraries, from each language."""
 
 import os
+import re
 import sys
 
 import pytest
-from harness import LIB, LULL, PROGRAMS, lull, run, summary
+from harness import BUILD, LIB, LULL, PROGRAMS, lull, run, summary
 
 
 def same_as_stock(mpi, ranks, *program, flags=(), env=None):
@@ -72,6 +73,20 @@ def test_mpi4py_picks_its_own_library(debian_mpi, tmp_path):
     result = same_as_stock(debian_mpi, 2, sys.executable, PROGRAMS / "mpi_user.py", env=env)
     assert ("MPICH" in result.stdout) == (debian_mpi.name == "mpich")
     assert summary(result).given_back > 0
+
+
+def test_the_hook_exports_nothing_that_an_mpi_lacks(mpi):
+    """Programs probe for newer calls through weak references."""
+
+    def exports(library):
+        lines = run("nm", "-D", "--defined-only", library).stdout.splitlines()
+        return {line.split()[-1] for line in lines if "MPI_" in line}
+
+    loaded = run("ldd", mpi.user).stdout.split()
+    library = next(word for word in loaded if re.search(r"/libmpi(ch|_abi)?\.so", word))
+    ours = exports(BUILD / "lib/lull/liblull-hook.so")
+    assert "MPI_Recv" in ours
+    assert ours - exports(library) == set()
 
 
 def test_spawned_ranks(mpi):

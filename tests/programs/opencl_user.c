@@ -2,7 +2,7 @@
  * device, then for each case its name, a checksum, the microseconds of a cycle and the share of a
  * core that its thread used.
  *
- *   opencl_user [KERNEL_ROUNDS [in-order]] */
+ *   opencl_user [KERNEL_ROUNDS] */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@ static const char *source = "kernel void churn(global uint *data, uint rounds) {
 static cl_context context;
 static cl_command_queue queue, unordered;
 static cl_kernel kernel;
-static cl_mem data, other;
+static cl_mem data;
 static unsigned long sum;
 
 static void note(long value)
@@ -85,16 +85,15 @@ static void blocking_map(void)
     note(clEnqueueUnmapMemObject(queue, data, word, 0, NULL, NULL));
 }
 
-/* The read must not wait for the unrelated command before it, which is released only afterwards. */
 static void out_of_order(void)
 {
     cl_uint word = 0;
-    cl_event gate = clCreateUserEvent(context, NULL);
-    note(clEnqueueNDRangeKernel(unordered, kernel, 1, NULL, &(size_t){1}, NULL, 1, &gate, NULL));
-    note(clEnqueueReadBuffer(unordered, other, CL_TRUE, 0, sizeof word, &word, 0, NULL, NULL));
-    note(clSetUserEventStatus(gate, CL_COMPLETE));
-    note(clFinish(unordered));
-    clReleaseEvent(gate);
+    cl_event done;
+    note(clFinish(queue));
+    note(clEnqueueNDRangeKernel(unordered, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, &done));
+    note(clEnqueueReadBuffer(unordered, data, CL_TRUE, 0, sizeof word, &word, 1, &done, NULL));
+    note(word);
+    clReleaseEvent(done);
 }
 
 static void errors(void)
@@ -124,7 +123,6 @@ static void set_up(cl_uint rounds)
     kernel = clCreateKernel(program, "churn", NULL);
     cl_uint words[WORDS] = {3};
     data = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof words, words, NULL);
-    other = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof words, words, NULL);
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &data);
     clSetKernelArg(kernel, 1, sizeof rounds, &rounds);
 }
@@ -159,7 +157,6 @@ int main(int argc, char **argv)
     RUN(blocking_write);
     RUN(blocking_map);
     RUN(errors);
-    if (argc < 3) /* Some runtimes run such a queue in order, and would wait for ever. */
-        RUN(out_of_order);
+    RUN(out_of_order);
     return 0;
 }

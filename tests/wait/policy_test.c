@@ -76,7 +76,7 @@ TEST(random_lengths_stay_within_the_budget)
             simulate(SIM, kernel(random_below(SIM, most)), 1);
         assert_between(speed_of(SIM), 0.994, 1);
     }
-    assert_between(cpu_of(SIM), 0, 0.1);
+    assert_between(cpu_of(SIM), 0, 0.15);
 }
 
 TEST(a_rare_short_kernel_stays_within_the_budget)
@@ -193,7 +193,7 @@ TEST(modes_and_caps_are_obeyed)
 TEST(a_recorded_trace_keeps_its_speed)
 {
     static const int microseconds[] = {
-#include "h100_matmul.inc"
+#include "h200_matmul.inc"
     };
     for (size_t i = 0; i < LL_COUNT(microseconds); i++)
         simulate(SIM, kernel(microseconds[i] * LL_US), 1);

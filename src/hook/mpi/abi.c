@@ -1,6 +1,8 @@
 /* Which of the three MPI ABIs the program has loaded, and this process's place in its job. */
 #include "hook/mpi/mpi.h"
 
+#include "hook/imports.h"
+
 #include <errno.h>
 
 enum {
@@ -78,5 +80,7 @@ void mpi_started(void)
                                                                   : MPICH_THREAD_SERIALIZED);
     library->started = true;
     mpi_progress_attach();
+    hook_redirect_imports(&hook_mpi_table, library->inside);
+    hook_redirect_imports(&hook_pmpi_table, library->inside);
     errno = saved;
 }

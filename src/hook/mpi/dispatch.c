@@ -100,17 +100,17 @@ static word outermost(struct hook_thread *thread, struct hook_call *row, const w
                       const struct hook_site *site)
 {
     struct mpi_thread *mpi = &thread->mpi;
-    struct mpi_call call = {mpi_seal(&call), row, args, mpi_layout_of(row)};
+    const word seal = ~(word)&seal, *top = site->stack - 1;
     /* A call that was left by longjmp is still counted among those inside. */
-    if (mpi_library.threaded && !mpi->call)
+    if (mpi_library.threaded && !mpi->call.seal)
         mpi_threads_enter();
-    mpi->call = &call;
+    mpi->call = (struct mpi_call){row, args, mpi_layout_of(row), &seal, top, *top};
     mpi->polls = 0;
     mpi->waiting = false;
-    word result = act(thread, &call, site);
+    word result = act(thread, &mpi->call, site);
     if (mpi->waiting)
         ll_waiter_finish(&mpi->waiter);
-    mpi->call = NULL;
+    mpi->call.seal = NULL;
     if (mpi_library.threaded)
         mpi_threads_leave();
     return result;
@@ -141,11 +141,8 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
         return result;
     }
     struct hook_thread *thread = mpi_library.started ? hook_thread() : NULL;
-    if (!thread) {
-        if (mpi_index_of(row) == INDEX_Session_init)
-            ll_self_passed(LL_PASS_MPI_UNKNOWN);
+    if (!thread)
         return pass(row, args);
-    }
     /* The library, a Fortran binding or a profiling tool, calling MPI within the program's call. */
     if (mpi_call_in_progress(&thread->mpi, site->stack)) {
         if (thread->mpi.waiting && row->role > MPI_POLL)

@@ -39,14 +39,14 @@ static int transfer(struct mpi_thread *thread, enum mpi_index twin, const word *
     return error ? error : complete(thread, &request, status);
 }
 
-static int exchange(struct mpi_thread *thread, const word *a)
+static int exchange(struct mpi_thread *thread, const word *a, bool large)
 {
     word receiving = 0, ignore = mpi_library.status_ignore;
-    int error = post(INDEX_Irecv, (word[]){a[5], a[6], a[7], a[8], a[9], a[10]}, &receiving);
+    int error = post(large ? INDEX_Irecv_c : INDEX_Irecv, (word[]){a[5], a[6], a[7], a[8], a[9], a[10]}, &receiving);
     if (error)
         return error;
     word sending = 0;
-    error = post(INDEX_Isend, (word[]){a[0], a[1], a[2], a[3], a[4], a[10]}, &sending);
+    error = post(large ? INDEX_Isend_c : INDEX_Isend, (word[]){a[0], a[1], a[2], a[3], a[4], a[10]}, &sending);
     if (error) {
         MPI_CALL(Cancel, (word)&receiving);
         MPI_CALL(Wait, (word)&receiving, ignore);
@@ -71,23 +71,28 @@ bool mpi_fall_back(struct mpi_thread *thread, const struct mpi_call *call, word 
     int found = 0;
     word flag = (word)&found, ignore = mpi_library.status_ignore;
     int error;
-    switch (mpi_index_of(call->row)) {
+    enum mpi_index index = mpi_index_of(call->row);
+    switch (index) {
     case INDEX_Recv:
+    case INDEX_Recv_c:
         /* Nothing to wait for, and libraries differ in the status that Irecv gives it. */
         if ((int)a[3] == mpi_library.proc_null)
             return false;
-        error = transfer(thread, INDEX_Irecv, a, a[6]);
+        error = transfer(thread, index == INDEX_Recv ? INDEX_Irecv : INDEX_Irecv_c, a, a[6]);
         break;
     case INDEX_Send:
-        error = transfer(thread, INDEX_Isend, a, ignore);
+    case INDEX_Send_c:
+        error = transfer(thread, index == INDEX_Send ? INDEX_Isend : INDEX_Isend_c, a, ignore);
         break;
     case INDEX_Ssend:
-        error = transfer(thread, INDEX_Issend, a, ignore);
+    case INDEX_Ssend_c:
+        error = transfer(thread, index == INDEX_Ssend ? INDEX_Issend : INDEX_Issend_c, a, ignore);
         break;
     case INDEX_Sendrecv:
+    case INDEX_Sendrecv_c:
         if ((int)a[8] == mpi_library.proc_null)
             return false;
-        error = exchange(thread, a);
+        error = exchange(thread, a, index == INDEX_Sendrecv_c);
         break;
     case INDEX_Probe:
         error = repeat(thread, INDEX_Iprobe, (word[6]){a[0], a[1], a[2], flag, a[3]}, 3);

@@ -26,8 +26,10 @@ enum mpi_role {
 
 enum mpi_index {
 #define CALL(name, ...) INDEX_##name,
+#define NEWER CALL
 #include "hook/mpi/calls.def"
 #undef CALL
+#undef NEWER
     MPI_CALL_COUNT
 };
 
@@ -87,17 +89,14 @@ bool mpi_progress_needs_yields(void);
 /* One turn of a progress loop, in which the call did not complete. */
 void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock);
 
-/* An error handler may leave a call by longjmp or an exception. Its frame is then either above
- * the stack pointer no more, or overwritten. */
-static inline word mpi_seal(const struct mpi_call *call)
-{
-    return ~(word)call;
-}
-
+/* An error handler may leave a call by longjmp or an exception. The next call then finds its
+ * frames below the stack pointer, or overwritten. */
 __attribute__((no_sanitize("address"))) static inline bool
 mpi_call_in_progress(const struct mpi_thread *thread, const void *frame)
 {
-    return (word)thread->call > (word)frame && thread->call->seal == mpi_seal(thread->call);
+    const struct mpi_call *call = &thread->call;
+    return (word)call->seal >= (word)frame && *call->seal == ~(word)call->seal &&
+           *call->top == call->top_value;
 }
 
 /* ---- threads.c: sleeping while holding the library's lock ---- */

@@ -47,14 +47,14 @@ static bool library_was_busy(struct mpi_thread *thread, int64_t now)
 
 static void start_waiting(struct mpi_thread *thread, bool holds_lock)
 {
-    mpi_describe(&thread->waiter, thread->call->row->role);
+    mpi_describe(&thread->waiter, thread->call.row->role);
     thread->waiter.polls_to_look = TURNS_TO_LOOK;
     if (holds_lock && mpi_library.threaded)
         thread->waiter.may_sleep = mpi_threads_may_sleep;
     thread->waiting = true;
     thread->crowded = ll_engine_crowded();
     thread->left_at = 0;
-    mpi_ring_during(thread, thread->call);
+    mpi_ring_during(thread, &thread->call);
 }
 
 void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
@@ -67,7 +67,7 @@ void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
     int64_t now = ll_now();
     if (library_was_busy(thread, now) || moved) {
         ll_waiter_saw_progress(&thread->waiter, now);
-        mpi_ring_during(thread, thread->call);
+        mpi_ring_during(thread, &thread->call);
         thread->left_at = now;
         return;
     }
@@ -84,7 +84,7 @@ static struct mpi_thread *blocked_thread(void)
     struct mpi_thread *thread = hook_this_thread ? &hook_this_thread->mpi : NULL;
     if (!thread || !mpi_library.started || !mpi_call_in_progress(thread, __builtin_dwarf_cfa()))
         return NULL;
-    return thread->call->row->role == MPI_POLL ? NULL : thread;
+    return thread->call.row->role == MPI_POLL ? NULL : thread;
 }
 
 HOOK_EXPORT unsigned ucp_worker_progress(void *worker);

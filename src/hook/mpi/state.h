@@ -5,12 +5,14 @@
 #include "hook/call.h"
 #include "wait/engine.h"
 
-/* A call of the program's that is in progress. It lives in the wrapper's frame. */
+/* A call of the program's that is in progress. */
 struct mpi_call {
-    word seal; /* see mpi_call_in_progress() */
     struct hook_call *row;
     const word *args;
     const struct mpi_layout *layout;
+    /* Two words of its stack frames, for mpi_call_in_progress(). */
+    const word *seal, *top;
+    word top_value;
 };
 
 /* The doorbell bits of a peer, or of all members, of one communicator or window. */
@@ -22,7 +24,7 @@ struct mpi_peer {
 enum { MPI_PEERS_REMEMBERED = 256 };
 
 struct mpi_thread {
-    struct mpi_call *call;
+    struct mpi_call call; /* `seal` is NULL outside a call */
     unsigned polls; /* turns of the library's progress loop in this call */
     bool waiting;   /* `waiter` is in use */
     bool crowded;   /* as of the last wait */

@@ -79,7 +79,7 @@ static struct hook_call calls[CALL_COUNT];
 
 static struct hook_call calls[CALL_COUNT] = {
 #define CALL(name, role, arity, params) \
-    {#name, (void *)wrap_##name, arity, OPENCL_##role, params, NULL},
+    {#name, (void *)wrap_##name, arity, OPENCL_##role, false, params, NULL},
 #include "hook/opencl/calls.def"
 #undef CALL
 };

@@ -116,9 +116,9 @@ static bool is_busy(struct hook_probe *base)
 static void judge_runtime(const struct opencl_probe *probe)
 {
     int64_t wall = ll_now() - probe->wall;
-    ll_self_passed(LL_PASS_OPENCL_CHEAP);
     if (wall < TELLING_WAIT)
         return;
+    ll_self_passed(LL_PASS_OPENCL_CHEAP);
     if ((ll_clock(CLOCK_THREAD_CPUTIME_ID) - probe->cpu) * 4 > wall * 3)
         spins++;
     else if (spins > 0)

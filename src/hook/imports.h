@@ -1,0 +1,14 @@
+/* Hooking calls that Lull must not export, by rewriting the import tables of what is loaded.
+ *
+ * Programs such as mpi4py test a weak reference to learn whether their MPI has a newer function.
+ * An exported wrapper would always answer yes. */
+#ifndef LULL_HOOK_IMPORTS_H
+#define LULL_HOOK_IMPORTS_H
+
+#include "hook/call.h"
+
+/* Points imports of the table's unexported calls at their wrappers, where the real one exists
+ * beside `inside`. Libraries that are loaded later keep calling the real ones. */
+void hook_redirect_imports(const struct hook_table *table, const void *inside);
+
+#endif
