@@ -74,7 +74,9 @@ def compare(lull: str, runs: int) -> None:
     command = [sys.executable, __file__, "--serve"]
     sides = [
         [
-            subprocess.Popen(prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            subprocess.Popen(
+                prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            )
             for _ in range(PROCESSES)
         ]
         for prefix in ([], [lull, "run", "--quiet", "--"])

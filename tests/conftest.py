@@ -15,7 +15,13 @@ OPEN_MPI = {
     "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_oob_tcp_if_include": "lo",
 }
-MPICH = {"MPICH_CC": "gcc", "MPICH_FC": "gfortran", "UCX_TLS": "self,sm", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
+MPICH = {
+    "MPICH_CC": "gcc",
+    "MPICH_FC": "gfortran",
+    "UCX_TLS": "self,sm",
+    "FI_TCP_IFACE": "lo",
+    "FI_SOCKETS_IFACE": "lo",
+}
 
 
 @dataclass

@@ -48,7 +48,14 @@ ROLES = [
 ]
 HANDLES = {"MPI_Comm": "C", "MPI_Win": "W", "MPI_Datatype": "T"}
 LONGS = {"MPI_Count", "MPI_Aint", "MPI_Offset"}
-NAMED_INTS = {"dest": "D", "target_rank": "D", "source": "S", "tag": "t", "sendtag": "t", "recvtag": "t"}
+NAMED_INTS = {
+    "dest": "D",
+    "target_rank": "D",
+    "source": "S",
+    "tag": "t",
+    "sendtag": "t",
+    "recvtag": "t",
+}
 INT_RESULTS = {"rank", "size", "indx", "outcount", "count", "provided", "result"}
 
 

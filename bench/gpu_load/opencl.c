@@ -40,15 +40,16 @@ static void open_device(char *name, int size)
     int status = CALL(int, clGetDeviceInfo, (void *, unsigned, size_t, void *, size_t *), device,
                       DEVICE_NAME, (size_t)size, name, NULL);
     check(status, "clGetDeviceInfo");
-    void *context = CALL(void *, clCreateContext, (void *, unsigned, void **, void *, void *, int *),
-                         NULL, 1, &device, NULL, NULL, &status);
+    void *context =
+        CALL(void *, clCreateContext, (void *, unsigned, void **, void *, void *, int *), NULL, 1,
+             &device, NULL, NULL, &status);
     check(status, "clCreateContext");
-    queue = CALL(void *, clCreateCommandQueue, (void *, void *, uint64_t, int *), context, device, 0,
-                 &status);
+    queue = CALL(void *, clCreateCommandQueue, (void *, void *, uint64_t, int *), context, device,
+                 0, &status);
     check(status, "clCreateCommandQueue");
-    void *program = CALL(void *, clCreateProgramWithSource,
-                         (void *, unsigned, const char **, size_t *, int *), context, 1, &source,
-                         NULL, &status);
+    void *program =
+        CALL(void *, clCreateProgramWithSource, (void *, unsigned, const char **, size_t *, int *),
+             context, 1, &source, NULL, &status);
     check(status, "clCreateProgramWithSource");
     check(CALL(int, clBuildProgram, (void *, unsigned, void **, const char *, void *, void *),
                program, 1, &device, "", NULL, NULL),

@@ -51,7 +51,8 @@ static int name_launcher(struct mpi_bench *bench)
     char text[512];
     int status = ll_process_capture((char *[]){(char *)bench->mpiexec, "--version", NULL}, text,
                                     sizeof text, PATIENCE);
-    const char *version = !strncmp(text, "HYDRA", strlen("HYDRA")) ? strpbrk(text, "0123456789") : NULL;
+    const char *version =
+        !strncmp(text, "HYDRA", strlen("HYDRA")) ? strpbrk(text, "0123456789") : NULL;
     const char *line = version ? version : text;
     snprintf(bench->launcher, sizeof bench->launcher, "%s%.*s", version ? "MPICH " : "",
              (int)strcspn(line, "\n"), line);
@@ -93,15 +94,27 @@ struct result {
 static int run_once(const struct mpi_bench *bench, const struct mpi_case *test, bool with_lull,
                     struct result *result)
 {
-    static const char *const fields[] = {[METRIC_WALL] = " wall=", [METRIC_CPU] = " cpu=",
-                                         [METRIC_ONE_WAY] = " wall=", [METRIC_LATENCY] = " latency="};
+    static const char *const fields[] = {[METRIC_WALL] = " wall=",
+                                         [METRIC_CPU] = " cpu=",
+                                         [METRIC_ONE_WAY] = " wall=",
+                                         [METRIC_LATENCY] = " latency="};
     char self[PATH_MAX], ranks[16], output[4096];
     snprintf(ranks, sizeof ranks, "%d", test->crowded ? bench->ranks : 2);
-    char *command[] = {self, "run", "--quiet", "--", (char *)bench->mpiexec, "-n", ranks,
-                       (char *)bench->program, (char *)test->mode,
-                       test->metric == METRIC_ONE_WAY ? PINGPONG_TRIPS : NULL, NULL};
+    char *command[] = {self,
+                       "run",
+                       "--quiet",
+                       "--",
+                       (char *)bench->mpiexec,
+                       "-n",
+                       ranks,
+                       (char *)bench->program,
+                       (char *)test->mode,
+                       test->metric == METRIC_ONE_WAY ? PINGPONG_TRIPS : NULL,
+                       NULL};
     int status = ll_path_of_self(self);
-    status = status ? status : ll_process_capture(command + (with_lull ? 0 : 4), output, sizeof output, PATIENCE);
+    status =
+        status ? status
+               : ll_process_capture(command + (with_lull ? 0 : 4), output, sizeof output, PATIENCE);
     if (status)
         return status;
     const char *value = strstr(output, fields[test->metric]), *sum = strstr(output, " checksum=");
@@ -132,6 +145,7 @@ int mpi_bench_measure(const struct mpi_bench *bench, const struct mpi_case *test
         ratio[run] = lull[run] > 0 ? stock[run] / lull[run] : 0;
     }
     size_t runs = (size_t)bench->runs;
-    *figures = (struct mpi_figures){ll_median(stock, runs), ll_median(lull, runs), ll_median(ratio, runs)};
+    *figures =
+        (struct mpi_figures){ll_median(stock, runs), ll_median(lull, runs), ll_median(ratio, runs)};
     return 0;
 }

@@ -34,9 +34,16 @@ static int start_way(struct wait_bench *bench, const char *api, enum wait_way wa
     char self[PATH_MAX], load[PATH_MAX], rate[64];
     int status = ll_path_of_self(self);
     status = status ? status : ll_path_of_part("gpu-load", load);
-    char *command[] = {self, "run", "--quiet", "--", load, (char *)api,
-                       (char *)wait_way_names[way == WAY_LULL ? WAY_STOCK : way], NULL};
-    status = status ? status : ll_process_start(&bench->process[way], command + (way == WAY_LULL ? 0 : 4));
+    char *command[] = {self,
+                       "run",
+                       "--quiet",
+                       "--",
+                       load,
+                       (char *)api,
+                       (char *)wait_way_names[way == WAY_LULL ? WAY_STOCK : way],
+                       NULL};
+    status = status ? status
+                    : ll_process_start(&bench->process[way], command + (way == WAY_LULL ? 0 : 4));
     if (status)
         return status;
     bench->running[way] = true;
@@ -94,9 +101,11 @@ static int take_turn(struct wait_bench *bench, enum wait_way way, const struct w
         total += test->lengths[i];
     int64_t cycles = ll_max(1, test->turn * test->length_count / total);
     char line[512];
-    int used = snprintf(line, sizeof line, "%lld %.9g %d", (long long)cycles, bench->rounds_per_ns, core);
+    int used =
+        snprintf(line, sizeof line, "%lld %.9g %d", (long long)cycles, bench->rounds_per_ns, core);
     for (int i = 0; i < test->length_count; i++)
-        used += snprintf(line + used, sizeof line - (size_t)used, " %lld", (long long)test->lengths[i]);
+        used +=
+            snprintf(line + used, sizeof line - (size_t)used, " %lld", (long long)test->lengths[i]);
     snprintf(line + used, sizeof line - (size_t)used, "\n");
 
     int64_t deadline = ll_now() + PATIENCE + 20 * (test->turn + total);
@@ -132,7 +141,8 @@ static int take_run(struct wait_bench *bench, const struct wait_case *test, int 
         if (!bench->running[way])
             continue;
         samples[way].cycle_s[run] = turns[way].cycle_s;
-        samples[way].speed[run] = (core < 0 ? turns[WAY_STOCK] : alone).cycle_s / turns[way].cycle_s;
+        samples[way].speed[run] =
+            (core < 0 ? turns[WAY_STOCK] : alone).cycle_s / turns[way].cycle_s;
         samples[way].cpu[run] = turns[way].cpu;
         samples[way].worker[run] = turns[way].worker_rate / worker_alone;
     }
@@ -144,7 +154,8 @@ int wait_bench_measure(struct wait_bench *bench, const struct wait_case *test,
 {
     static struct samples samples[WAY_COUNT];
     cpu_set_t before, one;
-    int core = test->shares_core && !sched_getaffinity(0, sizeof before, &before) ? sched_getcpu() : -1;
+    int core =
+        test->shares_core && !sched_getaffinity(0, sizeof before, &before) ? sched_getcpu() : -1;
     if (core >= 0) {
         CPU_ZERO(&one);
         CPU_SET(core, &one);

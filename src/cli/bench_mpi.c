@@ -49,8 +49,8 @@ static unsigned choose_cases(const struct cli_parser *parser)
 static void report(const struct mpi_case *test, int ranks, struct mpi_figures figures, json_t *rows)
 {
     if (rows) {
-        json_array_append_new(rows, json_pack("{ss si ss sf sf sf}", "name", test->mode, "ranks", ranks,
-                                              "metric", metrics[test->metric].key, "stock_s",
+        json_array_append_new(rows, json_pack("{ss si ss sf sf sf}", "name", test->mode, "ranks",
+                                              ranks, "metric", metrics[test->metric].key, "stock_s",
                                               figures.stock, "lull_s", figures.lull,
                                               "stock_over_lull", figures.ratio));
         return;
@@ -67,8 +67,9 @@ static int measure(struct mpi_bench *bench, unsigned chosen, json_t *rows)
     if (status)
         return status;
     if (!rows)
-        printf("%s; cores: %d; pairs of runs: %d\n%-11s %5s  %-10s %10s %10s %12s\n", bench->launcher,
-               bench->cores, bench->runs, "case", "ranks", "measure", "stock", "lull", "stock/lull");
+        printf("%s; cores: %d; pairs of runs: %d\n%-11s %5s  %-10s %10s %10s %12s\n",
+               bench->launcher, bench->cores, bench->runs, "case", "ranks", "measure", "stock",
+               "lull", "stock/lull");
     for (int i = 0; !status && i < MPI_CASE_COUNT; i++) {
         struct mpi_figures figures;
         if (chosen >> i & 1 && !(status = mpi_bench_measure(bench, &mpi_cases[i], &figures)))
@@ -80,8 +81,10 @@ static int measure(struct mpi_bench *bench, unsigned chosen, json_t *rows)
 
 int cli_bench_mpi(char **args)
 {
-    struct cli_parser parser = {.command = "bench mpi", .usage = usage, .options = options, .args = args};
-    struct mpi_bench bench = {.mpicc = "mpicc", .mpiexec = "mpiexec", .cores = 2, .ranks = 8, .runs = 3};
+    struct cli_parser parser = {
+        .command = "bench mpi", .usage = usage, .options = options, .args = args};
+    struct mpi_bench bench = {
+        .mpicc = "mpicc", .mpiexec = "mpiexec", .cores = 2, .ranks = 8, .runs = 3};
     unsigned chosen = ~0U;
     bool json = false;
     for (int index; (index = cli_next(&parser)) != CLI_END;) {

@@ -52,7 +52,8 @@ static void parse_cases(const struct cli_parser *parser, char *list, struct plan
         for (char *length; (length = strsep(&text, "+"));) {
             if (test->length_count == WAIT_MOST_LENGTHS)
                 cli_bad_usage(parser, "a case mixes at most %d lengths", WAIT_MOST_LENGTHS);
-            test->lengths[test->length_count++] = cli_time(parser, CASES, ll_trim(length), LL_US, 10 * LL_S);
+            test->lengths[test->length_count++] =
+                cli_time(parser, CASES, ll_trim(length), LL_US, 10 * LL_S);
         }
     }
 }
@@ -81,10 +82,10 @@ static json_t *json_row(const struct wait_bench *bench, const char *name, bool s
     for (int way = 0; way < WAY_COUNT; way++) {
         const struct wait_figures *own = &figures[way];
         if (bench->running[way])
-            json_array_append_new(ways, json_pack("{ss sf sf sf so*}", "name", wait_way_names[way],
-                                                  "cycle_s", own->cycle_s, "speed_ratio", own->speed,
-                                                  "cpu_cores", own->cpu, "worker_speed_ratio",
-                                                  shares_core ? json_real(own->worker) : NULL));
+            json_array_append_new(
+                ways, json_pack("{ss sf sf sf so*}", "name", wait_way_names[way], "cycle_s",
+                                own->cycle_s, "speed_ratio", own->speed, "cpu_cores", own->cpu,
+                                "worker_speed_ratio", shares_core ? json_real(own->worker) : NULL));
     }
     return json_pack("{so so}", "name", cli_json_text(name), "ways", ways);
 }
@@ -116,7 +117,8 @@ static int measure(struct wait_bench *bench, const char *api, struct plan *plan,
         if (status)
             return status;
         if (rows)
-            json_array_append_new(rows, json_row(bench, plan->names[i], test->shares_core, figures));
+            json_array_append_new(rows,
+                                  json_row(bench, plan->names[i], test->shares_core, figures));
         else
             print_row(bench, plan->names[i], test->shares_core, figures);
     }
@@ -135,7 +137,8 @@ static int measure_each_api(struct plan *plan, json_t *devices)
             cli_error(0, "no %s device: %s", apis[i], lull_error());
             continue;
         }
-        int failed = measure(&bench, apis[i], plan, devices) ? cli_error(CLI_FAILED, "%s", lull_error()) : 0;
+        int failed =
+            measure(&bench, apis[i], plan, devices) ? cli_error(CLI_FAILED, "%s", lull_error()) : 0;
         wait_bench_close(&bench);
         if (failed)
             return failed;
@@ -146,7 +149,8 @@ static int measure_each_api(struct plan *plan, json_t *devices)
 
 int cli_bench_wait(char **args)
 {
-    struct cli_parser parser = {.command = "bench wait", .usage = usage, .options = options, .args = args};
+    struct cli_parser parser = {
+        .command = "bench wait", .usage = usage, .options = options, .args = args};
     static struct plan plan = {.runs = 5, .turn = 250 * LL_MS};
     parse_cases(&parser, (char[]){DEFAULT_CASES}, &plan);
     bool json = false;
@@ -178,7 +182,8 @@ int cli_bench_wait(char **args)
     json_t *devices = json ? json_array() : NULL;
     int status = measure_each_api(&plan, devices);
     if (json && !status)
-        return cli_json_print(json_pack("{si si so}", "format", 1, "runs", plan.runs, "devices", devices));
+        return cli_json_print(
+            json_pack("{si si so}", "format", 1, "runs", plan.runs, "devices", devices));
     json_decref(devices);
     return status;
 }

@@ -48,7 +48,8 @@ static int dispatch(char **args)
         ll_suggest(&near, commands[i].name);
     }
     if (near.best)
-        return cli_error(CLI_BAD_USAGE, "unknown command '%s'; did you mean '%s'?", name, near.best);
+        return cli_error(CLI_BAD_USAGE, "unknown command '%s'; did you mean '%s'?", name,
+                         near.best);
     return cli_error(CLI_BAD_USAGE, "unknown command '%.60s'; 'lull --help' lists them", name);
 }
 

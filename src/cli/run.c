@@ -41,7 +41,8 @@ static const struct cli_option *options(void)
 
 int cli_run(char **args)
 {
-    struct cli_parser parser = {.command = "run", .usage = usage, .options = options(), .args = args};
+    struct cli_parser parser = {
+        .command = "run", .usage = usage, .options = options(), .args = args};
     const char *given[OPTION_COUNT] = {NULL};
     for (int index; (index = cli_next(&parser)) >= 0;)
         given[index] = parser.value ? parser.value : "on";

@@ -18,7 +18,14 @@ enum ll_setting_id {
     LL_SETTING_COUNT
 };
 
-enum ll_mode { LL_MODE_AUTO, LL_MODE_SPIN, LL_MODE_YIELD, LL_MODE_SLEEP, LL_MODE_BLOCK, LL_MODE_OFF };
+enum ll_mode {
+    LL_MODE_AUTO,
+    LL_MODE_SPIN,
+    LL_MODE_YIELD,
+    LL_MODE_SLEEP,
+    LL_MODE_BLOCK,
+    LL_MODE_OFF
+};
 
 enum ll_setting_type {
     LL_TYPE_CHOICE, /* the index of a word in `choices` */

@@ -26,7 +26,8 @@ struct ll_label ll_time_label(int64_t ns)
     double size = value < 0 ? -value : value;
     int decimals = unit == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
     struct ll_label label;
-    snprintf(label.text, sizeof label.text, "%.*f %s", decimals, value, ns ? units[unit].name : "s");
+    snprintf(label.text, sizeof label.text, "%.*f %s", decimals, value,
+             ns ? units[unit].name : "s");
     return label;
 }
 

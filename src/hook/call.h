@@ -22,7 +22,7 @@ struct hook_call {
     const char *name;
     void *wrapper;
     uint8_t arity;
-    uint8_t role; /* the module's own enum */
+    uint8_t role;    /* the module's own enum */
     bool unexported; /* reached through imports.h and dlsym only */
     /* "Xname Xname ...": a letter for each parameter's kind (see params.h), then its name. */
     const char *params;
@@ -130,17 +130,18 @@ static inline __attribute__((always_inline)) word hook_registers(void)
 // clang-format on
 
 /* Defines wrap_SYMBOL, which passes its arguments to dispatch(call, args, site). */
-#define HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call) \
-    static word wrap_##symbol(HOOK_EACH_##arity(word)) \
-    { \
-        word registers = hook_registers(); \
-        const word args[(arity) <= 6 ? 6 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()}; \
-        const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa(), registers}; \
-        return dispatch(call, args, &site); \
+#define HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call)                                  \
+    static word wrap_##symbol(HOOK_EACH_##arity(word))                                     \
+    {                                                                                      \
+        word registers = hook_registers();                                                 \
+        const word args[(arity) <= 6 ? 6 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()};         \
+        const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa(), \
+                                       registers};                                         \
+        return dispatch(call, args, &site);                                                \
     }
 
 /* Also exports it. Tables point at the local name, as the other may resolve to another library. */
-#define HOOK_WRAPPER(symbol, arity, dispatch, call) \
+#define HOOK_WRAPPER(symbol, arity, dispatch, call)   \
     HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call) \
     HOOK_EXPORT word symbol(HOOK_EACH_##arity(word)) __attribute__((alias("wrap_" #symbol)));
 

@@ -1,5 +1,6 @@
 /* The dlsym wrapper. It reaches programs that open their runtime themselves, as nvcc's static
- * runtime does, and it hides the wrappers from programs that only ask whether a runtime is there. */
+ * runtime does, and it hides the wrappers from programs that only ask whether a runtime is there.
+ */
 #include "hook/call.h"
 
 #include "core/clock.h"
@@ -60,20 +61,20 @@ dlsym_fn hook_route_dlsym(void *handle, const char *name)
 }
 
 #if defined(__x86_64__)
-#define DLSYM_STUB                                                              \
-    "endbr64\n push %rdi\n .cfi_adjust_cfa_offset 8\n"                          \
-    "push %rsi\n .cfi_adjust_cfa_offset 8\n"                                    \
-    "sub $8, %rsp\n .cfi_adjust_cfa_offset 8\n"                                 \
-    "call hook_route_dlsym\n"                                                   \
-    "add $8, %rsp\n .cfi_adjust_cfa_offset -8\n"                                \
-    "pop %rsi\n .cfi_adjust_cfa_offset -8\n"                                    \
+#define DLSYM_STUB                                     \
+    "endbr64\n push %rdi\n .cfi_adjust_cfa_offset 8\n" \
+    "push %rsi\n .cfi_adjust_cfa_offset 8\n"           \
+    "sub $8, %rsp\n .cfi_adjust_cfa_offset 8\n"        \
+    "call hook_route_dlsym\n"                          \
+    "add $8, %rsp\n .cfi_adjust_cfa_offset -8\n"       \
+    "pop %rsi\n .cfi_adjust_cfa_offset -8\n"           \
     "pop %rdi\n .cfi_adjust_cfa_offset -8\n jmp *%rax\n"
 #else
-#define DLSYM_STUB                                                              \
-    "hint 34\n stp x29, x30, [sp, -32]!\n .cfi_adjust_cfa_offset 32\n"          \
-    ".cfi_rel_offset x30, 8\n stp x0, x1, [sp, 16]\n"                           \
-    "bl hook_route_dlsym\n mov x16, x0\n ldp x0, x1, [sp, 16]\n"                \
-    "ldp x29, x30, [sp], 32\n .cfi_adjust_cfa_offset -32\n .cfi_restore x30\n"  \
+#define DLSYM_STUB                                                             \
+    "hint 34\n stp x29, x30, [sp, -32]!\n .cfi_adjust_cfa_offset 32\n"         \
+    ".cfi_rel_offset x30, 8\n stp x0, x1, [sp, 16]\n"                          \
+    "bl hook_route_dlsym\n mov x16, x0\n ldp x0, x1, [sp, 16]\n"               \
+    "ldp x29, x30, [sp], 32\n .cfi_adjust_cfa_offset -32\n .cfi_restore x30\n" \
     "br x16\n"
 #endif
 

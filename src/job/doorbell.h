@@ -28,7 +28,7 @@ struct ll_listener {
     struct ll_doorbell *bell; /* NULL if nobody can ring */
     uint32_t bit;
     unsigned channels; /* one bit for each channel besides the direct one */
-    uint32_t ticket; /* `rings` at the time of arming */
+    uint32_t ticket;   /* `rings` at the time of arming */
 };
 
 static inline uint32_t ll_doorbell_bit(int rank)
@@ -51,7 +51,8 @@ static inline void ll_doorbell_tap(struct ll_doorbell *bell, enum ll_channel cha
         ll_doorbell_wake(bell, bits);
 }
 
-static inline void ll_doorbell_ring(struct ll_doorbell *bell, enum ll_channel channel, uint32_t bits)
+static inline void ll_doorbell_ring(struct ll_doorbell *bell, enum ll_channel channel,
+                                    uint32_t bits)
 {
     atomic_thread_fence(memory_order_seq_cst);
     ll_doorbell_tap(bell, channel, bits);

@@ -115,3 +115,12 @@ void ll_self_leave_ranks(void)
     if (job)
         atomic_fetch_sub(&job->ranks, 1);
 }
+
+bool ll_self_world_is_here(void)
+{
+    const struct ll_job *job = ll_self_job();
+    int ranks = 0;
+    for (int i = 0; job && i < ll_job_process_count(job); i++)
+        ranks += job->process[i].world > 0;
+    return ranks >= ll_self()->world;
+}

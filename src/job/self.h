@@ -52,4 +52,7 @@ static inline void ll_self_uses(enum ll_api api)
 void ll_self_enter_ranks(void);
 void ll_self_leave_ranks(void);
 
+/* Whether all ranks of this process's world share its job, and so its doorbell. */
+bool ll_self_world_is_here(void);
+
 #endif

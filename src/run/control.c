@@ -23,7 +23,8 @@ static int open_by_environment(struct ll_job_handle *handle, int pid)
     free(entry);
     if (file)
         fclose(file);
-    return status == -ENOENT ? ll_fail(ENOENT, "process %d is not running under Lull", pid) : status;
+    return status == -ENOENT ? ll_fail(ENOENT, "process %d is not running under Lull", pid)
+                             : status;
 }
 
 int ll_target_open(struct ll_target *target, int pid)

@@ -80,10 +80,14 @@ static void print_cost(FILE *out, const struct totals *sum)
             (long long)sum->oversleeps, plural(sum->oversleeps, "s"));
     double harm = (double)sum->guard_harm_ppm * 100 / LL_PPM;
     if (sum->guard_cap != LL_FOREVER)
-        fprintf(out, "lull: guard: sleeping slowed each cycle by %.1f%%, so it is capped at %s a wait\n",
+        fprintf(out,
+                "lull: guard: sleeping slowed each cycle by %.1f%%, so it is capped at %s a wait\n",
                 harm, ll_time_label(sum->guard_cap).text);
     else if (sum->guard_naps)
-        fprintf(out, "lull: guard: long sleeps slowed each cycle by %.1f%%, so they are cut into short naps\n", harm);
+        fprintf(out,
+                "lull: guard: long sleeps slowed each cycle by %.1f%%, so they are cut into short "
+                "naps\n",
+                harm);
     else if (sum->guard_trials)
         fprintf(out, "lull: guard: sleeping did no harm in %lld trial%s\n",
                 (long long)sum->guard_trials, plural(sum->guard_trials, "s"));
@@ -109,7 +113,8 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
             fprintf(out, "lull: passed through %lld call%s: %s\n", (long long)sum.passed[reason],
                     plural(sum.passed[reason], "s"), pass_reasons[reason]);
     if (sum.ranks < sum.world)
-        fprintf(out, "lull: this covers %d of %d ranks; the rest ran on other hosts or without Lull\n",
+        fprintf(out,
+                "lull: this covers %d of %d ranks; the rest ran on other hosts or without Lull\n",
                 sum.ranks, sum.world);
     return true;
 }

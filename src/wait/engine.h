@@ -14,9 +14,9 @@ struct ll_waiter {
     enum ll_api api;
     struct ll_wait wait;
     struct ll_listener listener;
-    int64_t deadline; /* no sleep goes past it; 0 for none */
+    int64_t deadline;        /* no sleep goes past it; 0 for none */
     bool (*may_sleep)(void); /* a veto, asked just before each sleep; or NULL */
-    int polls_to_look; /* how many polls it takes to look everywhere; 0 means 1 */
+    int polls_to_look;       /* how many polls it takes to look everywhere; 0 means 1 */
 
     struct ll_engine_thread *thread;
     int64_t spin_until;

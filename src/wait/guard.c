@@ -80,7 +80,8 @@ static void add_pair(struct ll_guard_series *series, double slowdown)
 }
 
 /* Past the tolerance, and more than `errors` standard errors from zero. */
-static bool convicts(const struct ll_guard_series *series, int pairs, double tolerance, double errors)
+static bool convicts(const struct ll_guard_series *series, int pairs, double tolerance,
+                     double errors)
 {
     double mean = series->sum / pairs;
     double variance_of_mean = (series->squares - mean * series->sum) / (pairs - 1) / pairs;

@@ -44,7 +44,7 @@ struct ll_guard {
     bool searching;
     struct ll_limits trying;
     int64_t harmless, harmful, resolution; /* caps */
-    int64_t spun;                                  /* what the search has cost */
+    int64_t spun;                          /* what the search has cost */
     int stretch_index;
     struct ll_guard_stretch with_sleep, without;
     struct ll_guard_series whole, worked;

@@ -11,9 +11,9 @@ enum { LL_HISTORY_SAMPLES = 32, LL_HISTORY_SETS = 32, LL_HISTORY_WAYS = 4, LL_MO
 struct ll_record {
     uint64_t key;
     uint64_t last_use;
-    uint64_t count; /* samples ever added */
-    int doubt;      /* rises when the work ends before its shortest sample; widens the margin */
-    int hits;       /* waits since doubt last changed */
+    uint64_t count;  /* samples ever added */
+    int doubt;       /* rises when the work ends before its shortest sample; widens the margin */
+    int hits;        /* waits since doubt last changed */
     int64_t erratic; /* waits to go before it is trusted again not to run far over */
     int64_t sample[LL_HISTORY_SAMPLES];
 };

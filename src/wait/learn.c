@@ -45,7 +45,8 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
     bool applies = rules->guard && rules->mode == LL_MODE_AUTO && !rules->fixed_sleep &&
                    !ll_policy_crowded(policy, rules, now);
     if (applies && !wait->is_cycle && policy->cycle_end)
-        ll_guard_observe(guard, (struct ll_cycle){policy->cycle_waited, wait->begun - policy->cycle_end},
+        ll_guard_observe(guard,
+                         (struct ll_cycle){policy->cycle_waited, wait->begun - policy->cycle_end},
                          rules->budget);
     policy->cycle_end = 0;
     wait->is_cycle = applies;
@@ -107,7 +108,8 @@ void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t f
         policy->crowded_until = to + CROWD_MEMORY;
     /* A process that never yields back keeps the core for its whole time slice, whereas a
      * sleeper that is rung takes it at once. */
-    policy->costly_yields = (int)ll_clamp(policy->costly_yields + (to - from > COSTLY_YIELD ? 4 : -1), 0, 12);
+    policy->costly_yields =
+        (int)ll_clamp(policy->costly_yields + (to - from > COSTLY_YIELD ? 4 : -1), 0, 12);
     if (policy->costly_yields == 12) {
         policy->yields_costly_until = to + COSTLY_YIELD_MEMORY;
         policy->crowded_until = policy->yields_costly_until;
@@ -133,14 +135,16 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
     outcome->overslept = nap->purpose != LL_BACK_OFF;
     if (nap->rung) {
         outcome->delay = ll_min(length, ll_lateness_usual(&policy->lateness, length));
-    } else if (nap->purpose == LL_APPROACH && nap->to >= wait->target - (nap->late ? SEEING_THE_END : 0)) {
+    } else if (nap->purpose == LL_APPROACH &&
+               nap->to >= wait->target - (nap->late ? SEEING_THE_END : 0)) {
         /* The host woke late, which says nothing about the work. */
-        outcome->delay = ll_max(0, nap->to - wait->target);
+        int64_t doubt = ll_record_uncertainty(wait->record, nap->to - wait->started);
+        outcome->delay = ll_max(ll_min(doubt, length / 2), nap->to - wait->target);
         return;
     } else if (nap->purpose == LL_APPROACH) {
         ll_record_miss(wait->record);
         int64_t error = ll_record_uncertainty(wait->record, nap->to - wait->started);
-        outcome->delay = ll_min(error, length / 2);
+        outcome->delay = wait->in_gap ? length / 2 : ll_min(error, length / 2);
         end = nap->to - outcome->delay;
     }
     learn_length(wait, end);

@@ -83,8 +83,10 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     wait->target = wait->started + outlook.next;
 
     /* A gap between two samples is weaker evidence than the time before all of them. */
-    int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 4;
-    int64_t aim = wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
+    wait->in_gap = outlook.behind > 0;
+    int64_t overdraft = wait->in_gap ? 0 : 2 * LL_MS + outlook.next / 4;
+    int64_t aim =
+        wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
     int64_t wake = aim - ll_lateness_high(&policy->lateness, aim - now);
     if (wake - now >= SHORTEST_SLEEP && policy->credit > -overdraft)
         return sleep_towards(wait, wake, now);
@@ -102,7 +104,8 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
         int64_t patience = rules->throttled || !yields_help ? PEER_SPIN : CROWDED_YIELD;
         if (quiet < patience)
             return yields_help ? yield : spin_until(now);
-        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
+        return sleep_until(LL_BACK_OFF,
+                           now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
     }
     if (quiet < PEER_SPIN)
         return spin_until(wait->quiet_since + PEER_SPIN);

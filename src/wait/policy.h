@@ -23,9 +23,9 @@ struct ll_policy {
     struct ll_history history;
     struct ll_lateness lateness;
     struct ll_guard guard;
-    int64_t credit, credit_time; /* delay that the budget still allows, and as of when */
-    int64_t crowded_until;       /* a recent yield let another thread run */
-    int64_t yields_costly_until; /* recent yields lost whole time slices */
+    int64_t credit, credit_time;     /* delay that the budget still allows, and as of when */
+    int64_t crowded_until;           /* a recent yield let another thread run */
+    int64_t yields_costly_until;     /* recent yields lost whole time slices */
     int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
     int64_t cycle_waited, cycle_end; /* the last wait, until the guard has heard of it */
 };
@@ -54,6 +54,7 @@ struct ll_wait {
 
     struct ll_record *record;   /* the history that predicts this wait */
     struct ll_record *relative; /* the other of the two keys' histories; it learns too */
+    bool in_gap;                /* it has outlasted some of the samples */
     bool handed_over;
     bool is_cycle; /* it was long enough to sleep in, so the guard counts it */
     int64_t begun;

@@ -81,7 +81,13 @@ def test_a_setuid_program_is_named(tmp_path):
     assert "is setuid" in lull(program).stderr
 
 
-@pytest.mark.parametrize("setup", ["mount -t tmpfs -o size=4k none /dev/shm; cat /dev/zero >/dev/shm/x", "mount -t tmpfs none /dev"])
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "mount -t tmpfs -o size=4k none /dev/shm; cat /dev/zero >/dev/shm/x",
+        "mount -t tmpfs none /dev",
+    ],
+)
 def test_a_full_or_missing_dev_shm(setup):
     if run("unshare", "--mount", "true", status=None).returncode:
         pytest.skip("needs the right to make namespaces")
@@ -90,7 +96,9 @@ def test_a_full_or_missing_dev_shm(setup):
 
 
 def test_without_room_for_counters_the_program_still_runs():
-    result = run("sh", "-c", 'ulimit -f 1; exec "$@"', "sh", LULL, "run", "--", *CUDA_USER, env=STANDIN)
+    result = run(
+        "sh", "-c", 'ulimit -f 1; exec "$@"', "sh", LULL, "run", "--", *CUDA_USER, env=STANDIN
+    )
     assert "results=" in result.stdout
     assert "no summary" in result.stderr
 
@@ -145,3 +153,9 @@ def test_a_misspelt_variable_gets_a_suggestion():
 def test_help_and_bad_usage(command):
     assert run(LULL, *command.split(), "--help").stdout.startswith("Usage: lull")
     assert run(LULL, *command.split(), "--no-such-option", status=2).stdout == ""
+
+
+def test_a_linked_program_obeys_the_same_settings():
+    example = BUILD / "examples/example-wait"
+    assert "gave back 0.00 s" in run(example, env={"LULL_WAIT": "spin"}).stdout
+    assert summary(lull(example)).apis == "lull_wait"

@@ -43,7 +43,9 @@ def test_a_change_reaches_processes_that_start_later():
 
 def test_one_bad_change_applies_none(job):
     pid, _ = cycle(job)
-    assert "did you mean 'budget'" in run(LULL, "set", pid, "wait=spin", "buget=1%", status=2).stderr
+    assert (
+        "did you mean 'budget'" in run(LULL, "set", pid, "wait=spin", "buget=1%", status=2).stderr
+    )
     assert "cannot change" in run(LULL, "set", pid, "quiet=on", status=2).stderr
     assert cycle(job)[1] == 0
 

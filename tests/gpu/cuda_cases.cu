@@ -12,7 +12,8 @@
 #include <thread>
 #include <vector>
 
-namespace {
+namespace
+{
 
 constexpr int WORDS = 256;
 constexpr size_t LARGE = 4 << 20;

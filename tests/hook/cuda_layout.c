@@ -4,7 +4,8 @@
 #include <cuda.h>
 
 #define SAME(ours, theirs) _Static_assert((long)(ours) == (long)(theirs), #ours)
-#define SAME_PLACE(ours, field, theirs, name) SAME(offsetof(struct ours, field), offsetof(theirs, name))
+#define SAME_PLACE(ours, field, theirs, name) \
+    SAME(offsetof(struct ours, field), offsetof(theirs, name))
 
 SAME(DRIVER_NOT_INITIALIZED, CUDA_ERROR_NOT_INITIALIZED);
 SAME(DRIVER_NOT_READY, CUDA_ERROR_NOT_READY);

@@ -18,7 +18,9 @@ def stock():
     return result
 
 
-@pytest.mark.parametrize("flags", [["--wait", "sleep"], ["--wait", "sleep", "--fixed-sleep", "1ms"]])
+@pytest.mark.parametrize(
+    "flags", [["--wait", "sleep"], ["--wait", "sleep", "--fixed-sleep", "1ms"]]
+)
 def test_results_are_the_programs_own_when_lull_does_the_waiting(stock, flags):
     result = lull(USER, flags=flags)
     assert checksums(result) == checksums(stock)

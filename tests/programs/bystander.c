@@ -9,7 +9,8 @@ int main(void)
 {
     puts("hello");
 #ifndef STATIC
-    static const char *const names[] = {"MPI_Init", "PMPI_Send", "cuLaunchKernel", "clFinish", "fopen"};
+    static const char *const names[] = {"MPI_Init", "PMPI_Send", "cuLaunchKernel", "clFinish",
+                                        "fopen"};
     void *program = dlopen(NULL, RTLD_NOW);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         int found = dlsym(RTLD_DEFAULT, names[i]) != NULL, error = dlerror() != NULL;

@@ -57,7 +57,7 @@ static void load(const char *route)
 {
     driver = dlopen("libcuda.so.1", RTLD_NOW);
 #ifdef LINKED
-#define LOAD(name, suffix, types) \
+#define LOAD(name, suffix, types)  \
     extern int name##suffix types; \
     cu.name = name##suffix;
 #else
@@ -211,13 +211,17 @@ static void on_demand(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name) {#name, name}
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
     static const struct {
         const char *name;
         void (*cycle)(void);
-    } cases[] = {CASE(stream_sync), CASE(event_sync), CASE(context_sync), CASE(copy),
-                 CASE(copy_pageable), CASE(copy_without_waiting), CASE(query_loop),
-                 CASE(working_loop), CASE(capture), CASE(bad_handle), CASE(threads), CASE(forks),
+    } cases[] = {CASE(stream_sync), CASE(event_sync),    CASE(context_sync),
+                 CASE(copy),        CASE(copy_pageable), CASE(copy_without_waiting),
+                 CASE(query_loop),  CASE(working_loop),  CASE(capture),
+                 CASE(bad_handle),  CASE(threads),       CASE(forks),
                  CASE(on_demand)};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) != 0)

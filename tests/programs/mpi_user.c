@@ -310,19 +310,23 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name) {#name, name}
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(point_to_point), CASE(collectives), CASE(one_sided), CASE(idle_loops),
-                 CASE(working_loop), CASE(threads), CASE(errors), CASE(spawn), CASE(child),
-                 CASE(signal_storm), CASE(killed)};
+    } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
+                 CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
+                 CASE(child),          CASE(signal_storm), CASE(killed)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;
         int provided;
         program = argv[0];
-        MPI_Init_thread(NULL, NULL, cases[i].run == threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+        MPI_Init_thread(NULL, NULL,
+                        cases[i].run == threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                         &provided);
         MPI_Comm_rank(WORLD, &rank);
         MPI_Comm_size(WORLD, &size);

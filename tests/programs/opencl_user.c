@@ -80,7 +80,8 @@ static void blocking_map(void)
 {
     cl_int error = -1;
     launch(NULL);
-    cl_uint *word = clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL, &error);
+    cl_uint *word =
+        clEnqueueMapBuffer(queue, data, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL, &error);
     note(error ? error : (long)*word);
     note(clEnqueueUnmapMemObject(queue, data, word, 0, NULL, NULL));
 }

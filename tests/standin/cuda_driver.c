@@ -170,16 +170,18 @@ int cuGetProcAddress_v2(const char *name, void **found, int version, uint64_t fl
 int cuGetProcAddress(const char *name, void **found, int version, uint64_t flags)
 {
     int own = flags == PER_THREAD;
-#define OFFER(family, function)  \
-    if (!strcmp(name, #family))  \
+#define OFFER(family, function) \
+    if (!strcmp(name, #family)) \
     return !(*found = (void *)(function))
-    OFFER(cuGetProcAddress, version < 12000 ? (void *)cuGetProcAddress : (void *)cuGetProcAddress_v2);
+    OFFER(cuGetProcAddress,
+          version < 12000 ? (void *)cuGetProcAddress : (void *)cuGetProcAddress_v2);
     OFFER(cuLaunchKernel, own ? cuLaunchKernel_ptsz : cuLaunchKernel);
     OFFER(cuStreamQuery, own ? cuStreamQuery_ptsz : cuStreamQuery);
     OFFER(cuStreamSynchronize, own ? cuStreamSynchronize_ptsz : cuStreamSynchronize);
     OFFER(cuMemcpyDtoH, own ? cuMemcpyDtoH_v2_ptds : cuMemcpyDtoH_v2);
     OFFER(cuMemcpyDtoHAsync, own ? cuMemcpyDtoHAsync_v2_ptsz : cuMemcpyDtoHAsync_v2);
-    OFFER(cuCtxSynchronize, version < 13000 ? (void *)cuCtxSynchronize : (void *)cuCtxSynchronize_v2);
+    OFFER(cuCtxSynchronize,
+          version < 13000 ? (void *)cuCtxSynchronize : (void *)cuCtxSynchronize_v2);
     OFFER(cuEventSynchronize, cuEventSynchronize);
     OFFER(cuMemcpyHtoD, cuMemcpyHtoD_v2);
     OFFER(cuStreamBeginCapture, cuStreamBeginCapture_v2);

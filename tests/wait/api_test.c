@@ -70,7 +70,8 @@ TEST(shorter_structs_are_respected)
 {
     struct lull_work work = {.size = offsetof(struct lull_work, timeout_ns), .timeout_ns = -1};
     assert_int_equal(lull_wait(answer, &(int){1}, &work), 0);
-    struct lull_wait_stats part = {.size = offsetof(struct lull_wait_stats, waited_ns), .waited_ns = -7};
+    struct lull_wait_stats part = {.size = offsetof(struct lull_wait_stats, waited_ns),
+                                   .waited_ns = -7};
     assert_int_equal(lull_wait_stats(&part), 0);
     assert_int_equal(part.waited_ns, -7);
 }
@@ -93,7 +94,8 @@ static void ignore(int signal)
 
 TEST(every_sleep_call_outlasts_signals_and_leaves_no_trace)
 {
-    static const char *const calls[] = {"nanosleep", "usleep", "select", "poll", "futex", "busy", "auto"};
+    static const char *const calls[] = {"nanosleep", "usleep", "select", "poll",
+                                        "futex",     "busy",   "auto"};
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     prctl(PR_SET_TIMERSLACK, 12345UL, 0, 0, 0);

@@ -30,8 +30,8 @@ TEST(it_finds_the_longest_harmless_sleep)
 {
     struct simulation *sim = harmful_host();
     simulate(sim, hashing, 1000);
-    printf("first 1,000 cycles: %.2f%% of the speed, sleep capped at %.2f ms\n", speed_of(sim) * 100,
-           (double)sim->policy.guard.verdict.cap / LL_MS);
+    printf("first 1,000 cycles: %.2f%% of the speed, sleep capped at %.2f ms\n",
+           speed_of(sim) * 100, (double)sim->policy.guard.verdict.cap / LL_MS);
     assert_between(speed_of(sim), 0.98, 1);
     assert_between(sim->policy.guard.verdict.cap, 7 * LL_MS, 10 * LL_MS);
     assert_between(sim->policy.guard.harm, 0.14, 0.19);
@@ -82,8 +82,11 @@ TEST(noise_alone_rarely_earns_a_cap)
         struct simulation *sim = simulation_create();
         sim->random = seed << 32;
         for (int i = 0; i < 400; i++)
-            simulate(sim, (struct work){.key = 1, .length = 8 * LL_MS + random_below(sim, 4 * LL_MS),
-                                        .host_work = random_below(sim, 10 * LL_MS)}, 1);
+            simulate(sim,
+                     (struct work){.key = 1,
+                                   .length = 8 * LL_MS + random_below(sim, 4 * LL_MS),
+                                   .host_work = random_below(sim, 10 * LL_MS)},
+                     1);
         assert_int_not_equal(sim->policy.guard.trials, 0);
         capped += sim->policy.guard.verdict.cap != LL_FOREVER;
         free(sim);

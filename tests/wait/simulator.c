@@ -38,7 +38,8 @@ static int64_t sleep_step(struct simulation *sim, struct ll_wait *wait, struct l
 {
     int64_t from = sim->now;
     bool rung = ring_at < step.until;
-    sim->now = ll_min(step.until, ring_at) + sim->host.lateness + random_below(sim, sim->host.jitter);
+    sim->now =
+        ll_min(step.until, ring_at) + sim->host.lateness + random_below(sim, sim->host.jitter);
     ll_policy_slept(&sim->policy, wait, step, from, sim->now, rung);
     return sim->now - from;
 }

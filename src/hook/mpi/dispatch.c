@@ -1,7 +1,11 @@
 /* What each hooked MPI call does. */
 #include "hook/mpi/mpi.h"
 
+#include "core/sleep.h"
+
 #include <errno.h>
+
+#define TIME_TO_CATCH_UP (30 * LL_MS)
 
 enum {
     ERROR_OTHER = 15,
@@ -22,7 +26,8 @@ static void describe_poll_loop(struct ll_waiter *waiter)
 static bool found_nothing(const struct mpi_call *call)
 {
     enum { OUTCOUNT = 2 }; /* Testsome and its kin have this in place of a flag. */
-    const int *found = (const int *)call->args[call->layout->flag < 0 ? OUTCOUNT : call->layout->flag];
+    const int *found =
+        (const int *)call->args[call->layout->flag < 0 ? OUTCOUNT : call->layout->flag];
     return found && !*found;
 }
 
@@ -57,7 +62,8 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
 {
     enum mpi_role role = call->row->role;
     bool blocking = role != MPI_POST && role != MPI_POST_GROUP && role != MPI_ACCESS;
-    bool unreached = blocking && !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed) &&
+    bool unreached = blocking &&
+                     !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed) &&
                      hook_mode() != LL_MODE_OFF;
     word result;
     if (!unreached || !mpi_fall_back(thread, call, &result)) {
@@ -74,8 +80,21 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
     return result;
 }
 
+/* MPICH 4.0 over UCX's TCP transport hangs in MPI_Finalize if one rank's farewell arrives while
+ * another is still in its last call. Sleeping through a message makes that likely, so where some
+ * ranks cannot be rung, each gives the others time to wake and leave that call. */
+static void let_others_catch_up(void)
+{
+    if (mpi_library.abi == MPI_ABI_OPEN_MPI || !mpi_progress_reached || ll_self_world_is_here())
+        return;
+    int saved = errno;
+    ll_sleep_until(LL_SLEEP_AUTO, ll_now() + TIME_TO_CATCH_UP);
+    errno = saved;
+}
+
 static word finalize(const struct mpi_call *call)
 {
+    let_others_catch_up();
     mpi_progress_detach();
     if (mpi_library.bell)
         ll_doorbell_ring(mpi_library.bell, LL_CHANNEL_GROUP, LL_EVERYONE);

@@ -42,11 +42,13 @@ static int transfer(struct mpi_thread *thread, enum mpi_index twin, const word *
 static int exchange(struct mpi_thread *thread, const word *a, bool large)
 {
     word receiving = 0, ignore = mpi_library.status_ignore;
-    int error = post(large ? INDEX_Irecv_c : INDEX_Irecv, (word[]){a[5], a[6], a[7], a[8], a[9], a[10]}, &receiving);
+    int error = post(large ? INDEX_Irecv_c : INDEX_Irecv,
+                     (word[]){a[5], a[6], a[7], a[8], a[9], a[10]}, &receiving);
     if (error)
         return error;
     word sending = 0;
-    error = post(large ? INDEX_Isend_c : INDEX_Isend, (word[]){a[0], a[1], a[2], a[3], a[4], a[10]}, &sending);
+    error = post(large ? INDEX_Isend_c : INDEX_Isend, (word[]){a[0], a[1], a[2], a[3], a[4], a[10]},
+                 &sending);
     if (error) {
         MPI_CALL(Cancel, (word)&receiving);
         MPI_CALL(Wait, (word)&receiving, ignore);

@@ -9,7 +9,7 @@
 #include "hook/thread.h"
 
 enum mpi_role {
-    MPI_LOCAL,      /* involves no other rank */
+    MPI_LOCAL, /* involves no other rank */
     MPI_INIT,
     MPI_FINALIZE,
     MPI_FREE,       /* a collective after which a handle may mean something else */

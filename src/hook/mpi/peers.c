@@ -169,10 +169,10 @@ void mpi_describe(struct ll_waiter *waiter, enum mpi_role role)
         .api = LL_API_MPI,
         .wait.on_peer = true,
         .listener = {mpi_library.bell, mpi_library.own_bit,
-                     role == MPI_RECEIVE                      ? 0
-                     : role == MPI_SEND                       ? senders
+                     role == MPI_RECEIVE                        ? 0
+                     : role == MPI_SEND                         ? senders
                      : role == MPI_COMPLETE || role == MPI_POLL ? senders | group
-                                                              : group,
+                                                                : group,
                      0},
     };
 }

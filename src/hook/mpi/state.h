@@ -25,11 +25,11 @@ enum { MPI_PEERS_REMEMBERED = 256 };
 
 struct mpi_thread {
     struct mpi_call call; /* `seal` is NULL outside a call */
-    unsigned polls; /* turns of the library's progress loop in this call */
-    bool waiting;   /* `waiter` is in use */
-    bool crowded;   /* as of the last wait */
-    bool own_loop;  /* inside one poll of the fallback's loop */
-    bool probing;   /* the program's run of empty polls holds nothing but probes */
+    unsigned polls;       /* turns of the library's progress loop in this call */
+    bool waiting;         /* `waiter` is in use */
+    bool crowded;         /* as of the last wait */
+    bool own_loop;        /* inside one poll of the fallback's loop */
+    bool probing;         /* the program's run of empty polls holds nothing but probes */
     struct ll_waiter waiter;
 
     /* Work that the library does between polls shows only as time. */

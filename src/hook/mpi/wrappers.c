@@ -6,18 +6,21 @@
 
 static struct hook_call calls[2 * MPI_CALL_COUNT];
 
-#define BOTH(wrapper, name, arity) \
+#define BOTH(wrapper, name, arity)                                 \
     wrapper(MPI_##name, arity, mpi_dispatch, &calls[INDEX_##name]) \
-    wrapper(PMPI_##name, arity, mpi_dispatch, &calls[MPI_CALL_COUNT + INDEX_##name])
+        wrapper(PMPI_##name, arity, mpi_dispatch, &calls[MPI_CALL_COUNT + INDEX_##name])
 #define CALL(name, role, arity, params) BOTH(HOOK_WRAPPER, name, arity)
 #define NEWER(name, role, arity, params) BOTH(HOOK_LOCAL_WRAPPER, name, arity)
 #include "hook/mpi/calls.def"
 #undef CALL
 #undef NEWER
 
-#define ROWS(unexported, name, role, arity, params) \
-    [INDEX_##name] = {"MPI_" #name, (void *)wrap_MPI_##name, arity, MPI_##role, unexported, params, NULL}, \
-    [MPI_CALL_COUNT + INDEX_##name] = {"PMPI_" #name, (void *)wrap_PMPI_##name, arity, MPI_##role, unexported, params, NULL},
+#define ROWS(unexported, name, role, arity, params)                                            \
+    [INDEX_##                                                                                  \
+        name] = {"MPI_" #name, (void *)wrap_MPI_##name, arity, MPI_##role, unexported, params, \
+                 NULL},                                                                        \
+        [MPI_CALL_COUNT + INDEX_##name] = {                                                    \
+            "PMPI_" #name, (void *)wrap_PMPI_##name, arity, MPI_##role, unexported, params, NULL},
 #define CALL(...) ROWS(false, __VA_ARGS__)
 #define NEWER(...) ROWS(true, __VA_ARGS__)
 static struct hook_call calls[2 * MPI_CALL_COUNT] = {

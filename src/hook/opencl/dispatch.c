@@ -36,8 +36,8 @@ static word act(struct hook_thread *thread, struct hook_call *call, const word *
 {
     switch (call->role) {
     case OPENCL_FINISH:
-        return opencl_wait(thread, (struct opencl_target){args[0], NULL, 0}, HOOK_SYNCHRONISES, call,
-                           args);
+        return opencl_wait(thread, (struct opencl_target){args[0], NULL, 0}, HOOK_SYNCHRONISES,
+                           call, args);
     case OPENCL_WAIT:
         return opencl_wait(thread, (struct opencl_target){0, (const word *)args[1], args[0]},
                            HOOK_SYNCHRONISES, call, args);
