@@ -33,6 +33,11 @@ target_compile_definitions(lull-hook PRIVATE LULL_API=)
 target_link_libraries(lull-hook PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(lull-hook PRIVATE LINKER:-z,defs,-z,nodelete)
 set_target_properties(lull-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LULL_PARTS})
+# Calls between its files are on the path of every message. Assembly in a file defeats this.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT ipo)
+set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${ipo})
+set_source_files_properties(hook/dlsym.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 # Jansson is linked in, so that `lull` starts fast and runs on hosts that lack it.
 find_path(LULL_JANSSON_INCLUDE jansson.h REQUIRED)

@@ -1,4 +1,4 @@
-"""The MPI libraries under test: Debian's two, and any installed under the prefixes in MPI_PREFIXES."""
+"""The MPI libraries under test: Debian's two, and any under the prefixes in MPI_PREFIXES."""
 
 import os
 import shutil

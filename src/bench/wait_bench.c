@@ -99,7 +99,7 @@ static int take_turn(struct wait_bench *bench, enum wait_way way, const struct w
     int64_t total = 0;
     for (int i = 0; i < test->length_count; i++)
         total += test->lengths[i];
-    int64_t cycles = ll_max(1, test->turn * test->length_count / total);
+    int64_t cycles = ll_max(1, test->turn * test->length_count / ll_max(1, total));
     char line[512];
     int used =
         snprintf(line, sizeof line, "%lld %.9g %d", (long long)cycles, bench->rounds_per_ns, core);

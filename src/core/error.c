@@ -8,7 +8,7 @@
 
 static _Thread_local char message[512];
 
-int ll_fail(int code, const char *format, ...)
+int ll_record_error(int code, const char *format, ...)
 {
     char text[sizeof message];
     va_list args;
@@ -16,7 +16,7 @@ int ll_fail(int code, const char *format, ...)
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
     memcpy(message, text, strlen(text) + 1);
-    return -code;
+    return code;
 }
 
 const char *lull_error(void)

@@ -2,8 +2,18 @@
 #ifndef LULL_CORE_ERROR_H
 #define LULL_CORE_ERROR_H
 
+#include <errno.h>
+
 /* Stores this thread's message for lull_error() and returns -code.
  * The arguments may include lull_error() itself, to add context to it. */
-int ll_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define ll_fail(code, ...) ll_negative(ll_record_error(code, __VA_ARGS__))
+
+int ll_record_error(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A failure never reads as success, even if errno was not set. */
+static inline int ll_negative(int code)
+{
+    return code > 0 ? -code : -EIO;
+}
 
 #endif

@@ -66,15 +66,19 @@ static inline void *hook_real(struct hook_call *call, const void *caller)
     return real ? real : hook_resolve(call, caller);
 }
 
-/* Callees ignore surplus arguments, so two shapes cover every arity. */
+/* Callees ignore surplus arguments, so three shapes cover every arity. */
+typedef word (*hook_seven_fn)(word, word, word, word, word, word, word);
 typedef word (*hook_short_fn)(word, word, word, word, word, word);
 typedef word (*hook_long_fn)(word, word, word, word, word, word, word, word, word, word, word, word,
                              word, word);
 
-static inline word hook_invoke(void *function, int arity, const word *a)
+static inline __attribute__((always_inline)) word hook_invoke(void *function, int arity,
+                                                              const word *a)
 {
     if (arity <= 6)
         return ((hook_short_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5]);
+    if (arity == 7)
+        return ((hook_seven_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
     return ((hook_long_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
                                     a[10], a[11], a[12], a[13]);
 }
@@ -134,7 +138,7 @@ static inline __attribute__((always_inline)) word hook_registers(void)
     static word wrap_##symbol(HOOK_EACH_##arity(word))                                     \
     {                                                                                      \
         word registers = hook_registers();                                                 \
-        const word args[(arity) <= 6 ? 6 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()};         \
+        const word args[(arity) <= 7 ? 7 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()};         \
         const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa(), \
                                        registers};                                         \
         return dispatch(call, args, &site);                                                \

@@ -15,8 +15,7 @@ static const char *const pass_reasons[LL_PASS_COUNT] = {
     [LL_PASS_CUDA_UNTRACKED] = "this CUDA driver offered nothing to poll for them",
     [LL_PASS_OPENCL_CHEAP] = "this OpenCL runtime was not seen to spin",
     [LL_PASS_OPENCL_NO_EVENT] = "the OpenCL queue refused a marker",
-    [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach, and no other call is sure "
-                              "to give the same result",
+    [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach, and they cannot be polled",
     [LL_PASS_MPI_UNKNOWN] = "MPI_Init and all after it, since Lull does not know this MPI's ABI",
 };
 

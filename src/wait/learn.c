@@ -139,7 +139,8 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
                nap->to >= wait->target - (nap->late ? SEEING_THE_END : 0)) {
         /* The host woke late, which says nothing about the work. */
         int64_t doubt = ll_record_uncertainty(wait->record, nap->to - wait->started);
-        outcome->delay = ll_max(ll_min(doubt, length / 2), nap->to - wait->target);
+        outcome->delay =
+            ll_max(wait->in_gap ? length / 2 : ll_min(doubt, length / 2), nap->to - wait->target);
         return;
     } else if (nap->purpose == LL_APPROACH) {
         ll_record_miss(wait->record);

@@ -83,8 +83,9 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     wait->target = wait->started + outlook.next;
 
     /* A gap between two samples is weaker evidence than the time before all of them. */
-    wait->in_gap = outlook.behind > 0;
-    int64_t overdraft = wait->in_gap ? 0 : 2 * LL_MS + outlook.next / 4;
+    int64_t gap = outlook.next - age;
+    wait->in_gap = ll_record_outlook(wait->record, age - window - 4 * gap, age).near > 0;
+    int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 4;
     int64_t aim =
         wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
     int64_t wake = aim - ll_lateness_high(&policy->lateness, aim - now);

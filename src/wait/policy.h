@@ -54,7 +54,7 @@ struct ll_wait {
 
     struct ll_record *record;   /* the history that predicts this wait */
     struct ll_record *relative; /* the other of the two keys' histories; it learns too */
-    bool in_gap;                /* it has outlasted some of the samples */
+    bool in_gap; /* it has just outlasted a sample, so the lengths are spread widely */
     bool handed_over;
     bool is_cycle; /* it was long enough to sleep in, so the guard counts it */
     int64_t begun;

@@ -149,7 +149,8 @@ int cuStreamBeginCapture_v2(void *stream, int mode)
 {
     capture_spoilt = mode < 0;
     captures++;
-    return !(line_of(stream, &legacy)->capturing = 1);
+    line_of(stream, &legacy)->capturing = 1;
+    return 0;
 }
 
 int cuStreamIsCapturing(void *stream, int *status)

@@ -1,5 +1,5 @@
 /* What each hooked MPI call does. */
-#include "hook/mpi/mpi.h"
+#include "hook/mpi/quick.h"
 
 #include "core/sleep.h"
 
@@ -11,6 +11,7 @@ enum {
     ERROR_OTHER = 15,
     /* On a crowded host, a polling program offers its core on every so many empty polls. */
     MISSES_PER_YIELD = 16,
+    POLLS_SKIPPED = 1024,
 };
 
 static word pass(const struct hook_call *row, const word *args)
@@ -23,16 +24,8 @@ static void describe_poll_loop(struct ll_waiter *waiter)
     mpi_describe(waiter, hook_this_thread->mpi.probing ? MPI_RECEIVE : MPI_POLL);
 }
 
-static bool found_nothing(const struct mpi_call *call)
-{
-    enum { OUTCOUNT = 2 }; /* Testsome and its kin have this in place of a flag. */
-    const int *found =
-        (const int *)call->args[call->layout->flag < 0 ? OUTCOUNT : call->layout->flag];
-    return found && !*found;
-}
-
-static word poll(struct hook_thread *thread, const struct mpi_call *call,
-                 const struct hook_site *site)
+static void after_poll(struct hook_thread *thread, const struct mpi_call *call,
+                       const struct hook_site *site)
 {
     static const struct hook_loop_style style = {.window = 16,
                                                  .stack_words = 48,
@@ -40,21 +33,34 @@ static word poll(struct hook_thread *thread, const struct mpi_call *call,
                                                  .python_gap = 600,
                                                  .describe = describe_poll_loop};
     struct hook_loop *loop = &thread->mpi_loop;
-    hook_loop_before_poll(loop);
-    word result = pass(call->row, call->args);
-    if ((int)result)
-        return result;
-    if (!found_nothing(call)) {
+    struct mpi_thread *mpi = &thread->mpi;
+    if (!mpi_found_nothing(mpi_index_of(call->row), call->row->arity, call->args)) {
         hook_loop_break(loop);
-        mpi_ring_after(&thread->mpi, call);
-        return result;
+        mpi_ring_after(mpi, call);
+        return;
     }
-    bool probe = call->layout->source >= 0;
-    thread->mpi.probing = probe && (thread->mpi.probing || !loop->misses);
-    if (loop->misses % MISSES_PER_YIELD == MISSES_PER_YIELD - 1 && !loop->waiting &&
-        mpi_progress_needs_yields() && ll_engine_crowded())
+    mpi->probing = mpi_layout_of(call->row)->source >= 0 && (mpi->probing || !loop->misses);
+    bool due = loop->misses % MISSES_PER_YIELD == MISSES_PER_YIELD - 1;
+    if (!loop->waiting && (due || (!loop->misses && !mpi->crowded)))
+        mpi->crowded = ll_engine_crowded();
+    if (!loop->waiting && due && mpi->crowded && mpi_progress_needs_yields())
         ll_engine_offer_core();
     hook_loop_missed(loop, &style, site);
+    if (!mpi->crowded && !loop->polls && !loop->timing) {
+        /* Most runs of misses end soon, or turn out to be work again. */
+        bool first = loop->misses == 1;
+        mpi->polls_to_skip = first || loop->pause ? POLLS_SKIPPED : 0;
+        loop->pause = 0;
+    }
+}
+
+static word poll(struct hook_thread *thread, const struct mpi_call *call,
+                 const struct hook_site *site)
+{
+    hook_loop_before_poll(&thread->mpi_loop);
+    word result = pass(call->row, call->args);
+    if (!(int)result)
+        after_poll(thread, call, site);
     return result;
 }
 
@@ -119,17 +125,17 @@ static word outermost(struct hook_thread *thread, struct hook_call *row, const w
                       const struct hook_site *site)
 {
     struct mpi_thread *mpi = &thread->mpi;
-    const word seal = ~(word)&seal, *top = site->stack - 1;
     /* A call that was left by longjmp is still counted among those inside. */
-    if (mpi_library.threaded && !mpi->call.seal)
+    if (mpi->call.seal)
+        mpi_call_end(mpi);
+    else if (mpi_library.threaded)
         mpi_threads_enter();
-    mpi->call = (struct mpi_call){row, args, mpi_layout_of(row), &seal, top, *top};
-    mpi->polls = 0;
-    mpi->waiting = false;
+    word seal;
+    mpi_call_begin(mpi, row, args, site->stack, &seal);
     word result = act(thread, &mpi->call, site);
-    if (mpi->waiting)
-        ll_waiter_finish(&mpi->waiter);
-    mpi->call.seal = NULL;
+    mpi_call_end(mpi);
+    mpi->quick =
+        mpi_library.started && mpi_library.bell && !mpi_library.threaded && mpi_progress_reached;
     if (mpi_library.threaded)
         mpi_threads_leave();
     return result;

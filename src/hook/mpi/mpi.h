@@ -35,7 +35,7 @@ enum mpi_index {
 
 /* Positions in a call's arguments, or -1. */
 struct mpi_layout {
-    int8_t dest, source, comm, window, flag;
+    int8_t dest, source, comm, window;
 };
 enum mpi_index mpi_index_of(const struct hook_call *row);
 const struct mpi_layout *mpi_layout_of(const struct hook_call *row);
@@ -88,6 +88,8 @@ bool mpi_progress_needs_yields(void);
 
 /* One turn of a progress loop, in which the call did not complete. */
 void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock);
+
+void mpi_progress_end_wait(struct mpi_thread *thread);
 
 /* An error handler may leave a call by longjmp or an exception. The next call then finds its
  * frames below the stack pointer, or overwritten. */

@@ -53,7 +53,7 @@ static uint32_t look_up(word handle, bool window, int rank)
 static uint32_t bits_of(struct mpi_thread *thread, const struct mpi_call *call, int rank_at,
                         bool may_ask)
 {
-    const struct mpi_layout *layout = call->layout;
+    const struct mpi_layout *layout = mpi_layout_of(call->row);
     int handle_at = layout->comm >= 0 ? layout->comm : layout->window;
     int rank = rank_at < 0 ? ALL_MEMBERS : (int)call->args[rank_at];
     if (rank < 0 && rank_at >= 0 && rank_at == layout->dest)
@@ -111,7 +111,7 @@ static void ring_requests(struct mpi_thread *thread)
 
 static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, bool done)
 {
-    const struct mpi_layout *at = call->layout;
+    const struct mpi_layout *at = mpi_layout_of(call->row);
     uint32_t dest = at->dest < 0 ? 0 : bits_of(thread, call, at->dest, done);
     switch (call->row->role) {
     case MPI_POST:

@@ -25,9 +25,8 @@ _Atomic bool mpi_progress_reached;
 static struct {
     bool attached, yielded_by_itself;
     void *set_yield, *unregister;
+    _Atomic int askers; /* threads that need it to call sched_yield */
 } opal;
-/* Open MPI tail-calls sched_yield, so only the callback just before it tells whose call it is. */
-static LL_THREAD_LOCAL bool in_opal_turn;
 
 /* A large message moves through shared memory a piece per turn, and nobody tells Lull. */
 static bool library_was_busy(struct mpi_thread *thread, int64_t now)
@@ -53,14 +52,21 @@ static void start_waiting(struct mpi_thread *thread, bool holds_lock)
         thread->waiter.may_sleep = mpi_threads_may_sleep;
     thread->waiting = true;
     thread->crowded = ll_engine_crowded();
+    if (thread->crowded && !opal.yielded_by_itself)
+        thread->polls_to_skip = 0;
     thread->left_at = 0;
     mpi_ring_during(thread, &thread->call);
 }
 
-void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
+static bool is_free_turn(struct mpi_thread *thread)
 {
     unsigned free_turns = thread->crowded ? FREE_TURNS_WHEN_CROWDED : FREE_TURNS;
-    if (++thread->polls <= free_turns || hook_mode() == LL_MODE_OFF)
+    return (++thread->polls <= free_turns && !thread->waiting) || hook_mode() == LL_MODE_OFF;
+}
+
+void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
+{
+    if (is_free_turn(thread))
         return;
     if (!thread->waiting)
         start_waiting(thread, holds_lock);
@@ -105,28 +111,42 @@ unsigned ucp_worker_progress(void *worker)
 
 static int on_opal_turn(void)
 {
+    if (!hook_this_thread || !hook_this_thread->mpi.call.seal)
+        return 0;
     struct mpi_thread *thread = blocked_thread();
-    if (thread && thread->waiting && in_opal_turn) /* The last turn did not yield. */
+    if (!thread)
+        return 0;
+    if (thread->waiting && !thread->turn_was_idle)
         mpi_progress_turn(thread, true, false);
-    in_opal_turn = true;
+    thread->turn_was_idle = false;
+    /* Asking for yields slows every turn in the process, so it is done for long waits only. */
+    if (!opal.yielded_by_itself && (thread->asked_for_yields || !is_free_turn(thread))) {
+        opal.askers += !thread->asked_for_yields;
+        thread->asked_for_yields = true;
+        HOOK_CALL(opal.set_yield, true);
+    }
     return 0;
 }
 
-static bool on_opal_idle(void)
+void mpi_progress_end_wait(struct mpi_thread *thread)
 {
-    struct mpi_thread *thread = hook_mode() == LL_MODE_OFF ? NULL : blocked_thread();
-    if (!thread)
-        return hook_this_thread && hook_this_thread->mpi_loop.waiting;
-    thread->crowded |= opal.yielded_by_itself;
-    mpi_progress_turn(thread, false, false);
-    return true;
+    if (thread->waiting)
+        ll_waiter_finish(&thread->waiter);
+    if (thread->asked_for_yields && --opal.askers == 0 && opal.attached)
+        HOOK_CALL(opal.set_yield, false);
+    thread->waiting = thread->asked_for_yields = false;
 }
 
 static int own_sched_yield(void)
 {
-    if (in_opal_turn) {
-        in_opal_turn = false;
-        if (on_opal_idle() || !opal.yielded_by_itself)
+    if (opal.attached && hook_this_thread && hook_mode() != LL_MODE_OFF) {
+        struct mpi_thread *thread = blocked_thread();
+        if (thread) {
+            thread->turn_was_idle = true;
+            thread->crowded |= opal.yielded_by_itself;
+            mpi_progress_turn(thread, false, false);
+        }
+        if (thread || hook_this_thread->mpi_loop.waiting)
             return 0;
     }
     /* Straight to the kernel: an allocator may yield at a moment when dlsym is not safe. */
@@ -155,6 +175,7 @@ void mpi_progress_attach(void)
         return;
     opal.attached = true;
     opal.yielded_by_itself = (uint8_t)HOOK_CALL(opal.set_yield, true);
+    HOOK_CALL(opal.set_yield, opal.yielded_by_itself);
     mpi_progress_reached = true;
 }
 
@@ -165,6 +186,6 @@ void mpi_progress_detach(void)
     int saved = errno;
     HOOK_CALL(opal.set_yield, opal.yielded_by_itself);
     HOOK_CALL(opal.unregister, (word)on_opal_turn);
-    opal.attached = in_opal_turn = false;
+    opal.attached = false;
     errno = saved;
 }

@@ -9,7 +9,6 @@
 struct mpi_call {
     struct hook_call *row;
     const word *args;
-    const struct mpi_layout *layout;
     /* Two words of its stack frames, for mpi_call_in_progress(). */
     const word *seal, *top;
     word top_value;
@@ -24,17 +23,21 @@ struct mpi_peer {
 enum { MPI_PEERS_REMEMBERED = 256 };
 
 struct mpi_thread {
-    struct mpi_call call; /* `seal` is NULL outside a call */
-    unsigned polls;       /* turns of the library's progress loop in this call */
-    bool waiting;         /* `waiter` is in use */
-    bool crowded;         /* as of the last wait */
-    bool own_loop;        /* inside one poll of the fallback's loop */
-    bool probing;         /* the program's run of empty polls holds nothing but probes */
+    struct mpi_call call;   /* `seal` is NULL outside a call */
+    unsigned polls;         /* turns of the library's progress loop in this call */
+    unsigned polls_to_skip; /* of the program's own, before they are looked at again */
+    bool quick;             /* nothing about this process calls for more than quick.h does */
+    bool waiting;           /* `waiter` is in use */
+    bool crowded;           /* as of the last wait */
+    bool own_loop;          /* inside one poll of the fallback's loop */
+    bool probing;           /* the program's run of empty polls holds nothing but probes */
     struct ll_waiter waiter;
 
     /* Work that the library does between polls shows only as time. */
     int64_t left_at, quickest_poll, heavy_since;
     int heavy_polls;
+
+    bool asked_for_yields, turn_was_idle; /* Open MPI */
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
     bool posted_group[2], batch_waited;

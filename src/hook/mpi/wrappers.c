@@ -1,16 +1,21 @@
 /* The exported MPI functions and their tables, made from calls.def. The PMPI_ names are hooked
  * too, because Fortran bindings call those directly. */
-#include "hook/mpi/mpi.h"
+#include "hook/mpi/quick.h"
 
 #include "hook/params.h"
 
 static struct hook_call calls[2 * MPI_CALL_COUNT];
 
-#define BOTH(wrapper, name, arity)                                 \
-    wrapper(MPI_##name, arity, mpi_dispatch, &calls[INDEX_##name]) \
-        wrapper(PMPI_##name, arity, mpi_dispatch, &calls[MPI_CALL_COUNT + INDEX_##name])
-#define CALL(name, role, arity, params) BOTH(HOOK_WRAPPER, name, arity)
-#define NEWER(name, role, arity, params) BOTH(HOOK_LOCAL_WRAPPER, name, arity)
+#define BOTH(wrapper, name, role, arity)                                    \
+    MPI_INLINE word enter_##name(struct hook_call *row, const word *args,   \
+                                 const struct hook_site *site)              \
+    {                                                                       \
+        return mpi_enter(INDEX_##name, MPI_##role, arity, row, args, site); \
+    }                                                                       \
+    wrapper(MPI_##name, arity, enter_##name, &calls[INDEX_##name])          \
+        wrapper(PMPI_##name, arity, enter_##name, &calls[MPI_CALL_COUNT + INDEX_##name])
+#define CALL(name, role, arity, params) BOTH(HOOK_WRAPPER, name, role, arity)
+#define NEWER(name, role, arity, params) BOTH(HOOK_LOCAL_WRAPPER, name, role, arity)
 #include "hook/mpi/calls.def"
 #undef CALL
 #undef NEWER
@@ -48,7 +53,6 @@ const struct mpi_layout *mpi_layout_of(const struct hook_call *row)
             .source = (int8_t)hook_param_of_kind(row, HOOK_SOURCE),
             .comm = (int8_t)hook_param_of_kind(row, HOOK_COMM),
             .window = (int8_t)hook_param_of_kind(row, HOOK_WINDOW),
-            .flag = (int8_t)hook_param_of_kind(row, HOOK_FLAG),
         };
         known[index].ready = true;
     }
