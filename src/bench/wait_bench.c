@@ -56,7 +56,7 @@ static int start_way(struct wait_bench *bench, const char *api, enum wait_way wa
 
 int wait_bench_open(struct wait_bench *bench, const char *api)
 {
-    *bench = (struct wait_bench){0};
+    *bench = (struct wait_bench){.api = api};
     int status = 0;
     for (int way = 0; !status && way < WAY_COUNT; way++)
         if (way != WAY_BLOCKING || !strcmp(api, "cuda"))
@@ -149,10 +149,22 @@ static int take_run(struct wait_bench *bench, const struct wait_case *test, int 
     return status;
 }
 
+/* All cases launch one kernel, so each would otherwise start as a mix with the one before. */
+static int restart_lull(struct wait_bench *bench)
+{
+    bench->running[WAY_LULL] = false;
+    int status = ll_process_finish(&bench->process[WAY_LULL], ll_now() + PATIENCE);
+    return status ? status : start_way(bench, bench->api, WAY_LULL);
+}
+
 int wait_bench_measure(struct wait_bench *bench, const struct wait_case *test,
                        struct wait_figures figures[WAY_COUNT])
 {
     static struct samples samples[WAY_COUNT];
+    int status = bench->used ? restart_lull(bench) : 0;
+    if (status)
+        return status;
+    bench->used = true;
     cpu_set_t before, one;
     int core =
         test->shares_core && !sched_getaffinity(0, sizeof before, &before) ? sched_getcpu() : -1;
@@ -162,7 +174,7 @@ int wait_bench_measure(struct wait_bench *bench, const struct wait_case *test,
         sched_setaffinity(0, sizeof one, &one);
     }
     /* Run 0 is taken twice: the first time warms every way up. */
-    int status = take_run(bench, test, core, 0, samples);
+    status = take_run(bench, test, core, 0, samples);
     for (int run = 0; !status && run < test->runs; run++)
         status = take_run(bench, test, core, run, samples);
     if (core >= 0)

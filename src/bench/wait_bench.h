@@ -12,6 +12,8 @@ extern const char *const wait_way_names[WAY_COUNT];
 enum { WAIT_MOST_LENGTHS = 16, WAIT_MOST_RUNS = 1000 };
 
 struct wait_bench {
+    const char *api;
+    bool used; /* Lull has learnt from an earlier case */
     char device[256];
     double rounds_per_ns;
     bool running[WAY_COUNT];

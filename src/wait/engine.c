@@ -15,6 +15,7 @@
 struct ll_engine_thread {
     struct ll_policy policy;
     struct ll_rules rules;
+    struct ll_preemption preemption;
     int64_t supply_expiry;
     int64_t reported_trials;
 };
@@ -54,6 +55,7 @@ static void read_rules(struct ll_engine_thread *thread, int64_t now)
     if (now >= thread->supply_expiry) {
         int saved = errno;
         ll_supply_judge(ll_supply_read(thread_count, now), rules);
+        rules->preempted = ll_preemption_update(&thread->preemption, ll_preemption_count(), now);
         thread->supply_expiry = now + SUPPLY_LIFETIME;
         errno = saved;
     }

@@ -10,7 +10,7 @@
 /* Budget can be saved up for this long, and a new thread starts with a part of that. */
 #define SAVINGS_PERIOD (2 * LL_S)
 #define HEAD_START (400 * LL_MS)
-#define DEEPEST_DEBT (100 * LL_MS)
+#define DEEPEST_DEBT (25 * LL_MS)
 /* A yield that finds nothing else to run returns sooner than this. */
 #define EMPTY_YIELD (8 * LL_US)
 #define COSTLY_YIELD (1 * LL_MS)
@@ -43,7 +43,7 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
     struct ll_guard *guard = &policy->guard;
     /* Spinning for a trial would take the core from someone who needs it. */
     bool applies = rules->guard && rules->mode == LL_MODE_AUTO && !rules->fixed_sleep &&
-                   !ll_policy_crowded(policy, rules, now);
+                   !rules->preempted && !ll_policy_crowded(policy, rules, now);
     if (applies && !wait->is_cycle && policy->cycle_end)
         ll_guard_observe(guard,
                          (struct ll_cycle){policy->cycle_waited, wait->begun - policy->cycle_end},

@@ -34,6 +34,12 @@ static int64_t share(double fraction, int64_t time)
     return (int64_t)(fraction * (double)time);
 }
 
+/* A spinner then loses more to the scheduler than a sleeper does by waking late. */
+static bool short_of_cores(const struct ll_rules *rules)
+{
+    return rules->starved || rules->preempted;
+}
+
 /* A sleep that is the budget's share of the time so far delays by half that share on average.
  * Unspent budget buys longer ones. The result allows for waking late. */
 static int64_t affordable_sleep(const struct ll_policy *policy, const struct ll_rules *rules,
@@ -47,7 +53,7 @@ static struct ll_step back_off(const struct ll_policy *policy, const struct ll_r
                                int64_t age, int64_t boldest, int64_t now)
 {
     int64_t length = affordable_sleep(policy, rules, age, boldest);
-    if (rules->starved)
+    if (short_of_cores(rules))
         length = ll_max(length, age / 16);
     if (length < SHORTEST_SLEEP)
         return spin_until(now + SPIN_SLICE);
@@ -89,7 +95,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     int64_t aim =
         wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
     int64_t wake = aim - ll_lateness_high(&policy->lateness, aim - now);
-    if (wake - now >= SHORTEST_SLEEP && policy->credit > -overdraft)
+    if (wake - now >= SHORTEST_SLEEP && (policy->credit > -overdraft || short_of_cores(rules)))
         return sleep_towards(wait, wake, now);
     if (outlook.near * 3 >= outlook.ahead)
         return spin_until(now + SPIN_SLICE);

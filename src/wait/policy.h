@@ -15,6 +15,7 @@ struct ll_rules {
     int64_t max_sleep, max_nap, fixed_sleep;
     bool guard;
     bool starved;   /* more ranks and threads want the cores than there are */
+    bool preempted; /* this thread keeps losing its core to other programs */
     bool throttled; /* the limit is a cgroup quota, which yielding does not spare */
 };
 

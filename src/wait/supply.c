@@ -5,7 +5,31 @@
 #include "core/host.h"
 #include "job/self.h"
 
+#include <sys/resource.h>
+
 #define QUOTA_LIFETIME (5 * LL_S)
+/* A spinner that shares its core loses it about once in every two time slices. */
+#define TIME_BETWEEN_PREEMPTIONS (15 * LL_MS)
+/* Sleeping ends the evidence, so the finding has to outlast it. */
+#define PREEMPTION_MEMORY (2 * LL_S)
+
+bool ll_preemption_update(struct ll_preemption *seen, int64_t switches, int64_t now)
+{
+    int64_t more = switches - seen->switches;
+    bool many = more >= 2 && more * TIME_BETWEEN_PREEMPTIONS >= now - seen->read_at;
+    if (many && seen->suspected)
+        seen->lasts_until = now + PREEMPTION_MEMORY;
+    seen->suspected = many;
+    seen->switches = switches;
+    seen->read_at = now;
+    return now < seen->lasts_until;
+}
+
+int64_t ll_preemption_count(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nivcsw;
+}
 
 void ll_supply_judge(struct ll_supply supply, struct ll_rules *rules)
 {

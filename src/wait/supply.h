@@ -14,6 +14,16 @@ struct ll_supply {
 /* Sets `starved` and `throttled`. */
 void ll_supply_judge(struct ll_supply supply, struct ll_rules *rules);
 
+/* Other programs' demand shows only in how often this thread is taken off its core. */
+struct ll_preemption {
+    int64_t switches, read_at, lasts_until;
+    bool suspected;
+};
+
+/* Takes a reading of this thread's involuntary context switches; returns whether they are many. */
+bool ll_preemption_update(struct ll_preemption *seen, int64_t switches, int64_t now);
+int64_t ll_preemption_count(void);
+
 /* The supply as it is now. Cheap enough to call a few times a second. */
 struct ll_supply ll_supply_read(int threads, int64_t now);
 

@@ -85,11 +85,25 @@ TEST(demand_is_held_against_both)
     }
 }
 
+TEST(steady_preemption_counts_and_a_burst_does_not)
+{
+    const int64_t ms = 1000000;
+    struct ll_preemption seen = {0};
+    assert_false(ll_preemption_update(&seen, 0, 1000 * ms));
+    assert_false(ll_preemption_update(&seen, 9, 1020 * ms));
+    assert_false(ll_preemption_update(&seen, 9, 1040 * ms));
+    assert_false(ll_preemption_update(&seen, 12, 1060 * ms));
+    assert_true(ll_preemption_update(&seen, 15, 1080 * ms));
+    assert_true(ll_preemption_update(&seen, 15, 2000 * ms));
+    assert_false(ll_preemption_update(&seen, 15, 4000 * ms));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(version_2_takes_the_tightest_ancestor, create, destroy),
         cmocka_unit_test_setup_teardown(version_1_in_a_container, create, destroy),
+        cmocka_unit_test(steady_preemption_counts_and_a_burst_does_not),
         cmocka_unit_test(demand_is_held_against_both),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
