@@ -213,6 +213,13 @@ bool ll_engine_crowded(void)
     return thread && ll_policy_crowded(&thread->policy, &thread->rules, now);
 }
 
+bool ll_engine_yields_help(void)
+{
+    const struct ll_engine_thread *thread = this_thread;
+    return thread && thread->rules.mode == LL_MODE_AUTO && !thread->rules.throttled &&
+           !thread->rules.fixed_sleep && ll_now() >= thread->policy.yields_costly_until;
+}
+
 void ll_engine_offer_core(void)
 {
     int64_t now = ll_now();

@@ -45,6 +45,9 @@ void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);
 /* Whether others want this thread's core, as of its latest wait. */
 bool ll_engine_crowded(void);
 
+/* Whether the policy would begin a crowded wait of this thread's by yielding. */
+bool ll_engine_yields_help(void);
+
 /* Yields unless that has lately cost whole time slices. */
 void ll_engine_offer_core(void);
 

@@ -12,7 +12,9 @@
 enum {
     /* A wait that is as short as a message's latency ends within these turns, untouched. */
     FREE_TURNS = 200,
-    FREE_TURNS_WHEN_CROWDED = 2,
+    FREE_TURNS_WHEN_CROWDED = 1,
+    PLAIN_YIELDS = 16,
+    PLAIN_WAITS = 32,
     /* Libraries look at some transports only on every few turns. */
     TURNS_TO_LOOK = 16,
     HEAVY_POLLS_FOR_PROGRESS = 4,
@@ -51,7 +53,7 @@ static void start_waiting(struct mpi_thread *thread, bool holds_lock)
     if (holds_lock && mpi_library.threaded)
         thread->waiter.may_sleep = mpi_threads_may_sleep;
     thread->waiting = true;
-    thread->crowded = ll_engine_crowded();
+    thread->crowded = ll_engine_crowded() || opal.yielded_by_itself;
     if (thread->crowded && !opal.yielded_by_itself)
         thread->polls_to_skip = 0;
     thread->left_at = 0;
@@ -64,9 +66,24 @@ static bool is_free_turn(struct mpi_thread *thread)
     return (++thread->polls <= free_turns && !thread->waiting) || hook_mode() == LL_MODE_OFF;
 }
 
+/* Among many ranks to a core, most waits end after a yield or two, and the engine's bookkeeping
+ * would show. While yields are known to help, most waits therefore begin with a few plain ones. */
+static bool yielded_plainly(struct mpi_thread *thread, bool moved)
+{
+    if (!thread->plain_waits || thread->waiting || thread->polls >= PLAIN_YIELDS)
+        return false;
+    if (!thread->polls++) {
+        thread->plain_waits--;
+        mpi_ring_during(thread, &thread->call);
+    }
+    if (!moved)
+        ll_yield();
+    return true;
+}
+
 void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
 {
-    if (is_free_turn(thread))
+    if (yielded_plainly(thread, moved) || is_free_turn(thread))
         return;
     if (!thread->waiting)
         start_waiting(thread, holds_lock);
@@ -130,8 +147,10 @@ static int on_opal_turn(void)
 
 void mpi_progress_end_wait(struct mpi_thread *thread)
 {
-    if (thread->waiting)
+    if (thread->waiting) {
         ll_waiter_finish(&thread->waiter);
+        thread->plain_waits = thread->crowded && ll_engine_yields_help() ? PLAIN_WAITS : 0;
+    }
     if (thread->asked_for_yields && --opal.askers == 0 && opal.attached)
         HOOK_CALL(opal.set_yield, false);
     thread->waiting = thread->asked_for_yields = false;
