@@ -69,6 +69,11 @@ void *mpi_function(enum mpi_index index);
 
 /* ---- peers.c: whom to ring ---- */
 
+static inline bool mpi_anyone_asleep(void)
+{
+    return atomic_load_explicit(&mpi_library.bell->armed[LL_CHANNEL_DIRECT], memory_order_relaxed);
+}
+
 /* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. */
 void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call);
 void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call);

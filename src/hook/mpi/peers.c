@@ -70,7 +70,7 @@ static uint32_t bits_of(struct mpi_thread *thread, const struct mpi_call *call, 
     if (peer->handle == handle && peer->rank == rank && peer->era == era)
         return peer->bits;
     /* While no rank has slept, the answer is not worth the asking. */
-    if (!may_ask || !atomic_load_explicit(&mpi_library.bell->armed[0], memory_order_relaxed))
+    if (!may_ask || !mpi_anyone_asleep())
         return LL_EVERYONE;
     *peer = (struct mpi_peer){handle, rank, look_up(handle, layout->comm < 0, rank), era};
     return peer->bits;
@@ -152,7 +152,8 @@ static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, boo
 
 void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call)
 {
-    if (mpi_library.bell)
+    atomic_thread_fence(memory_order_seq_cst);
+    if (mpi_library.bell && mpi_anyone_asleep())
         ring_for(thread, call, false);
 }
 

@@ -34,20 +34,20 @@ MPI_INLINE void mpi_call_end(struct mpi_thread *thread)
     thread->call.seal = NULL;
 }
 
-MPI_INLINE bool mpi_anyone_asleep(void)
-{
-    return atomic_load_explicit(&mpi_library.bell->armed[LL_CHANNEL_DIRECT], memory_order_relaxed);
-}
-
 MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
                           struct hook_call *row, const word *args, const struct hook_site *site)
 {
-    if (role != MPI_POLL && role != MPI_SEND && role != MPI_RECEIVE)
+    bool common = role == MPI_POLL || role == MPI_SEND || role == MPI_RECEIVE ||
+                  role == MPI_COMPLETE || role == MPI_GROUP || role == MPI_LOCAL;
+    if (!common)
         return mpi_dispatch(row, args, site);
     struct hook_thread *thread = hook_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
-    if (!thread || !real || !thread->mpi.quick || thread->mpi.call.seal ||
-        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
+    if (!thread || !real || !thread->mpi.quick)
+        return mpi_dispatch(row, args, site);
+    if (role == MPI_LOCAL)
+        return hook_invoke(real, arity, args);
+    if (thread->mpi.call.seal || (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
         return mpi_dispatch(row, args, site);
 
     word result, seal;
@@ -60,7 +60,8 @@ MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
         mpi_call_begin(&thread->mpi, row, args, site->stack, &seal);
         result = hook_invoke(real, arity, args);
         mpi_call_end(&thread->mpi);
-        if (role == MPI_SEND)
+        thread->mpi.batch_waited |= role == MPI_COMPLETE;
+        if (role == MPI_SEND || role == MPI_GROUP)
             atomic_thread_fence(memory_order_seq_cst);
     }
     if (mpi_anyone_asleep() && !(int)result)
