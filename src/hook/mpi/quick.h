@@ -47,7 +47,8 @@ MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
         return hook_invoke(real, arity, args);
-    if (thread->mpi.call.seal || (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
+    if (thread->mpi.call.seal ||
+        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
         return mpi_dispatch(row, args, site);
 
     word result, seal;

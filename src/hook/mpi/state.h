@@ -26,7 +26,7 @@ struct mpi_thread {
     struct mpi_call call;   /* `seal` is NULL outside a call */
     unsigned polls;         /* turns of the library's progress loop in this call */
     unsigned polls_to_skip; /* of the program's own, before they are looked at again */
-    unsigned plain_waits; /* how many more may begin with plain yields */
+    unsigned plain_waits;   /* how many more may begin with plain yields */
     bool quick;             /* nothing about this process calls for more than quick.h does */
     bool waiting;           /* `waiter` is in use */
     bool crowded;           /* as of the last wait */
