@@ -42,10 +42,10 @@ set_source_files_properties(hook/dlsym.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 # Jansson is linked in, so that `lull` starts fast and runs on hosts that lack it.
 find_path(LULL_JANSSON_INCLUDE jansson.h REQUIRED)
 find_library(LULL_JANSSON NAMES libjansson.a jansson REQUIRED)
-lull_sources(tool cli run measure bench)
+lull_sources(tool cli run measure bench report doctor compare)
 add_executable(lull ${tool})
 target_include_directories(lull SYSTEM PRIVATE ${LULL_JANSSON_INCLUDE})
-target_link_libraries(lull PRIVATE lull-static ${LULL_JANSSON})
+target_link_libraries(lull PRIVATE lull-static ${LULL_JANSSON} m ${CMAKE_DL_LIBS})
 
 foreach(target lull-static lull-shared lull-hook lull)
   lull_setup(${target})

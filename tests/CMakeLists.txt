@@ -24,6 +24,8 @@ lull_unit_test(wait/api_test.c)
 lull_unit_test(wait/guard_test.c wait/simulator.c)
 lull_unit_test(wait/policy_test.c wait/simulator.c)
 lull_unit_test(wait/supply_test.c)
+add_subdirectory(compare)
+add_subdirectory(doctor)
 
 include_directories(. ${PROJECT_SOURCE_DIR}/src)
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS})

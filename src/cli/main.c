@@ -15,6 +15,9 @@ static const struct {
 } commands[] = {
     {"run", cli_run, "run a CUDA, OpenCL or MPI program so that it waits cheaply"},
     {"set", cli_set, "change the settings of a program that is running"},
+    {"report", cli_report, "say where a recorded run's time went"},
+    {"doctor", cli_doctor, "find what on this host slows GPU and MPI programs"},
+    {"compare", cli_compare, "say whether one command is slower than another"},
     {"bench", cli_bench, "measure ways of waiting on this machine"},
 };
 

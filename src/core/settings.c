@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 static const char *const modes[] = {"auto", "spin", "yield", "sleep", "block", "off", NULL};
+static const char *const bindings[] = {"none", "gpu", NULL};
 /* Off, then on, in each spelling. */
 static const char *const switches[] = {"off", "on", "0", "1", "no", "yes", "false", "true", NULL};
 
@@ -36,6 +37,8 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                            "on or off", "treat a program's own idle polling loop as a wait"},
     [LL_SET_QUIET] = {"quiet", "LULL_QUIET", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
                       "print no summary"},
+    [LL_SET_BIND] = {"bind", "LULL_BIND", LL_TYPE_CHOICE, false, 0, 0, bindings, "none or gpu",
+                     "pin the command to the cores near its GPU"},
 };
 
 void ll_settings_defaults(struct ll_settings *settings)

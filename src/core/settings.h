@@ -15,6 +15,7 @@ enum ll_setting_id {
     LL_SET_GUARD,
     LL_SET_POLL_LOOPS,
     LL_SET_QUIET,
+    LL_SET_BIND,
     LL_SETTING_COUNT
 };
 

@@ -2,6 +2,7 @@
 #include "run/run.h"
 
 #include "core/clock.h"
+#include "run/bind.h"
 #include "run/child.h"
 #include "run/environment.h"
 #include "run/inspect.h"
@@ -46,6 +47,9 @@ int ll_run(const struct ll_settings *settings, char *const command[])
         fprintf(stderr, "lull: there will be no summary: %s\n", lull_error());
     if (ll_environment_prepare(settings, joined ? handle.address : NULL))
         fprintf(stderr, "lull: running the command without Lull: %s\n", lull_error());
+
+    if (settings->value[LL_SET_BIND] && ll_bind_near_gpu())
+        fprintf(stderr, "lull: running the command unbound: %s\n", lull_error());
 
     int64_t start = ll_now();
     int wait_status = 0;
