@@ -59,13 +59,10 @@ word hook_device_wait(struct ll_waiter *waiter, enum hook_blocking blocking,
                    !unproven(waiter, blocking) && probe->open(probe);
     if (watched && !poll(waiter, blocking, probe))
         ll_waiter_finish(waiter);
+    if (watched)
+        probe->close(probe); /* Now, while the device may still be busy, it costs no time. */
     errno = saved;
     word result = hook_invoke(call->real, call->arity, args);
     ll_waiter_finish(waiter);
-    if (watched) {
-        saved = errno;
-        probe->close(probe);
-        errno = saved;
-    }
     return result;
 }

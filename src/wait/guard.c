@@ -185,8 +185,19 @@ static void notice_new_rhythm(struct ll_guard *guard)
     guard->sleepy_cycles = 0;
 }
 
+/* A break between two bursts of waits is no part of their rhythm, and would drown it in noise. */
+static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
+{
+    int64_t lately = ll_max(guard->last_worked[0], guard->last_worked[1]);
+    guard->last_worked[1] = guard->last_worked[0];
+    guard->last_worked[0] = cycle.worked;
+    return cycle.worked > 4 * cycle.waited && cycle.worked > 100 * lately;
+}
+
 void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget)
 {
+    if (is_pause(guard, cycle))
+        return;
     average(&guard->usual.waited, cycle.waited);
     average(&guard->usual.worked, cycle.worked);
     if (guard->searching) {

@@ -37,6 +37,7 @@ struct ll_guard {
     double harm;    /* the slowdown that sleeping without limits caused in the last one */
 
     struct ll_cycle usual; /* moving averages */
+    int64_t last_worked[2];
     int64_t judged_wait;   /* usual.waited at the last search */
     int64_t sleepy_cycles; /* since the last search */
     int64_t rested, rest;  /* time since the last search, and how much the next one needs */

@@ -94,6 +94,19 @@ TEST(noise_alone_rarely_earns_a_cap)
     assert_between(capped, 0, 1);
 }
 
+TEST(pauses_between_bursts_call_for_no_trial)
+{
+    struct simulation *sim = simulation_create();
+    for (int i = 1; i <= 120; i++)
+        simulate(
+            sim,
+            (struct work){.key = 1, .length = 45 * LL_MS, .host_work = i % 6 ? 10 * LL_US : LL_S},
+            1);
+    assert_false(sim->policy.guard.searching);
+    assert_int_equal(sim->policy.guard.trials, 0);
+    free(sim);
+}
+
 TEST(its_trials_cost_little)
 {
     struct simulation *sim = simulation_create();
@@ -112,6 +125,7 @@ int main(void)
         cmocka_unit_test(it_prefers_naps_where_only_long_sleeps_harm),
         cmocka_unit_test(it_lifts_the_cap_when_the_harm_has_gone),
         cmocka_unit_test(noise_alone_rarely_earns_a_cap),
+        cmocka_unit_test(pauses_between_bursts_call_for_no_trial),
         cmocka_unit_test(its_trials_cost_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
