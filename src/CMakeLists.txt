@@ -27,7 +27,7 @@ target_link_options(lull-shared PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lull.map,-z,nodelete)
 
 # The preloaded library. It needs libc alone, and exports nothing of the public API.
-lull_sources(hooks hook hook/cuda hook/opencl hook/mpi)
+lull_sources(hooks hook hook/cuda hook/opencl hook/mpi hook/record profile)
 add_library(lull-hook MODULE ${engine} ${hooks})
 target_compile_definitions(lull-hook PRIVATE LULL_API=)
 target_link_libraries(lull-hook PRIVATE ${CMAKE_DL_LIBS})
@@ -44,6 +44,9 @@ find_path(LULL_JANSSON_INCLUDE jansson.h REQUIRED)
 find_library(LULL_JANSSON NAMES libjansson.a jansson REQUIRED)
 lull_sources(tool cli run measure bench report doctor compare)
 add_executable(lull ${tool})
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/report/page.html)
+set_source_files_properties(report/html.c PROPERTIES OBJECT_DEPENDS ${page}
+                            COMPILE_DEFINITIONS "LL_PAGE_FILE=\"${page}\"")
 target_include_directories(lull SYSTEM PRIVATE ${LULL_JANSSON_INCLUDE})
 target_link_libraries(lull PRIVATE lull-static ${LULL_JANSSON} m ${CMAKE_DL_LIBS})
 

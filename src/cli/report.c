@@ -1,5 +1,77 @@
+/* `lull report`. */
 #include "cli/cli.h"
+
+#include "core/error.h"
+#include "report/render.h"
+
+#include <lull/lull.h>
+#include <string.h>
+
+enum { JSON, HTML, PERFETTO, FORM_COUNT };
+static const struct cli_option options[] = {
+    [JSON] = {"json", NULL, "print everything as JSON"},
+    [HTML] = {"html", "FILE", "write one self-contained page"},
+    [PERFETTO] = {"perfetto", "FILE", "write the timeline of a run made with --trace, for Perfetto"},
+    {0},
+};
+static const char usage[] =
+    "Usage: lull report FOLDER [LATER_FOLDER] [OPTION]\n\n"
+    "Says where the time went in a run that 'lull run --out FOLDER' recorded.\n"
+    "With two folders, it ranks what changed from the first to the second.\n";
+
+static int write_file(const char *path, const struct ll_run_data *run,
+                      int (*render)(FILE *, const struct ll_run_data *))
+{
+    if (!path)
+        return 0;
+    const char *dot = strrchr(path, '.');
+    if (dot && !strcmp(dot, PROFILE_SUFFIX))
+        return ll_fail(EINVAL, "%s is the name of a profile; choose another", path);
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return ll_fail(errno, "cannot write %s: %s", path, strerror(errno));
+    int status = render(out, run), failed = ferror(out);
+    if ((fclose(out) || failed) && !status)
+        return ll_fail(errno, "cannot write %s: %s", path, strerror(errno));
+    return status;
+}
+
+static int report_one(const struct ll_run_data *run, const char *const chosen[FORM_COUNT])
+{
+    if (chosen[PERFETTO] && !run->events)
+        return ll_fail(ENOENT, "%s holds no timeline; record it with --trace", run->folder);
+    if (chosen[JSON])
+        ll_render_json(stdout, run);
+    else if (!chosen[HTML] && !chosen[PERFETTO])
+        ll_render_text(stdout, run);
+    int status = write_file(chosen[HTML], run, ll_render_html);
+    return status ? status : write_file(chosen[PERFETTO], run, ll_render_perfetto);
+}
+
 int cli_report(char **args)
 {
-    return args != 0;
+    struct cli_parser parser = {.command = "report", .usage = usage, .options = options, .args = args};
+    const char *folders[2] = {NULL}, *chosen[FORM_COUNT] = {NULL};
+    for (int index; (index = cli_next(&parser)) != CLI_END;) {
+        if (index != CLI_OPERAND)
+            chosen[index] = index == JSON ? "" : parser.value;
+        else if (folders[1])
+            cli_bad_usage(&parser, "give one folder or two");
+        else
+            folders[folders[0] != NULL] = *parser.args++;
+    }
+    if (!folders[0])
+        cli_bad_usage(&parser, "name the folder that 'lull run --out' recorded into");
+    if (folders[1] && (chosen[HTML] || chosen[PERFETTO]))
+        cli_bad_usage(&parser, "--html and --perfetto take one folder");
+
+    struct ll_run_data run, later = {0};
+    int status = ll_run_read(&run, folders[0]);
+    if (!status && !folders[1])
+        status = report_one(&run, chosen);
+    else if (!status && !(status = ll_run_read(&later, folders[1])))
+        (chosen[JSON] ? ll_render_json_changes : ll_render_text_changes)(stdout, &run, &later);
+    ll_run_free(&run);
+    ll_run_free(&later);
+    return status ? cli_error(CLI_FAILED, "%s", lull_error()) : 0;
 }

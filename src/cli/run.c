@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "core/config.h"
+#include "run/folder.h"
 #include "run/run.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ static const struct cli_option *options(void)
     static const char *const value_names[] = {[LL_TYPE_CHOICE] = "WORD",
                                               [LL_TYPE_SWITCH] = "on|off",
                                               [LL_TYPE_TIME] = "TIME",
-                                              [LL_TYPE_SHARE] = "PERCENT"};
+                                              [LL_TYPE_SHARE] = "PERCENT", [LL_TYPE_NUMBER] = "N", [LL_TYPE_TEXT] = "TEXT"};
     static char help[LL_SETTING_COUNT][256];
     static struct cli_option table[OPTION_COUNT + 1] = {
         [OPTION_CONFIG] = {"config", "FILE", "the config file (default: ~/.config/lull/config)"}};
@@ -34,7 +35,7 @@ static const struct cli_option *options(void)
                  ll_setting_label(id, setting->initial).text, listed ? "\n" : "",
                  listed ? setting->range : "");
         table[id] = (struct cli_option){setting->name, bare ? NULL : value_names[setting->type],
-                                        bare ? setting->help : help[id]};
+                                        bare || setting->type == LL_TYPE_TEXT ? setting->help : help[id]};
     }
     return table;
 }
@@ -57,6 +58,13 @@ int cli_run(char **args)
             cli_bad_usage(&parser, "--%s", lull_error());
     if (ll_config_check_spelling())
         cli_error(0, "%s", lull_error());
+
+    char folder[PATH_MAX];
+    if (settings.value[LL_SET_TRACE] && !settings.value[LL_SET_OUT])
+        cli_bad_usage(&parser, "--trace needs --out, to have somewhere to keep the timeline");
+    if (settings.value[LL_SET_OUT] && (ll_folder_claim(ll_setting_text(LL_SET_OUT), folder) ||
+                                       ll_settings_assign(&settings, "out", folder)))
+        return cli_error(CLI_BAD_USAGE, "%s", lull_error());
 
     int status = ll_run(&settings, parser.args);
     return cli_error(status == -ENOENT ? NOT_FOUND : CANNOT_EXECUTE, "%s", lull_error());

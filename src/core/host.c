@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -33,22 +34,25 @@ static double quota_of(const char *folder)
     return period > 0 ? quota / period : 0;
 }
 
-static double tighter(double a, double b)
-{
-    return a > 0 && (b <= 0 || a < b) ? a : b;
-}
+struct limit {
+    double quota;
+    char folder[PATH_MAX];
+};
 
 /* Walks up to the mount point, which is all that a container sees of its own group. */
-static double quota_along(const char *root, const char *mount, char *group)
+static void tighten(struct limit *limit, const char *root, const char *mount, char *group)
 {
-    double quota = 0;
     for (;;) {
         char folder[PATH_MAX];
         snprintf(folder, sizeof folder, "%s%s%s", root, mount, group);
-        quota = tighter(quota, quota_of(folder));
+        double quota = quota_of(folder);
+        if (quota > 0 && (limit->quota <= 0 || quota < limit->quota)) {
+            limit->quota = quota;
+            memcpy(limit->folder, folder, sizeof folder);
+        }
         char *slash = strrchr(group, '/');
         if (!slash)
-            return quota;
+            return;
         *slash = '\0';
     }
 }
@@ -61,23 +65,46 @@ static bool lists_cpu(char *controllers)
     return false;
 }
 
-double ll_host_quota(const char *root)
+static void find_limit(struct limit *limit, const char *root)
 {
+    limit->quota = 0;
     char text[4096], *rest = text;
     if (!read_in(root, "proc/self/cgroup", text, sizeof text))
-        return 0;
-    double quota = 0;
+        return;
     for (char *line; (line = strsep(&rest, "\n"));) {
         strsep(&line, ":");
         char *controllers = strsep(&line, ":");
         if (!line)
             continue;
         if (!*controllers)
-            quota = tighter(quota, quota_along(root, "/sys/fs/cgroup", line));
+            tighten(limit, root, "/sys/fs/cgroup", line);
         else if (lists_cpu(controllers))
-            quota = tighter(quota, quota_along(root, "/sys/fs/cgroup/cpu", line));
+            tighten(limit, root, "/sys/fs/cgroup/cpu", line);
     }
-    return quota;
+}
+
+double ll_host_quota(const char *root)
+{
+    struct limit limit;
+    find_limit(&limit, root);
+    return limit.quota;
+}
+
+static int64_t field(const char *text, const char *name)
+{
+    const char *at = strstr(text, name);
+    return at ? strtoll(at + strlen(name), NULL, 10) : 0;
+}
+
+struct ll_throttling ll_host_throttling(const char *root)
+{
+    struct limit limit;
+    char text[1024] = "";
+    find_limit(&limit, root);
+    if (limit.quota > 0)
+        read_in(limit.folder, "cpu.stat", text, sizeof text);
+    return (struct ll_throttling){field(text, "nr_throttled"),
+                                  field(text, "throttled_time") + field(text, "throttled_usec") * 1000};
 }
 
 int ll_host_cores(void)

@@ -2,9 +2,17 @@
 #ifndef LULL_CORE_HOST_H
 #define LULL_CORE_HOST_H
 
+#include <stdint.h>
+
 /* The tightest CPU quota on this process's cgroup or any above it, in cores; 0 if there is none.
  * `root` is put before /proc and /sys: "" for this machine, or a folder with a recorded one. */
 double ll_host_quota(const char *root);
+
+/* How often, and for how long, that quota has stopped its cgroup so far. */
+struct ll_throttling {
+    int64_t periods, ns;
+};
+struct ll_throttling ll_host_throttling(const char *root);
 
 /* The cores in this thread's affinity mask. */
 int ll_host_cores(void);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char *const modes[] = {"auto", "spin", "yield", "sleep", "block", "off", NULL};
 static const char *const bindings[] = {"none", "gpu", NULL};
@@ -39,7 +40,27 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                       "print no summary"},
     [LL_SET_BIND] = {"bind", "LULL_BIND", LL_TYPE_CHOICE, false, 0, 0, bindings, "none or gpu",
                      "pin the command to the cores near its GPU"},
+    [LL_SET_OUT] = {"out", "LULL_OUT", LL_TYPE_TEXT, false, 0, 0, NULL, "a path of under 1000 bytes",
+                    "record a profile into this folder, for 'lull report'"},
+    [LL_SET_TRACE] = {"trace", "LULL_TRACE", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
+                      "with --out, keep a timeline of the calls"},
+    [LL_SET_TRACE_LIMIT] = {"trace-limit", "LULL_TRACE_LIMIT", LL_TYPE_NUMBER, false, 64, 65536, NULL,
+                            "a number of MiB from 1 to 65536", "MiB of timeline for each process"},
+    [LL_SET_LOG_CALLS] = {"log-calls", "LULL_LOG_CALLS", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
+                          "write a line for each call, into --out or to standard error"},
+    [LL_SET_LOG_NAMES] = {"log-names", "LULL_LOG_NAMES", LL_TYPE_TEXT, false, 0, 0, NULL,
+                          "patterns of under 1000 bytes in all", "log these calls only, as in 'MPI_*send,MPI_Wait*'"},
+    [LL_SET_LOG_RANKS] = {"log-ranks", "LULL_LOG_RANKS", LL_TYPE_TEXT, false, 0, 0, NULL,
+                          "a list of ranks such as 0,4-7", "log these ranks only, as in '0,4-7'"},
 };
+
+enum { LONGEST_TEXT = 1000 };
+static char texts[LL_SETTING_COUNT][LONGEST_TEXT];
+
+const char *ll_setting_text(enum ll_setting_id id)
+{
+    return texts[id];
+}
 
 void ll_settings_defaults(struct ll_settings *settings)
 {
@@ -73,6 +94,12 @@ static bool parse(const struct ll_setting *setting, const char *text, int64_t *v
             }
         }
         return false;
+    case LL_TYPE_NUMBER:
+        return ll_parse_integer(text, 1, setting->highest, value);
+    case LL_TYPE_TEXT:
+        *value = *text != '\0';
+        return strlen(text) < LONGEST_TEXT &&
+               (setting != &ll_setting_table[LL_SET_LOG_RANKS] || !*text || ll_ranks_contain(text, 0) >= 0);
     case LL_TYPE_TIME:
         *value = LL_FOREVER;
         return (ll_same_name(text, "unlimited") || ll_parse_time(text, value)) &&
@@ -103,6 +130,8 @@ struct ll_label ll_setting_label(enum ll_setting_id id, int64_t value)
     long long n = value;
     if (setting->choices)
         snprintf(label.text, sizeof label.text, "%s", setting->choices[value]);
+    else if (setting->type == LL_TYPE_NUMBER || setting->type == LL_TYPE_TEXT)
+        snprintf(label.text, sizeof label.text, "%lld", n);
     else if (setting->type == LL_TYPE_SHARE)
         snprintf(label.text, sizeof label.text, "%g%%", (double)value * 100 / LL_PPM);
     else if (value == LL_FOREVER)
@@ -123,6 +152,8 @@ int ll_settings_assign(struct ll_settings *settings, const char *name, const cha
         return id;
     int64_t value = 0;
     int status = ll_setting_parse(id, text, &value);
+    if (!status && ll_setting_table[id].type == LL_TYPE_TEXT)
+        memmove(texts[id], text, strlen(text) + 1);
     if (!status)
         settings->value[id] = value;
     return status;

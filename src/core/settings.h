@@ -16,6 +16,12 @@ enum ll_setting_id {
     LL_SET_POLL_LOOPS,
     LL_SET_QUIET,
     LL_SET_BIND,
+    LL_SET_OUT,
+    LL_SET_TRACE,
+    LL_SET_TRACE_LIMIT,
+    LL_SET_LOG_CALLS,
+    LL_SET_LOG_NAMES,
+    LL_SET_LOG_RANKS,
     LL_SETTING_COUNT
 };
 
@@ -33,6 +39,8 @@ enum ll_setting_type {
     LL_TYPE_SWITCH, /* 0 or 1 */
     LL_TYPE_TIME,   /* nanoseconds */
     LL_TYPE_SHARE,  /* parts per million */
+    LL_TYPE_NUMBER, /* from 1 */
+    LL_TYPE_TEXT, /* 1 if there is any; see ll_setting_text() */
 };
 enum { LL_PPM = 1000000 };
 
@@ -63,6 +71,9 @@ int ll_setting_parse(enum ll_setting_id id, const char *text, int64_t *value);
 
 /* Text that ll_setting_parse() reads back as the same value. */
 struct ll_label ll_setting_label(enum ll_setting_id id, int64_t value);
+
+/* The text that this process last assigned to a setting of LL_TYPE_TEXT. */
+const char *ll_setting_text(enum ll_setting_id id);
 
 int ll_settings_assign(struct ll_settings *settings, const char *name, const char *text);
 

@@ -95,6 +95,22 @@ bool ll_parse_integer(const char *text, int64_t low, int64_t high, int64_t *valu
     return true;
 }
 
+int ll_ranks_contain(const char *list, int rank)
+{
+    for (int found = 0;; list++) {
+        double low, high;
+        list = ll_parse_decimal(list + strspn(list, " "), &low);
+        high = low;
+        if (list && *list == '-')
+            list = ll_parse_decimal(list + 1, &high);
+        if (!list || high < low || (*list && *list != ','))
+            return -1;
+        found |= rank >= low && rank <= high;
+        if (!*list)
+            return found;
+    }
+}
+
 char *ll_trim(char *text)
 {
     while (is_blank(*text))

@@ -28,6 +28,9 @@ bool ll_parse_percent(const char *text, double *share);
 /* A whole number from `low` to `high`. */
 bool ll_parse_integer(const char *text, int64_t low, int64_t high, int64_t *value);
 
+/* Whether a list such as "0,4-7" holds `rank`: 1 or 0, or -1 if it is malformed. */
+int ll_ranks_contain(const char *list, int rank);
+
 /* Cuts blanks from both ends, in place. */
 char *ll_trim(char *text);
 

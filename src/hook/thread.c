@@ -8,9 +8,12 @@
 LL_THREAD_LOCAL struct hook_thread *hook_this_thread;
 static pthread_key_t key;
 
-static void destroy(void *thread)
+static void destroy(void *state)
 {
+    struct hook_thread *thread = state;
     hook_this_thread = NULL;
+    if (thread->recorder)
+        recorder_destroy(thread->recorder);
     free(thread);
 }
 
@@ -25,7 +28,15 @@ struct hook_thread *hook_thread_create(void)
     int saved = errno;
     pthread_once(&once, create_key);
     hook_this_thread = calloc(1, sizeof *hook_this_thread);
+    if (hook_this_thread)
+        hook_this_thread->recorder = recorder_create();
     pthread_setspecific(key, hook_this_thread);
     errno = saved;
     return hook_this_thread;
+}
+
+void hook_thread_forget(void)
+{
+    hook_this_thread = NULL;
+    pthread_setspecific(key, NULL);
 }

@@ -7,8 +7,19 @@
 #include "hook/device_wait.h"
 #include "hook/idle_loop.h"
 #include "hook/mpi/state.h"
+#include "hook/record/recorder.h"
+
+/* The one kernel launch that a thread is timing between two events. */
+struct cuda_sample {
+    word events[2];
+    struct profile_call *kernel;
+    int64_t taken;
+    uint64_t era;
+    unsigned launches_skipped;
+};
 
 struct hook_thread {
+    struct recorder *recorder; /* NULL unless calls are recorded */
     struct mpi_thread mpi;
     struct hook_loop mpi_loop, cuda_loop;
     struct hook_work cuda_work, opencl_work;
@@ -16,11 +27,20 @@ struct hook_thread {
         word stream;
         uint64_t era; /* 0, or the count of destroyed streams and contexts + 1 at that launch */
     } cuda_last;
+    struct cuda_sample cuda_sample;
+    struct {
+        struct profile_call *alone; /* the kernel, if nothing else was submitted since a wait */
+        int64_t launched;
+        bool busy;
+    } opencl_last;
     bool in_opencl;
 };
 
 extern LL_THREAD_LOCAL struct hook_thread *hook_this_thread;
 struct hook_thread *hook_thread_create(void);
+
+/* In a forked child: the next call starts afresh. */
+void hook_thread_forget(void);
 
 /* NULL if there is no memory; the call then passes through. */
 static inline struct hook_thread *hook_thread(void)

@@ -23,6 +23,7 @@ enum ll_pass {
     LL_PASS_OPENCL_NO_EVENT,
     LL_PASS_MPI_UNREACHED,
     LL_PASS_MPI_UNKNOWN,
+    LL_PASS_UNRECORDED, /* not a wait: the profile could not be created */
     LL_PASS_COUNT
 };
 

@@ -29,7 +29,9 @@ TEST(labels_read_back_unchanged)
 {
     for (int id = 0; id < LL_SETTING_COUNT; id++) {
         const struct ll_setting *setting = &ll_setting_table[id];
-        int64_t values[] = {setting->initial, 1, setting->choices ? 0 : 123457};
+        if (setting->type == LL_TYPE_TEXT)
+            continue;
+        int64_t values[] = {setting->initial, 1, setting->choices ? 0 : 12347};
         for (size_t i = 0; i < LL_COUNT(values); i++) {
             int64_t back = -1;
             assert_int_equal(ll_setting_parse(id, ll_setting_label(id, values[i]).text, &back), 0);

@@ -40,6 +40,12 @@ static bool read_copy(const struct hook_call *call, const word *args, struct cop
     return true;
 }
 
+uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args)
+{
+    struct copy copy;
+    return read_copy(call, args, &copy) ? copy.bytes : 0;
+}
+
 /* DRIVER_MEMORY_PAGEABLE, _HOST for pinned memory, or _DEVICE for the rest and on errors. */
 static int memory_at(const struct cuda_driver *driver, struct driver_place at)
 {

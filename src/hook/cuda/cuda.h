@@ -54,12 +54,24 @@ word cuda_stream_of(const struct hook_call *call, word given);
 
 /* Stream captures in progress, and a count that moves whenever a stream may have died. */
 extern _Atomic int cuda_captures;
-extern _Atomic uint64_t cuda_era;
+extern _Atomic uint64_t cuda_era, cuda_context_era;
 
 /* Waits cheaply for the stream, event or context that `role` names, then makes the call. */
 word cuda_wait(struct hook_thread *thread, enum cuda_role role, word object,
                enum hook_blocking blocking, struct hook_call *call, const word *args);
 
+struct cuda_launch {
+    word kernel, stream;
+    uint64_t shape;
+};
+/* Returns false if the call is no launch. */
+bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch);
+
+/* A launch, wait, query or copy; and the same with a record of it. */
+word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args, const struct hook_site *site);
+word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args, const struct hook_site *site);
+
+uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args);
 word cuda_copy(struct hook_thread *thread, struct hook_call *call, const word *args);
 
 #endif

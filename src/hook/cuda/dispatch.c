@@ -2,12 +2,13 @@
 #include "hook/cuda/cuda.h"
 
 #include "core/hash.h"
+#include "hook/params.h"
 
 #include <errno.h>
 #include <string.h>
 
 _Atomic int cuda_captures;
-_Atomic uint64_t cuda_era = 1;
+_Atomic uint64_t cuda_era = 1, cuda_context_era;
 
 static word pass(struct hook_call *call, const word *args)
 {
@@ -20,25 +21,29 @@ static uint64_t shape_of(const unsigned grid[3], const unsigned block[3])
     return ll_hash((uint64_t)grid[0] * grid[1] * grid[2], threads << 40);
 }
 
+bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch)
+{
+    const struct driver_launch_config *config = (const void *)args[0];
+    if (call->role == CUDA_LAUNCH)
+        *launch = (struct cuda_launch){args[0], args[8], shape_of((unsigned[]){args[1], args[2], args[3]}, (unsigned[]){args[4], args[5], args[6]})};
+    else if (call->role == CUDA_LAUNCH_EX && config)
+        *launch = (struct cuda_launch){args[1], config->stream, shape_of(config->grid, config->block)};
+    else if (call->role == CUDA_LAUNCH_GRAPH)
+        *launch = (struct cuda_launch){args[0], args[1], 0};
+    else
+        return false;
+    launch->stream = cuda_stream_of(call, launch->stream);
+    return true;
+}
+
 static word launch(struct hook_thread *thread, struct hook_call *call, const word *args)
 {
     word result = pass(call, args);
-    if ((int)result)
+    struct cuda_launch launched;
+    if ((int)result || !cuda_read_launch(call, args, &launched))
         return result;
-    word kernel = args[0], stream = args[1];
-    uint64_t shape = 0;
-    if (call->role == CUDA_LAUNCH) {
-        shape = shape_of((unsigned[]){args[1], args[2], args[3]},
-                         (unsigned[]){args[4], args[5], args[6]});
-        stream = args[8];
-    } else if (call->role == CUDA_LAUNCH_EX) {
-        const struct driver_launch_config *config = (const void *)args[0];
-        kernel = args[1];
-        shape = shape_of(config->grid, config->block);
-        stream = config->stream;
-    }
-    hook_work_add(&thread->cuda_work, kernel, shape);
-    thread->cuda_last.stream = cuda_stream_of(call, stream);
+    hook_work_add(&thread->cuda_work, launched.kernel, launched.shape);
+    thread->cuda_last.stream = launched.stream;
     thread->cuda_last.era = cuda_era;
     return result;
 }
@@ -108,6 +113,7 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
         return end_capture(call, args);
     case CUDA_DESTROY:
         cuda_era++;
+        cuda_context_era += call->params[0] != HOOK_QUEUE;
         return pass(call, args);
     default:
         break;
@@ -117,6 +123,13 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
     if (!thread)
         return pass(call, args);
     ll_self_uses(LL_API_CUDA);
+    if (thread->recorder && recorder_enter(thread->recorder, site))
+        return cuda_recorded(thread, call, args, site);
+    return cuda_act(thread, call, args, site);
+}
+
+word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args, const struct hook_site *site)
+{
     if (call->role == CUDA_QUERY)
         return query(thread, call, args, site);
     hook_loop_break(&thread->cuda_loop);

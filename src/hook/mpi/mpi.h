@@ -79,6 +79,9 @@ void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call);
 void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call);
 void mpi_forget_peers(void);
 
+/* A rank of the communicator or window of a call that succeeded, in the world; or -1. */
+int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args, int rank);
+
 /* Sets up a wait for a call of this role. */
 void mpi_describe(struct ll_waiter *waiter, enum mpi_role role);
 
@@ -112,6 +115,14 @@ void mpi_threads_enter(void);
 void mpi_threads_leave(void);
 void mpi_threads_stir(void);
 bool mpi_threads_may_sleep(void);
+
+/* ---- record.c ---- */
+
+void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args, word result, int64_t start);
+
+/* Writes an argument as the standard or the library names it. Returns false if it has no name. */
+enum { MPI_LONGEST_NAME = 256 };
+bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME]);
 
 /* ---- fallback.c ---- */
 

@@ -14,9 +14,9 @@ void mpi_forget_peers(void)
     era++;
 }
 
-static uint32_t bits_in_group(word group, int rank)
+static uint32_t bits_in_group(word group, int rank, int *world_rank)
 {
-    int ranks[MOST_MEMBERS_LISTED] = {rank}, in_world[MOST_MEMBERS_LISTED], size = 0;
+    int ranks[MOST_MEMBERS_LISTED] = {rank}, in_world[MOST_MEMBERS_LISTED] = {0}, size = 0;
     if (MPI_CALL(Group_size, group, (word)&size) || rank >= size ||
         (rank == ALL_MEMBERS && size > MOST_MEMBERS_LISTED))
         return LL_EVERYONE;
@@ -28,25 +28,48 @@ static uint32_t bits_in_group(word group, int rank)
         return LL_EVERYONE;
     int error = MPI_CALL(Group_translate_ranks, group, count, (word)ranks, world, (word)in_world);
     MPI_CALL(Group_free, (word)&world);
+    if (!error && rank >= 0 && in_world[0] >= 0)
+        *world_rank = in_world[0];
     uint32_t bits = error ? LL_EVERYONE : 0;
     for (int i = 0; !error && i < count; i++) /* A spawned rank has no place in this world. */
         bits |= in_world[i] < 0 ? LL_EVERYONE : ll_doorbell_bit(in_world[i]);
     return bits;
 }
 
-static uint32_t look_up(word handle, bool window, int rank)
+static struct mpi_peer look_up(word handle, bool window, int rank)
 {
     int saved = errno, inter = 0;
     word group = 0;
-    uint32_t bits = LL_EVERYONE;
+    struct mpi_peer peer = {handle, rank, -1, LL_EVERYONE, era};
     if (window ? !MPI_CALL(Win_get_group, handle, (word)&group)
                : !MPI_CALL(Comm_test_inter, handle, (word)&inter) && !inter &&
                      !MPI_CALL(Comm_group, handle, (word)&group)) {
-        bits = bits_in_group(group, rank);
+        peer.bits = bits_in_group(group, rank, &peer.world_rank);
         MPI_CALL(Group_free, (word)&group);
     }
     errno = saved;
-    return bits;
+    return peer;
+}
+
+static const struct mpi_peer *remembered(struct mpi_thread *thread, word handle, bool window, int rank, bool may_ask)
+{
+    struct mpi_peer *peer = &thread->peers[(ll_hash(0, handle) + rank) % MPI_PEERS_REMEMBERED];
+    if (peer->handle == handle && peer->rank == rank && peer->era == era)
+        return peer;
+    if (!may_ask)
+        return NULL;
+    *peer = look_up(handle, window, rank);
+    return peer;
+}
+
+int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args, int rank)
+{
+    const struct mpi_layout *layout = mpi_layout_of(row);
+    int at = layout->comm >= 0 ? layout->comm : layout->window;
+    if (rank < 0 || at < 0)
+        return -1;
+    word handle = args[at] & mpi_library.handle_mask;
+    return handle == mpi_library.world ? rank : remembered(thread, handle, layout->comm < 0, rank, true)->world_rank;
 }
 
 /* The library may be asked only once the call has succeeded, which proves its handles good. */
@@ -66,14 +89,9 @@ static uint32_t bits_of(struct mpi_thread *thread, const struct mpi_call *call, 
     if (handle == mpi_library.world)
         return rank == ALL_MEMBERS ? LL_EVERYONE : ll_doorbell_bit(rank);
 
-    struct mpi_peer *peer = &thread->peers[(ll_hash(0, handle) + rank) % MPI_PEERS_REMEMBERED];
-    if (peer->handle == handle && peer->rank == rank && peer->era == era)
-        return peer->bits;
     /* While no rank has slept, the answer is not worth the asking. */
-    if (!may_ask || !mpi_anyone_asleep())
-        return LL_EVERYONE;
-    *peer = (struct mpi_peer){handle, rank, look_up(handle, layout->comm < 0, rank), era};
-    return peer->bits;
+    const struct mpi_peer *peer = remembered(thread, handle, layout->comm < 0, rank, may_ask && mpi_anyone_asleep());
+    return peer ? peer->bits : LL_EVERYONE;
 }
 
 static void ring(enum ll_channel channel, uint32_t bits)

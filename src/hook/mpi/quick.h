@@ -34,7 +34,7 @@ MPI_INLINE void mpi_call_end(struct mpi_thread *thread)
     thread->call.seal = NULL;
 }
 
-MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
+MPI_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
                           struct hook_call *row, const word *args, const struct hook_site *site)
 {
     bool common = role == MPI_POLL || role == MPI_SEND || role == MPI_RECEIVE ||
@@ -67,6 +67,45 @@ MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
     }
     if (mpi_anyone_asleep() && !(int)result)
         mpi_ring_after(&thread->mpi, &(struct mpi_call){.row = row, .args = args});
+    return result;
+}
+
+/* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep. */
+MPI_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, enum mpi_index index)
+{
+    struct recorder *recorder = thread->recorder;
+    struct profile_call *entry = recorder->calls[RECORD_MPI + index];
+    if (!recorder->untimed || !entry || thread->mpi_loop.timing)
+        return NULL;
+    recorder->untimed--;
+    thread->mpi.polls_untimed++;
+    entry->count++;
+    return entry;
+}
+
+MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity, struct hook_call *row,
+                          const word *args, const struct hook_site *site)
+{
+    struct hook_thread *thread = hook_thread();
+    if (__builtin_expect(!thread || !thread->recorder, 1) || !recorder_enter(thread->recorder, site))
+        return mpi_perform(index, role, arity, row, args, site);
+
+    /* Only a status tells how much was received, and from whom. It is always the last argument. */
+    word copy[HOOK_MAX_ARGS], status[8];
+    if (role == MPI_RECEIVE && mpi_library.started && args[arity - 1] == mpi_library.status_ignore) {
+        for (int i = 0; i < 7; i++)
+            copy[i] = i == arity - 1 ? (word)status : args[i];
+        args = copy;
+    }
+    struct profile_call *untimed = role == MPI_POLL ? mpi_untimed_entry(thread, index) : NULL;
+    int64_t start = untimed ? 0 : recorder_now(thread->recorder);
+    word result = mpi_perform(index, role, arity, row, args, site);
+    if (untimed) {
+        untimed->empty += !(int)result && mpi_found_nothing(index, arity, args);
+        thread->recorder->top = NULL;
+    } else {
+        mpi_record(thread, row, args, result, start);
+    }
     return result;
 }
 

@@ -18,7 +18,14 @@ struct mpi_call {
 struct mpi_peer {
     word handle;
     int rank;
+    int world_rank; /* -1 if it has none */
     uint32_t bits, era;
+};
+
+struct mpi_type {
+    word handle;
+    int64_t size;
+    uint32_t era;
 };
 enum { MPI_PEERS_REMEMBERED = 256 };
 
@@ -47,6 +54,8 @@ struct mpi_thread {
     unsigned polls_at_round;
     bool settled;
 
+    unsigned polls_untimed; /* since the recorder's last sample */
+    struct mpi_type types[16];
     struct mpi_peer peers[MPI_PEERS_REMEMBERED];
 };
 

@@ -59,7 +59,11 @@ static word dispatch(struct hook_call *call, const word *args, const struct hook
         return hook_invoke(call->real, call->arity, args);
     ll_self_uses(LL_API_OPENCL);
     thread->in_opencl = true;
+    bool recorded = thread->recorder && recorder_enter(thread->recorder, site);
+    int64_t start = recorded ? recorder_now(thread->recorder) : 0;
     word result = act(thread, call, args);
+    if (recorded)
+        opencl_record(thread, call, args, result, start);
     thread->in_opencl = false;
     return result;
 }

@@ -21,6 +21,7 @@ enum {
     OPENCL_QUEUE_DEVICE = 0x1091,
     OPENCL_QUEUE_PROPERTIES = 0x1093,
     OPENCL_QUEUE_OUT_OF_ORDER = 1,
+    OPENCL_KERNEL_NAME = 0x1190,
     OPENCL_EVENT_QUEUE = 0x11D0,
     OPENCL_EVENT_STATUS = 0x11D3,
 };
@@ -35,5 +36,7 @@ struct opencl_target {
 /* Waits cheaply where the runtime would not, then makes the call. */
 word opencl_wait(struct hook_thread *thread, struct opencl_target target,
                  enum hook_blocking blocking, struct hook_call *call, const word *args);
+
+void opencl_record(struct hook_thread *thread, const struct hook_call *call, const word *args, word result, int64_t start);
 
 #endif

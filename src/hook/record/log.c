@@ -1,0 +1,144 @@
+/* The call log: one line for each call, written at once, so that it survives a crash. */
+#include "hook/record/recorder.h"
+
+#include "hook/mpi/mpi.h"
+#include "hook/params.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static _Atomic int log_fd = -1;
+static _Atomic int64_t room;
+
+struct line {
+    char text[1024];
+    size_t used;
+};
+
+void log_open(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit); /* Writing past it would raise SIGXFSZ. */
+    room = limit.rlim_cur < LL_FOREVER ? (int64_t)limit.rlim_cur : LL_FOREVER;
+    if (ll_setting(LL_SET_LOG_CALLS))
+        log_fd = ll_setting(LL_SET_OUT) ? ll_profile_create_file(ll_setting_text(LL_SET_OUT), ".log")
+                                        : STDERR_FILENO;
+}
+
+__attribute__((format(printf, 2, 3))) static void add(struct line *line, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t left = sizeof line->text - 1 - line->used;
+    line->used += (size_t)ll_clamp(vsnprintf(line->text + line->used, left, format, args), 0, (int64_t)left - 1);
+    va_end(args);
+}
+
+static void begin(struct line *line, int64_t time)
+{
+    line->used = 0;
+    add(line, "lull %lld.%06lld ", (long long)(time / LL_S), (long long)(time % LL_S / LL_US));
+    if (ll_self()->world)
+        add(line, "rank=%d ", ll_self()->rank);
+    add(line, "tid=%d ", gettid());
+}
+
+static void finish(struct line *line)
+{
+    for (size_t i = 0; i < line->used; i++)
+        if ((unsigned char)line->text[i] < ' ')
+            line->text[i] = '?';
+    line->text[line->used++] = '\n';
+    if ((room -= (int64_t)line->used) < 0 || write(log_fd, line->text, line->used) < 0)
+        log_fd = -1;
+}
+
+static bool name_is_wanted(const char *name)
+{
+    const char *list = ll_setting_text(LL_SET_LOG_NAMES);
+    for (bool all = !*list; !all; list++) {
+        char pattern[128];
+        int length = (int)strcspn(list, ",");
+        snprintf(pattern, sizeof pattern, "%.*s", length, list);
+        if (!fnmatch(ll_trim(pattern), name, FNM_CASEFOLD))
+            break;
+        list += length;
+        if (!*list)
+            return false;
+    }
+    return true;
+}
+
+static const char *name_of(const struct hook_call *call)
+{
+    return call->name + (call->name[0] == 'P');
+}
+
+void log_flush(struct recorder *recorder)
+{
+    if (!recorder->folded.count)
+        return;
+    struct line line;
+    begin(&line, recorder->folded.since);
+    add(&line, "%s x %lld found nothing (%s)", name_of(recorder->folded.call),
+        (long long)recorder->folded.count,
+        ll_time_label(recorder->folded.until - recorder->folded.since).text);
+    finish(&line);
+    recorder->folded.count = 0;
+}
+
+/* Pointers are followed, and the library asked for names, only after the call has succeeded. */
+static void add_value(struct line *line, const struct record *record, enum hook_kind kind, word value)
+{
+    bool succeeded = !(int)record->result;
+    char name[MPI_LONGEST_NAME];
+    if (record->id < RECORD_CUDA && mpi_spell(record, kind, value, name))
+        add(line, "%s", name);
+    else if (succeeded && value && (kind == HOOK_INT_OUT || kind == HOOK_FLAG))
+        add(line, "[%d]", *(const int *)value);
+    else if (succeeded && value && kind == HOOK_STRING && !strstr(record->call->name, "Comm_"))
+        add(line, "\"%.80s\"", (const char *)value); /* Comm_ calls read theirs at the root only. */
+    else if (strchr("inDSt", kind))
+        add(line, "%d", (int)value);
+    else if (strchr("lNb", kind))
+        add(line, "%lld", (long long)value);
+    else
+        add(line, "%#llx", (unsigned long long)(record->id < RECORD_CUDA && strchr("hTCW", kind) ? value & mpi_library.handle_mask : value));
+}
+
+void log_call(struct recorder *recorder, const struct record *record)
+{
+    const struct ll_process *self = ll_self();
+    if (log_fd < 0 || !name_is_wanted(name_of(record->call)) ||
+        (ll_setting(LL_SET_LOG_RANKS) &&
+         (!self->world || ll_ranks_contain(ll_setting_text(LL_SET_LOG_RANKS), self->rank) != 1)))
+        return;
+    if (!record->empty || recorder->folded.call != record->call)
+        log_flush(recorder);
+    if (record->empty) {
+        if (!recorder->folded.count++)
+            recorder->folded.since = record->start;
+        recorder->folded.call = record->call;
+        recorder->folded.until = record->end;
+        return;
+    }
+    struct line line;
+    begin(&line, record->start);
+    add(&line, "%s(", name_of(record->call));
+    const char *param = record->call->params;
+    for (int i = 0; *param; i++) {
+        int length = (int)strcspn(param, " ");
+        add(&line, "%s%.*s=", i ? ", " : "", length - 1, param + 1);
+        add_value(&line, record, (enum hook_kind)param[0], record->args[i]);
+        param += length + (param[length] == ' ');
+    }
+    add(&line, ") = %d (%s)", (int)record->result, ll_time_label(record->end - record->start).text);
+    if (record->kernel)
+        add(&line, " %s", record->kernel);
+    finish(&line);
+}

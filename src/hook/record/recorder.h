@@ -1,0 +1,101 @@
+/* Recording one thread's calls: the profile, the timeline and the call log. */
+#ifndef LULL_HOOK_RECORD_RECORDER_H
+#define LULL_HOOK_RECORD_RECORDER_H
+
+#include "core/clock.h"
+#include "hook/call.h"
+#include "profile/writer.h"
+
+/* Each API's calls have their table's indexes from here on. */
+enum {
+    RECORD_MPI = 0,
+    RECORD_CUDA = 640,
+    RECORD_OPENCL = 736,
+    RECORD_CALLS = 768,
+    RECORD_KERNELS = 512, /* further kernels share one entry */
+};
+
+struct recorder {
+    /* The processor's counter is several times cheaper than the clock, and is tied to it often. */
+    uint64_t anchor_ticks, scale;
+    int64_t anchor, next_update;
+
+    const word *top; /* just under the outermost call's arguments; NULL outside a call */
+    word top_value;
+    bool logs, traces;
+    unsigned untimed; /* polls to leave untimed before the next sample */
+
+    struct profile_call *calls[RECORD_CALLS];
+    struct {
+        word handle;
+        struct profile_call *entry;
+    } kernels[RECORD_KERNELS + 1];
+    struct profile_peer **peers;
+    int peer_count;
+    struct ll_profile_array call_array, peer_array, event_array;
+    struct profile_chunk *first_chunk;
+    struct profile_call spare; /* takes the counts when there is no file, or no room in it */
+
+    struct {
+        const struct hook_call *call;
+        int64_t count, since, until;
+    } folded; /* the log's current run of empty polls */
+};
+
+/* NULL if the settings ask for no recording. */
+struct recorder *recorder_create(void);
+void recorder_destroy(struct recorder *recorder);
+
+/* Nanoseconds since the recording began. */
+int64_t recorder_clock(struct recorder *recorder);
+static inline int64_t recorder_now(struct recorder *recorder)
+{
+#if defined(__x86_64__)
+    uint64_t ticks = __builtin_ia32_rdtsc() - recorder->anchor_ticks;
+    if (recorder->scale && ticks < UINT32_MAX)
+        return recorder->anchor + (int64_t)(ticks * recorder->scale >> 24);
+#endif
+    return recorder_clock(recorder);
+}
+
+/* False for a call that a runtime or a tool makes within the program's own. */
+__attribute__((no_sanitize("address"))) static inline bool
+recorder_enter(struct recorder *recorder, const struct hook_site *site)
+{
+    if (recorder->top >= site->stack && *recorder->top == recorder->top_value)
+        return false;
+    recorder->top = site->stack - 1;
+    recorder->top_value = *recorder->top;
+    return true;
+}
+
+/* What a call did. Zero or negative where it does not apply. */
+struct record {
+    const struct hook_call *call;
+    unsigned id;
+    enum profile_class class;
+    const word *args;
+    word result;
+    int64_t start, end, bytes, turns;
+    int dest, source;   /* ranks in the world */
+    bool empty;         /* a poll that found nothing */
+    unsigned stands_for; /* further polls that went untimed */
+    const char *kernel;
+};
+
+/* Ends the call that recorder_enter() began. Keeps errno. */
+void recorder_leave(struct recorder *recorder, const struct record *record);
+
+/* The entry of a kernel, or NULL if it is new; then add it. */
+struct profile_call *recorder_find_kernel(struct recorder *recorder, word handle);
+struct profile_call *recorder_add_kernel(struct recorder *recorder, word handle, const char *name);
+void recorder_add_time(struct profile_call *entry, int64_t length, int64_t calls);
+
+void recorder_set_rank(int rank, int world);
+
+/* ---- log.c ---- */
+void log_open(void);
+void log_call(struct recorder *recorder, const struct record *record);
+void log_flush(struct recorder *recorder);
+
+#endif

@@ -1,0 +1,63 @@
+/* The folder that `--out` records into. */
+#include "run/folder.h"
+
+#include "core/error.h"
+#include "job/launcher.h"
+#include "profile/format.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void make_folders(const char *folder)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", folder);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+    mkdir(path, 0777);
+}
+
+static bool holds_profiles(const char *folder)
+{
+    DIR *list = opendir(folder);
+    bool found = false;
+    for (struct dirent *entry; list && !found && (entry = readdir(list));) {
+        const char *dot = strrchr(entry->d_name, '.');
+        found = dot && dot != entry->d_name && !strcmp(dot, PROFILE_SUFFIX);
+    }
+    if (list)
+        closedir(list);
+    return found;
+}
+
+static bool take_lock(int fd, int command, short type)
+{
+    return fcntl(fd, command, &(struct flock){.l_type = type}) == 0;
+}
+
+int ll_folder_claim(const char *folder, char absolute[PATH_MAX])
+{
+    char path[PATH_MAX + 8];
+    make_folders(folder);
+    snprintf(path, sizeof path, "%s/.lock", folder);
+    /* It stays open and locked while this process lives: that tells a sibling from an old run. */
+    int fd = realpath(folder, absolute) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
+    if (fd < 0)
+        return ll_fail(errno, "cannot record into %s: %s", folder, strerror(errno));
+    bool first = take_lock(fd, F_OFD_SETLK, F_WRLCK) || (errno != EAGAIN && errno != EACCES);
+    if (first ? holds_profiles(folder) : !ll_launcher_key()) {
+        close(fd);
+        return ll_fail(EEXIST, "%s holds %s run; name another folder, or remove this one", folder,
+                       first ? "an earlier" : "a running");
+    }
+    take_lock(fd, F_OFD_SETLKW, F_RDLCK);
+    return 0;
+}
