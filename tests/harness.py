@@ -1,6 +1,7 @@
 """What the end-to-end tests share: paths, running commands, and reading Lull's summary."""
 
 import contextlib
+import json
 import os
 import re
 import signal
@@ -80,3 +81,15 @@ def summary(result):
         int(waits),
         float(given) * SECONDS[given_unit],
     )
+
+
+def report(*folders):
+    return json.loads(run(LULL, "report", *folders, "--json").stdout)
+
+
+def by_name(rows):
+    return {row["name"]: row for row in rows}
+
+
+def finding_ids(document):
+    return [finding["id"] for finding in document["findings"]]

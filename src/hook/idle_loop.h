@@ -7,6 +7,7 @@
 #ifndef LULL_HOOK_IDLE_LOOP_H
 #define LULL_HOOK_IDLE_LOOP_H
 
+#include "core/clock.h"
 #include "hook/call.h"
 #include "wait/engine.h"
 
@@ -35,6 +36,13 @@ static inline void hook_loop_before_poll(struct hook_loop *loop)
 {
     if (loop->timing)
         hook_loop_time_gap(loop);
+}
+
+/* Time that Lull itself spent since the poll is no work of the program's. */
+static inline void hook_loop_excuse_gap(struct hook_loop *loop)
+{
+    if (loop->timing)
+        loop->left_at = ll_now();
 }
 
 /* After a poll that found nothing. May sleep. */

@@ -300,6 +300,42 @@ static void signal_storm(void)
     timer_delete(timer);
 }
 
+/* Known counts and sizes, with every argument that the standard ignores left invalid. */
+static void counted(void)
+{
+    static double out[64], in[64];
+    int counts[8] = {1, 1, 1, 1, 1, 1, 1, 1}, places[8] = {0, 1, 2, 3, 4, 5, 6, 7}, found;
+    MPI_Comm reversed;
+    MPI_Comm_split(WORLD, 0, -rank, &reversed);
+    for (int i = 0; i < 100; i++) {
+        if (rank == 0)
+            MPI_Send(out, 5, MPI_DOUBLE, 0, 0, reversed);
+        if (rank == size - 1)
+            MPI_Recv(in, 64, MPI_DOUBLE, MPI_ANY_SOURCE, 0, reversed, MPI_STATUS_IGNORE);
+    }
+    for (int i = 0; i < 5000; i++)
+        MPI_Iprobe(0, 77, WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Allgather(MPI_IN_PLACE, 9, MPI_DATATYPE_NULL, in, 2, MPI_DOUBLE, WORLD);
+    MPI_Scatter(out, 3, rank ? MPI_DATATYPE_NULL : MPI_DOUBLE, in, 3, MPI_DOUBLE, 0, WORLD);
+    MPI_Alltoallv(out, counts, places, MPI_INT, in, counts, places, MPI_INT, WORLD);
+    for (int words = 1; words <= 2; words++) {
+        MPI_Datatype type;
+        MPI_Type_contiguous(words, MPI_DOUBLE, &type);
+        MPI_Type_commit(&type);
+        MPI_Bcast(out, 1, type, 0, WORLD);
+        MPI_Type_free(&type);
+    }
+    MPI_Comm_free(&reversed);
+}
+
+static void late_sender(void)
+{
+    hold(0, 1500);
+    send_late(0);
+    if (rank)
+        receive_by(0);
+}
+
 static void killed(void)
 {
     hold(1, 200);
@@ -319,7 +355,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
                  CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
-                 CASE(child),          CASE(signal_storm), CASE(killed)};
+                 CASE(child),          CASE(signal_storm), CASE(killed), CASE(counted), CASE(late_sender)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

@@ -2,6 +2,8 @@
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 typedef uintptr_t word;
 static int receives;
@@ -9,6 +11,8 @@ static int receives;
 int MPI_Recv(word a, word b, word c, word d, word e, word f, word g)
 {
     int (*next)(word, word, word, word, word, word, word) = dlsym(RTLD_DEFAULT, "PMPI_Recv");
+    if (getenv("SLOW_RECEIVES"))
+        usleep(20000);
     receives++;
     return next(a, b, c, d, e, f, g);
 }

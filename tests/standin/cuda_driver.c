@@ -127,8 +127,21 @@ int cuMemcpyHtoD_v2(uintptr_t to, const void *from, size_t bytes) { return 0; }
 
 int cuEventRecord(void *event, void *stream)
 {
-    ((struct timeline *)event)->end = line_of(stream, &legacy)->end;
+    int64_t end = line_of(stream, &legacy)->end, time = now();
+    ((struct timeline *)event)->end = end > time ? end : time;
     return check(line_of(stream, &legacy));
+}
+
+int cuEventElapsedTime(float *ms, struct timeline *from, struct timeline *to)
+{
+    *ms = (float)(to->end - from->end) / 1e6F;
+    return query(to);
+}
+
+int cuFuncGetName(const char **name, void *function)
+{
+    *name = "churn<\"</script>\">";
+    return !function;
 }
 
 int cuCtxRecordEvent(void *context, void *event)

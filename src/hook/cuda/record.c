@@ -116,5 +116,6 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
                    : launches || call->role == CUDA_COPY_ON_DEVICE ? PROFILE_OTHER : PROFILE_BLOCKING;
     errno = saved;
     recorder_leave(recorder, &record);
+    hook_loop_excuse_gap(&thread->cuda_loop);
     return record.result;
 }

@@ -176,6 +176,7 @@ void mpi_record(struct hook_thread *thread, const struct hook_call *row, const w
     else if (!(int)result && mpi_library.started && role != MPI_POLL)
         decode(&thread->mpi, &record, index);
     recorder_leave(recorder, &record);
+    hook_loop_excuse_gap(&thread->mpi_loop);
 }
 
 bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME])

@@ -1,0 +1,94 @@
+"""`lull report` on stored profiles: large runs, damaged files, and the page in a real browser."""
+
+import html
+import random
+import re
+import shutil
+import sys
+
+import pytest
+from harness import BIN, LULL, ROOT, STANDIN, by_name, lull, report, run
+
+
+def made_up(folder, ranks, events=0):
+    run(sys.executable, ROOT / "tools/made_up_run.py", folder, ranks, events)
+    return folder
+
+
+def test_version_1_opens_whole_and_the_straggler_is_named(tmp_path):
+    document = report(made_up(tmp_path / "run", 1024))
+    assert [process["rank"] for process in document["processes"]] == list(range(1024))
+    assert by_name(document["calls"])["MPI_Sendrecv"]["bytes"] == 1024 * 100 * 800
+    (finding,) = document["findings"]
+    assert re.search("in MPI_Allreduce: .* probably for rank 1,", finding["message"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda data: data[:-1], "is truncated"),
+        (lambda data: data[:20], "is truncated"),
+        (lambda data: b"", "is truncated"),
+        (lambda data: b"%PDF-1.7" + data[8:], "is not a Lull profile"),
+        (lambda data: data[:8] + b"\x07" + data[9:], "has format version 7"),
+        (lambda data: data[:256] + bytes(8) + data[264:], "is damaged at byte 248"),
+    ],
+)
+def test_a_bad_file_is_named(tmp_path, change, message):
+    file = made_up(tmp_path / "run", 2) / "1.lull"
+    file.write_bytes(change(file.read_bytes()))
+    result = run(LULL, "report", file.parent, status=1)
+    assert f"{file} {message}" in result.stderr
+    assert result.stdout == ""
+
+
+def test_random_damage_never_crashes_it(tmp_path):
+    file = made_up(tmp_path / "run", 2, 20) / "1.lull"
+    good, dice = file.read_bytes(), random.Random(1)
+    forms = ["--json", "--html", tmp_path / "page", "--perfetto", tmp_path / "trace"]
+    for _ in range(150):
+        data = bytearray(good)
+        for _ in range(3):
+            data[dice.choice([dice.randrange(1000), -dice.randrange(1, 700)])] = dice.randrange(256)
+        file.write_bytes(data)
+        for form in (forms, []):
+            assert run(LULL, "report", file.parent, *form, status=None).returncode in (0, 1)
+
+
+def test_what_cannot_be_reported(tmp_path):
+    assert "holds no profile" in run(LULL, "report", tmp_path, status=1).stderr
+    assert "No such file" in run(LULL, "report", tmp_path / "none", status=1).stderr
+    folder = made_up(tmp_path / "run", 2)
+    assert "--trace" in run(LULL, "report", folder, "--perfetto", tmp_path / "t", status=1).stderr
+    assert "No space" in run(LULL, "report", folder, "--html", "/dev/full", status=1).stderr
+    assert "name of a profile" in run(LULL, "report", folder, "--html", folder / "0.lull", status=1).stderr
+
+
+def shown(folder, tmp_path):
+    """The page's body once a browser has run its script."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
+    page = tmp_path / "page.html"
+    run(LULL, "report", folder, "--html", page)
+    assert not re.search(r"(src|href)=|https?:", page.read_text())
+    flags = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={tmp_path}/browser"]
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    dom = run("chromium", *flags, *offline, "--dump-dom", page.as_uri(), timeout=180).stdout
+    return dom[dom.index("<main>") : dom.index("</main>")]
+
+
+@pytest.mark.parametrize("ranks", [2, 256])
+def test_the_page_draws_every_figure(tmp_path, ranks):
+    body = shown(made_up(tmp_path / "run", ranks, 200), tmp_path)
+    for label in ("Time in each process", "Timeline", "Traffic", "Durations of MPI_Other19"):
+        assert f'aria-label="{label}"' in body
+    assert f"{ranks} processes" in body
+
+
+def test_names_stay_text_in_the_page(tmp_path):
+    name = "<img onerror=alert(1)><!--"
+    command = ["bash", "-c", 'exec -a "$0" "$@"', name, BIN / "cuda_user", "v13", "copy"]
+    lull(*command, flags=["--out", tmp_path / "run"], env=STANDIN)
+    body = shown(tmp_path / "run", tmp_path)
+    assert f"<code>{html.escape(name)} v13 copy</code>" in body
+    assert '<td class="">churn&lt;"&lt;/script&gt;"&gt;</td>' in body
