@@ -4,6 +4,7 @@
 Usage: bench/applications.py LULL [PAIRS [CASE...]]
 
 Runs on two cores, in interleaved pairs, and prints medians of whole-command wall time.
+The "profiled" cases hold `lull run --out` against plain `lull run`.
 """
 
 import os
@@ -31,6 +32,9 @@ def cases(lull: list[str]) -> dict[str, Pair]:
     def plain(*command: str) -> Pair:
         return list(command), lull + list(command)
 
+    def profiled(*command: str) -> Pair:
+        return lull + list(command), [*lull[:-1], "--out", "profile", "--", *command]
+
     open_xdlu = [*OPEN_MPI, "-n", "4", xdlu("openmpi")]
     return {
         "start-up": plain("true"),
@@ -42,6 +46,8 @@ def cases(lull: list[str]) -> dict[str, Pair]:
         "hpcc-2": plain(*OPEN_MPI, "-n", "2", "hpcc"),
         "hpcc-4": plain(*OPEN_MPI, "-n", "4", "hpcc"),
         "lammps-2": plain(*OPEN_MPI, "-n", "2", *LAMMPS),
+        "hpcc-profiled": profiled(*OPEN_MPI, "-n", "2", "hpcc"),
+        "lammps-profiled": profiled(*OPEN_MPI, "-n", "2", *LAMMPS),
         "lammps-4": plain(*OPEN_MPI, "-n", "4", *LAMMPS),
     }
 
@@ -50,13 +56,14 @@ def write_inputs(folder: Path, name: str) -> None:
     """The packages' own sample inputs; hpcc's grid of 2 x 2 becomes 1 x 2 for two ranks."""
     shutil.copy(Path(xdlu("openmpi")).with_name("LU.dat"), folder)
     lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines()
-    if name == "hpcc-2":
+    if name != "hpcc-4":
         lines = ["1 Ps" if line.split()[-1:] == ["Ps"] else line for line in lines]
     (folder / "hpccinf.txt").write_text("\n".join(lines) + "\n")
 
 
 def seconds(command: list[str], folder: Path) -> float:
     """The wall time of one run, which must succeed."""
+    shutil.rmtree(folder / "profile", ignore_errors=True)
     start = time.perf_counter()
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - start

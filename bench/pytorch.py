@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """PyTorch loops without and with `lull run`, in interleaved turns. Needs PyTorch and a GPU.
 
-Usage: bench/pytorch.py LULL [RUNS]
+Usage: bench/pytorch.py LULL [RUNS [FOLDER]]
+
+With FOLDER, Lull also records profiles into it.
 """
 
 import random
@@ -69,17 +71,18 @@ def take_turn(worker: "subprocess.Popen[str]", name: str) -> list[float]:
     return [float(word) for word in worker.stdout.readline().split()]
 
 
-def compare(lull: str, runs: int) -> None:
+def compare(lull: str, runs: int, folder: str) -> None:
     """Print medians. Each side has several processes, since two alike can differ by over 1%."""
     command = [sys.executable, __file__, "--serve"]
+    prefixes = [
+        [lull, "run", "--quiet", f"--out={folder and f'{folder}/{i}'}", "--"] for i in range(PROCESSES)
+    ]
     sides = [
         [
-            subprocess.Popen(
-                prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-            )
-            for _ in range(PROCESSES)
+            subprocess.Popen(prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            for prefix in side
         ]
-        for prefix in ([], [lull, "run", "--quiet", "--"])
+        for side in ([[]] * PROCESSES, prefixes)
     ]
     workers = sides[0] + sides[1]
     for name in CYCLES:
@@ -103,7 +106,7 @@ def compare(lull: str, runs: int) -> None:
 if __name__ == "__main__":
     if sys.argv[1:] == ["--serve"]:
         serve()
-    elif len(sys.argv) in (2, 3):
-        compare(sys.argv[1], int(sys.argv[2]) if len(sys.argv) == 3 else 7)
+    elif len(sys.argv) in (2, 3, 4):
+        compare(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 7, "".join(sys.argv[3:]))
     else:
         sys.exit(__doc__)
