@@ -11,16 +11,17 @@
 #define MOSTLY_SLOWER 1.2 /* for three pairs in four */
 enum { FEWEST_SAMPLES = 5 };
 
-/* A core that cools during one sleep cools during every longer one, so a lone peak is noise. */
-static bool slower_from(const struct ll_sleep_facts *sleeps, const struct ll_work_after_sleep *from)
+static bool slower(const struct ll_work_after_sleep *row)
 {
-    for (int i = 0; i < sleeps->after_count; i++) {
-        const struct ll_work_after_sleep *row = &sleeps->after[i];
-        if (row->cpu == from->cpu && row->length >= from->length &&
-            (row->pairs < FEWEST_SAMPLES || row->ratio < SLOWER || row->ratio_low < MOSTLY_SLOWER))
-            return false;
-    }
-    return true;
+    return row->pairs >= FEWEST_SAMPLES && row->ratio >= SLOWER && row->ratio_low >= MOSTLY_SLOWER;
+}
+
+/* A lone peak is taken for noise: the next longer sleep in that place must agree. */
+static bool confirmed(const struct ll_sleep_facts *sleeps, int index)
+{
+    const struct ll_work_after_sleep *row = &sleeps->after[index];
+    bool longest = index + 1 == sleeps->after_count || row[1].cpu != row->cpu;
+    return slower(row) && (longest || slower(row + 1));
 }
 
 static void judge_work(const struct ll_sleep_facts *sleeps, struct ll_findings *findings)
@@ -29,7 +30,7 @@ static void judge_work(const struct ll_sleep_facts *sleeps, struct ll_findings *
     int64_t harmful = LL_FOREVER, harmless = 0;
     for (int i = 0; i < sleeps->after_count; i++) {
         const struct ll_work_after_sleep *row = &sleeps->after[i];
-        if (!slower_from(sleeps, row))
+        if (!confirmed(sleeps, i))
             continue;
         harmful = ll_min(harmful, row->length);
         if (!worst || row->ratio > worst->ratio)
@@ -50,7 +51,8 @@ static void judge_work(const struct ll_sleep_facts *sleeps, struct ll_findings *
              "the start: `lull run %s -- COMMAND`.",
              setting);
     ll_find(findings, LL_FOUND_SLOW_AFTER_SLEEP, advice,
-            "Work runs slower after sleeps of %s or more. After %s asleep it took %.1f times as "
+            "Work runs slower after a sleep, first at a length of %s. After %s asleep it took %.1f "
+            "times as "
             "long as after spinning (%s, median of %d pairs).",
             ll_time_label(harmful).text, ll_time_label(worst->length).text, worst->ratio, place,
             worst->pairs);

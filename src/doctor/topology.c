@@ -17,11 +17,13 @@
 enum { MOST_XML_MIB = 16 };
 
 /* hwloc's inline helpers call the library by name, so none of them can be used. */
-#define CALLS(X)                                                                      \
-    X(topology_init)                                                                  \
-    X(topology_set_flags) X(topology_set_xmlbuffer) X(topology_set_io_types_filter)   \
-        X(topology_load) X(topology_destroy) X(get_type_depth) X(get_nbobjs_by_depth) \
-            X(get_obj_by_depth) X(bitmap_isset) X(bitmap_first) X(bitmap_weight)
+#define CALLS(X)                                                                           \
+    X(topology_init)                                                                       \
+    X(topology_set_flags)                                                                  \
+    X(topology_set_xmlbuffer)                                                              \
+    X(topology_set_io_types_filter) X(topology_load) X(topology_destroy) X(get_type_depth) \
+        X(get_nbobjs_by_depth) X(get_obj_by_depth) X(bitmap_isset) X(bitmap_first)         \
+            X(bitmap_weight)
 #define MEMBER(name) __typeof__(hwloc_##name) *name;
 static struct {
     CALLS(MEMBER)
