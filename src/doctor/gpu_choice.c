@@ -75,7 +75,7 @@ int ll_gpus_choose(const struct ll_gpus *gpus, const struct ll_gpu_request *requ
 int ll_gpus_near_cpus(const struct ll_gpus *gpus, const struct ll_gpu_request *request,
                       const cpu_set_t *allowed, cpu_set_t *near)
 {
-    int chosen[LL_MOST_GPUS], count = ll_gpus_choose(gpus, request, chosen);
+    int chosen[LL_MOST_GPUS] = {0}, count = ll_gpus_choose(gpus, request, chosen);
     if (count < 0)
         return count;
     CPU_ZERO(near);
