@@ -17,16 +17,22 @@
 enum { MOST_XML_MIB = 16 };
 
 /* hwloc's inline helpers call the library by name, so none of them can be used. */
-#define CALLS(X)                                                                           \
-    X(topology_init)                                                                       \
-    X(topology_set_flags)                                                                  \
-    X(topology_set_xmlbuffer)                                                              \
-    X(topology_set_io_types_filter) X(topology_load) X(topology_destroy) X(get_type_depth) \
-        X(get_nbobjs_by_depth) X(get_obj_by_depth) X(bitmap_isset) X(bitmap_first)         \
-            X(bitmap_weight)
-#define MEMBER(name) __typeof__(hwloc_##name) *name;
+#define CALLS(X)                     \
+    X(topology_init);                \
+    X(topology_set_flags);           \
+    X(topology_set_xmlbuffer);       \
+    X(topology_set_io_types_filter); \
+    X(topology_load);                \
+    X(topology_destroy);             \
+    X(get_type_depth);               \
+    X(get_nbobjs_by_depth);          \
+    X(get_obj_by_depth);             \
+    X(bitmap_isset);                 \
+    X(bitmap_first);                 \
+    X(bitmap_weight)
+#define MEMBER(name) __typeof__(hwloc_##name) *name
 static struct {
-    CALLS(MEMBER)
+    CALLS(MEMBER);
 } hw;
 
 static int load_hwloc(void)
@@ -35,8 +41,8 @@ static int load_hwloc(void)
     if (!library)
         return ll_fail(ENOENT, "hwloc 2 is not installed (%s)", dlerror());
     bool complete = true;
-#define FIND(name) complete &= (*(void **)&hw.name = dlsym(library, "hwloc_" #name)) != NULL;
-    CALLS(FIND)
+#define FIND(name) complete &= (*(void **)&hw.name = dlsym(library, "hwloc_" #name)) != NULL
+    CALLS(FIND);
     return complete ? 0 : ll_fail(ENOSYS, LIBRARY " lacks a call of hwloc 2");
 }
 
