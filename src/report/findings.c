@@ -179,7 +179,7 @@ static void find_gaps(ll_run_findings *findings, const struct ll_run_data *run)
             "Only %d of %d ranks have a profile here.", ranks, world);
 }
 
-ll_run_findings ll_find(const struct ll_run_data *run)
+ll_run_findings ll_run_find(const struct ll_run_data *run)
 {
     ll_run_findings findings = {0};
     find_quota(&findings, run);

@@ -12,7 +12,7 @@ struct ll_run_finding {
 typedef LL_LIST(struct ll_run_finding) ll_run_findings;
 
 /* Causes outside the program come first, then who waited, then gaps in the record. Free `items`. */
-ll_run_findings ll_find(const struct ll_run_data *run);
+ll_run_findings ll_run_find(const struct ll_run_data *run);
 
 struct ll_change {
     const char *name;

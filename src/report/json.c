@@ -54,7 +54,7 @@ json_t *ll_json_calls(const ll_calls *calls)
 json_t *ll_json_findings(const struct ll_run_data *run)
 {
     json_t *array = json_array();
-    ll_run_findings findings = ll_find(run);
+    ll_run_findings findings = ll_run_find(run);
     LL_EACH(finding, findings)
         json_array_append_new(array, json_pack("{ss ss ss}", "id", finding->id, "message", finding->message, "advice", finding->advice));
     free(findings.items);

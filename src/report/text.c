@@ -63,7 +63,7 @@ static void print_processes(FILE *out, const struct ll_run_data *run)
 
 void ll_render_text(FILE *out, const struct ll_run_data *run)
 {
-    ll_run_findings findings = ll_find(run);
+    ll_run_findings findings = ll_run_find(run);
     LL_EACH(finding, findings)
         fprintf(out, "%s%s%s\n", finding->message, *finding->advice ? "\n  " : "", finding->advice);
     free(findings.items);
