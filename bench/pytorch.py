@@ -75,11 +75,14 @@ def compare(lull: str, runs: int, folder: str) -> None:
     """Print medians. Each side has several processes, since two alike can differ by over 1%."""
     command = [sys.executable, __file__, "--serve"]
     prefixes = [
-        [lull, "run", "--quiet", f"--out={folder and f'{folder}/{i}'}", "--"] for i in range(PROCESSES)
+        [lull, "run", "--quiet", f"--out={folder and f'{folder}/{i}'}", "--"]
+        for i in range(PROCESSES)
     ]
     sides = [
         [
-            subprocess.Popen(prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            subprocess.Popen(
+                prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            )
             for prefix in side
         ]
         for side in ([[]] * PROCESSES, prefixes)

@@ -43,11 +43,15 @@ def profile(rank: int, ranks: int, events: int) -> bytes:
         pairs = (
             struct.pack("=qqIi", at + 1000, exchange, 1, (rank + 1) % ranks)
             + struct.pack("=qqIi", at + STEP_NS - reduce, reduce, 2, -1)
-            for at in range(first * STEP_NS, min(events // 2, first + EVENTS_PER_CHUNK) * STEP_NS, STEP_NS)
+            for at in range(
+                first * STEP_NS, min(events // 2, first + EVENTS_PER_CHUNK) * STEP_NS, STEP_NS
+            )
         )
         pieces.append(chunk(EVENTS, b"".join(pairs)))
     body, wall = b"".join(pieces), steps * STEP_NS
-    header = struct.pack("=8sIIQQ4i", b"LULLPROF", 1, 1, 248, 248 + len(body), 100 + rank, rank, ranks, 8)
+    header = struct.pack(
+        "=8sIIQQ4i", b"LULLPROF", 1, 1, 248, 248 + len(body), 100 + rank, rank, ranks, 8
+    )
     return header + struct.pack("=9q16Q", 10**18, wall, wall, *[0] * 6, 255, *[0] * 15) + body
 
 

@@ -2,9 +2,9 @@
  *
  *   gpu-load cuda|opencl stock|blocking|john
  *
- * It prints the device's name, then the kernel's rounds per nanosecond. For each input line
- * "CYCLES RATE CORE LENGTH_NS..." it runs that many cycles on that core (-1 for any), with the
- * lengths in a fixed random order, and prints the wall and CPU nanoseconds that they took. */
+ * It prints the device's name. To the input line "calibrate" it answers with the kernel's rounds
+ * per nanosecond. For "CYCLES RATE CORE LENGTH_NS..." it runs that many cycles on that core (-1 for
+ * any), with the lengths in a fixed random order, and prints their wall and CPU nanoseconds. */
 #include "device.h"
 
 #include <dlfcn.h>
@@ -134,8 +134,12 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     char line[512] = "";
     device->open(line, sizeof line - 1);
-    printf("%s\n%.9g\n", line, calibrate());
-    while (fgets(line, sizeof line, stdin))
-        serve(line);
+    puts(line);
+    while (fgets(line, sizeof line, stdin)) {
+        if (strcmp(line, "calibrate\n") != 0)
+            serve(line);
+        else
+            printf("%.9g\n", calibrate());
+    }
     return 0;
 }

@@ -48,9 +48,11 @@ static int start_way(struct wait_bench *bench, const char *api, enum wait_way wa
         return status;
     bench->running[way] = true;
     status = read_answer(bench, way, bench->device, sizeof bench->device, ll_now() + PATIENCE);
-    status = status ? status : read_answer(bench, way, rate, sizeof rate, ll_now() + PATIENCE);
-    if (!status && way == WAY_STOCK)
-        bench->rounds_per_ns = strtod(rate, NULL);
+    if (status || way != WAY_STOCK)
+        return status;
+    ll_process_send(&bench->process[way], "calibrate\n");
+    status = read_answer(bench, way, rate, sizeof rate, ll_now() + PATIENCE);
+    bench->rounds_per_ns = strtod(rate, NULL);
     return status;
 }
 

@@ -11,7 +11,8 @@ enum { JSON, HTML, PERFETTO, FORM_COUNT };
 static const struct cli_option options[] = {
     [JSON] = {"json", NULL, "print everything as JSON"},
     [HTML] = {"html", "FILE", "write one self-contained page"},
-    [PERFETTO] = {"perfetto", "FILE", "write the timeline of a run made with --trace, for Perfetto"},
+    [PERFETTO] = {"perfetto", "FILE",
+                  "write the timeline of a run made with --trace, for Perfetto"},
     {0},
 };
 static const char usage[] =
@@ -50,7 +51,8 @@ static int report_one(const struct ll_run_data *run, const char *const chosen[FO
 
 int cli_report(char **args)
 {
-    struct cli_parser parser = {.command = "report", .usage = usage, .options = options, .args = args};
+    struct cli_parser parser = {
+        .command = "report", .usage = usage, .options = options, .args = args};
     const char *folders[2] = {NULL}, *chosen[FORM_COUNT] = {NULL};
     for (int index; (index = cli_next(&parser)) != CLI_END;) {
         if (index != CLI_OPERAND)

@@ -20,10 +20,9 @@ static const char usage[] =
 
 static const struct cli_option *options(void)
 {
-    static const char *const value_names[] = {[LL_TYPE_CHOICE] = "WORD",
-                                              [LL_TYPE_SWITCH] = "on|off",
-                                              [LL_TYPE_TIME] = "TIME",
-                                              [LL_TYPE_SHARE] = "PERCENT", [LL_TYPE_NUMBER] = "N", [LL_TYPE_TEXT] = "TEXT"};
+    static const char *const value_names[] = {
+        [LL_TYPE_CHOICE] = "WORD",   [LL_TYPE_SWITCH] = "on|off", [LL_TYPE_TIME] = "TIME",
+        [LL_TYPE_SHARE] = "PERCENT", [LL_TYPE_NUMBER] = "N",      [LL_TYPE_TEXT] = "TEXT"};
     static char help[LL_SETTING_COUNT][256];
     static struct cli_option table[OPTION_COUNT + 1] = {
         [OPTION_CONFIG] = {"config", "FILE", "the config file (default: ~/.config/lull/config)"}};
@@ -34,8 +33,9 @@ static const struct cli_option *options(void)
         snprintf(help[id], sizeof help[id], "%s (default: %s)%s%s", setting->help,
                  ll_setting_label(id, setting->initial).text, listed ? "\n" : "",
                  listed ? setting->range : "");
-        table[id] = (struct cli_option){setting->name, bare ? NULL : value_names[setting->type],
-                                        bare || setting->type == LL_TYPE_TEXT ? setting->help : help[id]};
+        table[id] =
+            (struct cli_option){setting->name, bare ? NULL : value_names[setting->type],
+                                bare || setting->type == LL_TYPE_TEXT ? setting->help : help[id]};
     }
     return table;
 }

@@ -104,7 +104,8 @@ struct ll_throttling ll_host_throttling(const char *root)
     if (limit.quota > 0)
         read_in(limit.folder, "cpu.stat", text, sizeof text);
     return (struct ll_throttling){field(text, "nr_throttled"),
-                                  field(text, "throttled_time") + field(text, "throttled_usec") * 1000};
+                                  field(text, "throttled_time") +
+                                      field(text, "throttled_usec") * 1000};
 }
 
 int ll_host_cores(void)

@@ -40,16 +40,20 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                       "print no summary"},
     [LL_SET_BIND] = {"bind", "LULL_BIND", LL_TYPE_CHOICE, false, 0, 0, bindings, "none or gpu",
                      "pin the command to the cores near its GPU"},
-    [LL_SET_OUT] = {"out", "LULL_OUT", LL_TYPE_TEXT, false, 0, 0, NULL, "a path of under 1000 bytes",
+    [LL_SET_OUT] = {"out", "LULL_OUT", LL_TYPE_TEXT, false, 0, 0, NULL,
+                    "a path of under 1000 bytes",
                     "record a profile into this folder, for 'lull report'"},
     [LL_SET_TRACE] = {"trace", "LULL_TRACE", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
                       "with --out, keep a timeline of the calls"},
-    [LL_SET_TRACE_LIMIT] = {"trace-limit", "LULL_TRACE_LIMIT", LL_TYPE_NUMBER, false, 64, 65536, NULL,
-                            "a number of MiB from 1 to 65536", "MiB of timeline for each process"},
-    [LL_SET_LOG_CALLS] = {"log-calls", "LULL_LOG_CALLS", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
+    [LL_SET_TRACE_LIMIT] = {"trace-limit", "LULL_TRACE_LIMIT", LL_TYPE_NUMBER, false, 64, 65536,
+                            NULL, "a number of MiB from 1 to 65536",
+                            "MiB of timeline for each process"},
+    [LL_SET_LOG_CALLS] = {"log-calls", "LULL_LOG_CALLS", LL_TYPE_SWITCH, false, 0, 0, switches,
+                          "on or off",
                           "write a line for each call, into --out or to standard error"},
     [LL_SET_LOG_NAMES] = {"log-names", "LULL_LOG_NAMES", LL_TYPE_TEXT, false, 0, 0, NULL,
-                          "patterns of under 1000 bytes in all", "log these calls only, as in 'MPI_*send,MPI_Wait*'"},
+                          "patterns of under 1000 bytes in all",
+                          "log these calls only, as in 'MPI_*send,MPI_Wait*'"},
     [LL_SET_LOG_RANKS] = {"log-ranks", "LULL_LOG_RANKS", LL_TYPE_TEXT, false, 0, 0, NULL,
                           "a list of ranks such as 0,4-7", "log these ranks only, as in '0,4-7'"},
 };
@@ -98,8 +102,8 @@ static bool parse(const struct ll_setting *setting, const char *text, int64_t *v
         return ll_parse_integer(text, 1, setting->highest, value);
     case LL_TYPE_TEXT:
         *value = *text != '\0';
-        return strlen(text) < LONGEST_TEXT &&
-               (setting != &ll_setting_table[LL_SET_LOG_RANKS] || !*text || ll_ranks_contain(text, 0) >= 0);
+        return strlen(text) < LONGEST_TEXT && (setting != &ll_setting_table[LL_SET_LOG_RANKS] ||
+                                               !*text || ll_ranks_contain(text, 0) >= 0);
     case LL_TYPE_TIME:
         *value = LL_FOREVER;
         return (ll_same_name(text, "unlimited") || ll_parse_time(text, value)) &&

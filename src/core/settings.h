@@ -40,7 +40,7 @@ enum ll_setting_type {
     LL_TYPE_TIME,   /* nanoseconds */
     LL_TYPE_SHARE,  /* parts per million */
     LL_TYPE_NUMBER, /* from 1 */
-    LL_TYPE_TEXT, /* 1 if there is any; see ll_setting_text() */
+    LL_TYPE_TEXT,   /* 1 if there is any; see ll_setting_text() */
 };
 enum { LL_PPM = 1000000 };
 

@@ -13,9 +13,8 @@
 struct cuda_sample {
     word events[2];
     struct profile_call *kernel;
-    int64_t taken;
+    int64_t taken, asked, cost;
     uint64_t era;
-    unsigned launches_skipped;
 };
 
 struct hook_thread {

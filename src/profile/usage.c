@@ -29,13 +29,32 @@ static bool matches(const char *text, const char *const patterns[])
 
 static void note_variables(void)
 {
-    static const char *const wanted[] = {
-        "MPIR_CVAR_*", "MPICH_*", "I_MPI_*", "MV2_*", "OMPI_MCA_btl*", "OMPI_MCA_pml*", "OMPI_MCA_mtl*",
-        "OMPI_MCA_osc*", "OMPI_MCA_coll*", "OMPI_MCA_mpi_*", "FI_*", "UCX_*", "NCCL_*", "OMP_*",
-        "*_NUM_THREADS", "CUDA_VISIBLE_DEVICES", "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING",
-        "LD_LIBRARY_PATH", "LULL_WAIT", "LULL_BUDGET", "LULL_MAX_*", "LULL_FIXED_SLEEP", NULL};
-    static const char *const unwanted[] = {"*KEY*", "*TOKEN*", "*SECRET*", "*PASS*", "*AUTH*",
-                                           "*HOSTNAME*", NULL};
+    static const char *const wanted[] = {"MPIR_CVAR_*",
+                                         "MPICH_*",
+                                         "I_MPI_*",
+                                         "MV2_*",
+                                         "OMPI_MCA_btl*",
+                                         "OMPI_MCA_pml*",
+                                         "OMPI_MCA_mtl*",
+                                         "OMPI_MCA_osc*",
+                                         "OMPI_MCA_coll*",
+                                         "OMPI_MCA_mpi_*",
+                                         "FI_*",
+                                         "UCX_*",
+                                         "NCCL_*",
+                                         "OMP_*",
+                                         "*_NUM_THREADS",
+                                         "CUDA_VISIBLE_DEVICES",
+                                         "CUDA_LAUNCH_BLOCKING",
+                                         "CUDA_MODULE_LOADING",
+                                         "LD_LIBRARY_PATH",
+                                         "LULL_WAIT",
+                                         "LULL_BUDGET",
+                                         "LULL_MAX_*",
+                                         "LULL_FIXED_SLEEP",
+                                         NULL};
+    static const char *const unwanted[] = {"*KEY*",  "*TOKEN*",    "*SECRET*", "*PASS*",
+                                           "*AUTH*", "*HOSTNAME*", NULL};
     for (char **entry = environ; entry && *entry; entry++) {
         char name[128];
         size_t length = strcspn(*entry, "=");
@@ -109,10 +128,13 @@ void ll_usage_update_thread(struct profile_chunk *chunk)
 /* The resolved file name carries the version, as in libfabric.so.1.20.0. */
 static int note_library(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    static const char *const wanted[] = {
-        "*/libmpi.so*", "*/libmpich.so*", "*/libmpi_abi.so*", "*/libfabric.so*", "*/libucp.so*",
-        "*/libuct_*", "*/mca_btl_*", "*/mca_pml_*", "*/mca_mtl_*", "*/libcuda.so*",
-        "*/libOpenCL.so*", "*/libnvidia-opencl*", "*/libpocl.so*", NULL};
+    static const char *const wanted[] = {"*/libmpi.so*",     "*/libmpich.so*",
+                                         "*/libmpi_abi.so*", "*/libfabric.so*",
+                                         "*/libucp.so*",     "*/libuct_*",
+                                         "*/mca_btl_*",      "*/mca_pml_*",
+                                         "*/mca_mtl_*",      "*/libcuda.so*",
+                                         "*/libOpenCL.so*",  "*/libnvidia-opencl*",
+                                         "*/libpocl.so*",    NULL};
     (void)size, (void)unused;
     char path[PATH_MAX];
     if (matches(info->dlpi_name, wanted) && realpath(info->dlpi_name, path))

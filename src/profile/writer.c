@@ -77,8 +77,11 @@ struct profile_header *ll_profile_open(const char *folder)
         unlink(path);
         return NULL;
     }
-    *header = (struct profile_header){.version = PROFILE_VERSION, .header_size = size, .size = size,
-                                      .pid = getpid(), .rank = PROFILE_NO_RANK};
+    *header = (struct profile_header){.version = PROFILE_VERSION,
+                                      .header_size = size,
+                                      .size = size,
+                                      .pid = getpid(),
+                                      .rank = PROFILE_NO_RANK};
     memcpy(header->magic, PROFILE_MAGIC, sizeof header->magic);
     return header;
 }

@@ -8,7 +8,7 @@
 
 static struct ll_change *change_named(ll_changes *changes, const char *name)
 {
-    LL_EACH(change, *changes)
+    LL_EACH (change, *changes)
         if (!strcmp(change->name, name))
             return change;
     struct ll_change *change = LL_ADD(*changes);
@@ -26,11 +26,11 @@ static void add(ll_changes *changes, const char *name, int64_t time, int64_t cou
 static void add_run(ll_changes *changes, const struct ll_run_data *run, bool after)
 {
     int64_t processes = ll_max(1, (int64_t)run->processes.count), outside = run->process_time;
-    LL_EACH(call, run->calls) {
+    LL_EACH (call, run->calls) {
         add(changes, call->name, call->total / processes, call->count, after);
         outside = ll_max(0, outside - call->total);
     }
-    LL_EACH(kernel, run->kernels)
+    LL_EACH (kernel, run->kernels)
         add(changes, kernel->name, kernel->total / processes, kernel->count, after);
     add(changes, "(outside calls)", outside / processes, 0, after);
 }

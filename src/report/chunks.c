@@ -38,7 +38,8 @@ static int read_header(int fd, const char *path, struct profile_header *header)
                        header->version, PROFILE_VERSION);
     if (got != sizeof *header || header->size > (uint64_t)file.st_size)
         return ll_fail(EINVAL, "%s is truncated", path);
-    const int64_t figures[] = {header->wall, header->user, header->system, header->start_realtime >> 8};
+    const int64_t figures[] = {header->wall, header->user, header->system,
+                               header->start_realtime >> 8};
     if (header->header_size < sizeof *header || header->world > LARGEST_WORLD ||
         header->rank >= LARGEST_WORLD || !ll_profile_plausible(figures, 4))
         return damaged(path, 0);
@@ -51,12 +52,13 @@ static int walk(int fd, const char *path, const struct profile_header *header, b
     static _Alignas(8) char data[LARGEST_CHUNK + 1];
     struct profile_chunk chunk;
     for (uint64_t at = header->header_size; at < header->size; at += chunk.size) {
-        if (pread(fd, &chunk, sizeof chunk, (off_t)at) != sizeof chunk || chunk.size < sizeof chunk ||
-            chunk.size > LARGEST_CHUNK || chunk.size > header->size - at ||
-            chunk.used > chunk.size - sizeof chunk)
+        if (pread(fd, &chunk, sizeof chunk, (off_t)at) != sizeof chunk ||
+            chunk.size < sizeof chunk || chunk.size > LARGEST_CHUNK ||
+            chunk.size > header->size - at || chunk.used > chunk.size - sizeof chunk)
             return damaged(path, at);
         bool wanted = read_events || chunk.kind != PROFILE_EVENTS;
-        if (wanted && pread(fd, data, chunk.used, (off_t)(at + sizeof chunk)) != (ssize_t)chunk.used)
+        if (wanted &&
+            pread(fd, data, chunk.used, (off_t)(at + sizeof chunk)) != (ssize_t)chunk.used)
             return damaged(path, at);
         data[chunk.used] = '\0';
         if (!visit(context, &chunk, wanted ? data : NULL))

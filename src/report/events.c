@@ -33,10 +33,12 @@ int ll_process_events(const struct ll_run_data *run, const struct ll_process_dat
                       ll_event_fn visit, void *context)
 {
     struct stream stream = {.offset = process->header.start_realtime - run->start_realtime,
-                            .visit = visit, .context = context};
-    LL_EACH(call, process->calls)
+                            .visit = visit,
+                            .context = context};
+    LL_EACH (call, process->calls)
         if (call->id < MOST_IDS)
             stream.call[call->id] = call;
     struct profile_header header;
-    return process->events ? ll_profile_walk(process->path, &header, true, visit_chunk, &stream) : 0;
+    return process->events ? ll_profile_walk(process->path, &header, true, visit_chunk, &stream)
+                           : 0;
 }

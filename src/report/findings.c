@@ -32,11 +32,12 @@ static double share(int64_t part, int64_t whole)
 
 static void find_quota(ll_run_findings *findings, const struct ll_run_data *run)
 {
-    LL_EACH(process, run->processes) {
+    LL_EACH (process, run->processes) {
         const struct profile_header *header = &process->header;
         if (share(header->throttled, header->wall) < NOTABLE)
             continue;
-        add(findings, "cpu-quota", "Raise the container's or the job's CPU limit, or run fewer ranks.",
+        add(findings, "cpu-quota",
+            "Raise the container's or the job's CPU limit, or run fewer ranks.",
             "A CPU quota of %.3g cores stopped %s's cgroup %lld times, for %s over all cores.",
             (double)header->quota_ppm / 1e6, ll_process_label(process).text,
             (long long)header->throttled_periods, ll_time_label(header->throttled).text);
@@ -47,14 +48,14 @@ static void find_quota(ll_run_findings *findings, const struct ll_run_data *run)
 /* Both signs are needed: ranks that take turns fit on fewer cores than there are ranks. */
 static void find_crowding(ll_run_findings *findings, const struct ll_run_data *run)
 {
-    LL_EACH(first, run->processes) {
+    LL_EACH (first, run->processes) {
         uint64_t cores[LL_COUNT(first->header.affinity)] = {0};
         int64_t runnable = 0, wall = 0;
         int ranks = 0, core_count = 0;
         const char *host = ll_fact(first, "host");
         if (first > run->processes.items && !strcmp(host, ll_fact(first - 1, "host")))
             continue;
-        LL_EACH(process, run->processes) {
+        LL_EACH (process, run->processes) {
             int64_t apart = process->header.start_realtime - first->header.start_realtime;
             if (apart > first->header.wall || -apart > process->header.wall ||
                 strcmp(ll_fact(process, "host"), host) != 0)
@@ -79,23 +80,26 @@ static void find_crowding(ll_run_findings *findings, const struct ll_run_data *r
 static void find_provider(ll_run_findings *findings, const struct ll_run_data *run)
 {
     const char *provider = ll_fact(run->processes.items, "$FI_PROVIDER");
-    bool slow = !fnmatch("sockets", provider, FNM_CASEFOLD) || !fnmatch("udp*", provider, FNM_CASEFOLD);
+    bool slow =
+        !fnmatch("sockets", provider, FNM_CASEFOLD) || !fnmatch("udp*", provider, FNM_CASEFOLD);
     bool uses_ofi = strstr(ll_fact(run->processes.items, "mpi"), "ch4:ofi");
-    LL_EACH(fact, run->processes.items->facts)
+    LL_EACH (fact, run->processes.items->facts)
         uses_ofi |= !strcmp(fact->name, "library") && strstr(fact->value, "mca_mtl_ofi");
     if (slow && uses_ofi && share(run->waiting, run->process_time) >= NOTABLE)
         add(findings, "slow-provider", "Try: lull compare --vary FI_PROVIDER=sockets,tcp 'COMMAND'",
-            "FI_PROVIDER chose libfabric's %s provider, which is built for portability rather than speed.",
+            "FI_PROVIDER chose libfabric's %s provider, which is built for portability rather than "
+            "speed.",
             tolower(*provider) == 's' ? "sockets" : "udp");
 }
 
 static void find_system_time(ll_run_findings *findings, const struct ll_run_data *run)
 {
-    LL_EACH(process, run->processes) {
+    LL_EACH (process, run->processes) {
         const struct profile_header *header = &process->header;
         if (header->wall < LL_S || share(header->system - process->in_calls, header->wall) < 0.3)
             continue;
-        add(findings, "system-time", "Look for page faults and system calls: 'perf trace -s COMMAND'.",
+        add(findings, "system-time",
+            "Look for page faults and system calls: 'perf trace -s COMMAND'.",
             "%s spent %s of its %s in the kernel, more than its calls explain.",
             ll_process_label(process).text, ll_time_label(header->system).text,
             ll_time_label(header->wall).text);
@@ -105,22 +109,23 @@ static void find_system_time(ll_run_findings *findings, const struct ll_run_data
 
 static int64_t time_in(const struct ll_process_data *process, const char *name)
 {
-    LL_EACH(call, process->calls)
+    LL_EACH (call, process->calls)
         if (!strcmp(call->name, name))
             return call->total;
     return 0;
 }
 
-/* The peer that the waiter's calls name; for a collective, whoever came last and so waited least. */
+/* The peer that the waiter's calls name; for a collective, whoever came last and so waited least.
+ */
 static void name_the_awaited(char *text, size_t size, const struct ll_run_data *run,
                              const struct ll_process_data *waiter, const struct profile_call *call)
 {
     const struct profile_peer *peer = NULL;
     const struct ll_process_data *last = waiter;
     int64_t own = time_in(waiter, call->name);
-    LL_EACH(each, waiter->peers)
+    LL_EACH (each, waiter->peers)
         peer = !peer || each->waited > peer->waited ? each : peer;
-    LL_EACH(process, run->processes)
+    LL_EACH (process, run->processes)
         if (process->header.rank >= 0 && process->waiting < last->waiting)
             last = process;
     if (strncmp(call->name, "MPI_", 4) != 0 && run->kernels.count)
@@ -136,7 +141,7 @@ static void name_the_awaited(char *text, size_t size, const struct ll_run_data *
 static void find_waiter(ll_run_findings *findings, const struct ll_run_data *run)
 {
     const struct profile_call *top = NULL;
-    LL_EACH(call, run->calls)
+    LL_EACH (call, run->calls)
         top = !top && call->class != PROFILE_OTHER ? call : top;
     if (!top || share(run->waiting, run->process_time) < NOTABLE / 10) {
         add(findings, "little-waiting", "Profile the program's own code, with perf for example.",
@@ -144,7 +149,7 @@ static void find_waiter(ll_run_findings *findings, const struct ll_run_data *run
         return;
     }
     const struct ll_process_data *waiter = run->processes.items;
-    LL_EACH(process, run->processes)
+    LL_EACH (process, run->processes)
         if (time_in(process, top->name) > time_in(waiter, top->name))
             waiter = process;
     char whom[280] = "";
@@ -160,20 +165,22 @@ static void find_gaps(ll_run_findings *findings, const struct ll_run_data *run)
 {
     unsigned flags = 0;
     int ranks = 0, world = 0;
-    LL_EACH(process, run->processes) {
+    LL_EACH (process, run->processes) {
         flags |= process->header.flags;
         ranks += process->header.rank >= 0;
         world = (int)ll_max(world, process->header.world);
     }
     if (run->partial)
         add(findings, "partial", "",
-            "The record is partial: %d of %zu processes were killed, did not call exit, or still run.",
+            "The record is partial: %d of %zu processes were killed, did not call exit, or still "
+            "run.",
             run->partial, run->processes.count);
     if (flags & PROFILE_DISK_FULL)
         add(findings, "disk-full", "Free some space, or record elsewhere.",
             "The record is partial: a profile could not grow, so some calls are missing.");
     else if (flags & PROFILE_TRACE_FULL)
-        add(findings, "trace-full", "Raise --trace-limit.", "The timeline stops early, at its size limit.");
+        add(findings, "trace-full", "Raise --trace-limit.",
+            "The timeline stops early, at its size limit.");
     if (ranks < world)
         add(findings, "missing-ranks", "Copy the other hosts' profiles into this folder.",
             "Only %d of %d ranks have a profile here.", ranks, world);

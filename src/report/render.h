@@ -8,10 +8,12 @@
 #include <stdio.h>
 
 void ll_render_text(FILE *out, const struct ll_run_data *run);
-void ll_render_text_changes(FILE *out, const struct ll_run_data *before, const struct ll_run_data *after);
+void ll_render_text_changes(FILE *out, const struct ll_run_data *before,
+                            const struct ll_run_data *after);
 
 void ll_render_json(FILE *out, const struct ll_run_data *run);
-void ll_render_json_changes(FILE *out, const struct ll_run_data *before, const struct ll_run_data *after);
+void ll_render_json_changes(FILE *out, const struct ll_run_data *before,
+                            const struct ll_run_data *after);
 
 int ll_render_perfetto(FILE *out, const struct ll_run_data *run);
 int ll_render_html(FILE *out, const struct ll_run_data *run);

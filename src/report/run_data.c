@@ -6,6 +6,7 @@
 #include "report/chunks.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +35,25 @@ static void make_printable(char *text)
             *text = '?';
 }
 
+/* With the C++ library's own demangler, where the host has one. */
+static void demangle(char *name, size_t size)
+{
+    static void *library;
+    if (strncmp(name, "_Z", 2) != 0)
+        return;
+    library = library ? library : dlopen("libstdc++.so.6", RTLD_LAZY);
+    char *(*demangler)(const char *, char *, size_t *, int *) = library ? dlsym(library, "__cxa_demangle") : NULL;
+    char *plain = demangler ? demangler(name, NULL, NULL, &(int){0}) : NULL;
+    if (plain)
+        snprintf(name, size, "%s", plain + (strncmp(plain, "void ", strlen("void ")) ? 0 : strlen("void ")));
+    free(plain);
+}
+
 static bool read_calls(struct ll_process_data *process, const struct profile_chunk *chunk,
                        struct profile_call *calls)
 {
     struct ll_thread_data *thread = NULL;
-    LL_EACH(known, process->threads)
+    LL_EACH (known, process->threads)
         thread = known->id == chunk->thread ? known : thread;
     thread = thread ? thread : LL_ADD(process->threads);
     thread->id = chunk->thread;
@@ -47,12 +62,17 @@ static bool read_calls(struct ll_process_data *process, const struct profile_chu
     thread->migrations += chunk->migrations;
     thread->runnable += chunk->runnable;
     for (struct profile_call *call = calls; call < calls + chunk->used / sizeof *calls; call++) {
-        const int64_t figures[] = {call->count, call->bytes, call->empty, call->turns, call->timed, call->total};
-        if (!ll_profile_plausible(figures, LL_COUNT(figures)) || !ll_profile_plausible(call->histogram, PROFILE_BUCKETS))
+        const int64_t figures[] = {call->count, call->bytes, call->empty,
+                                   call->turns, call->timed, call->total};
+        if (!ll_profile_plausible(figures, LL_COUNT(figures)) ||
+            !ll_profile_plausible(call->histogram, PROFILE_BUCKETS))
             return false;
         call->name[sizeof call->name - 1] = '\0';
+        if (call->class == PROFILE_KERNEL)
+            demangle(call->name, sizeof call->name);
         make_printable(call->name);
-        double scaled = call->timed ? (double)call->total * (double)call->count / (double)call->timed : 0;
+        double scaled =
+            call->timed ? (double)call->total * (double)call->count / (double)call->timed : 0;
         if (call->timed != call->count)
             call->total = scaled < 1e16 ? (int64_t)scaled : (int64_t)1e16;
         if (call->count)
@@ -63,7 +83,8 @@ static bool read_calls(struct ll_process_data *process, const struct profile_chu
 
 static void read_facts(struct ll_process_data *process, const char *text, const char *end)
 {
-    for (const char *value; text < end && (value = text + strlen(text) + 1) < end; text = value + strlen(value) + 1)
+    for (const char *value; text < end && (value = text + strlen(text) + 1) < end;
+         text = value + strlen(value) + 1)
         if (*text)
             *LL_ADD(process->facts) = (struct ll_fact){or_die(strdup(text)), or_die(strdup(value))};
 }
@@ -79,7 +100,8 @@ static bool read_chunk(void *context, const struct profile_chunk *chunk, void *d
     if (chunk->kind == PROFILE_EVENTS)
         process->events += (int64_t)(chunk->used / sizeof(struct profile_event));
     for (size_t i = 0; chunk->kind == PROFILE_PEERS && i < chunk->used / sizeof *peers; i++) {
-        if (!ll_profile_plausible((int64_t[]){peers[i].rank, peers[i].messages, peers[i].bytes, peers[i].waited}, 4))
+        if (!ll_profile_plausible(
+                (int64_t[]){peers[i].rank, peers[i].messages, peers[i].bytes, peers[i].waited}, 4))
             return false;
         *LL_ADD(process->peers) = peers[i];
     }
@@ -98,7 +120,8 @@ static int by_name(const void *a, const void *b)
 
 static int by_total(const void *a, const void *b)
 {
-    int longer = order(((const struct profile_call *)b)->total, ((const struct profile_call *)a)->total);
+    int longer =
+        order(((const struct profile_call *)b)->total, ((const struct profile_call *)a)->total);
     return longer ? longer : by_name(a, b);
 }
 
@@ -114,7 +137,8 @@ static int by_rank(const void *a, const void *b)
     return x->rank != y->rank ? order((unsigned)x->rank, (unsigned)y->rank) : order(x->pid, y->pid);
 }
 
-#define SORT(list, by) ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, by) : (void)0)
+#define SORT(list, by) \
+    ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, by) : (void)0)
 
 static void add_up(int64_t *sum, int64_t value)
 {
@@ -126,7 +150,7 @@ static void merge_calls(ll_calls *calls)
 {
     SORT(*calls, by_name);
     size_t kept = 0;
-    LL_EACH(call, *calls) {
+    LL_EACH (call, *calls) {
         struct profile_call *sum = kept ? &calls->items[kept - 1] : NULL;
         if (!sum || by_name(sum, call)) {
             calls->items[kept++] = *call;
@@ -149,7 +173,7 @@ static void merge_peers(struct ll_process_data *process)
 {
     SORT(process->peers, by_peer);
     size_t kept = 0;
-    LL_EACH(peer, process->peers) {
+    LL_EACH (peer, process->peers) {
         struct profile_peer *sum = kept ? &process->peers.items[kept - 1] : NULL;
         if (!sum || sum->rank != peer->rank) {
             process->peers.items[kept++] = *peer;
@@ -164,10 +188,10 @@ static void merge_peers(struct ll_process_data *process)
 
 static void total_process(struct ll_process_data *process)
 {
-    LL_EACH(thread, process->threads) {
+    LL_EACH (thread, process->threads) {
         add_up(&process->migrations, thread->migrations);
         add_up(&process->runnable, thread->runnable);
-        LL_EACH(call, thread->calls) {
+        LL_EACH (call, thread->calls) {
             if (call->class == PROFILE_KERNEL) {
                 *LL_ADD(process->kernels) = *call;
                 continue;
@@ -186,19 +210,19 @@ static void total_run(struct ll_run_data *run)
 {
     SORT(run->processes, by_rank);
     run->start_realtime = INT64_MAX;
-    LL_EACH(process, run->processes)
+    LL_EACH (process, run->processes)
         run->start_realtime = ll_min(run->start_realtime, process->header.start_realtime);
-    LL_EACH(process, run->processes) {
+    LL_EACH (process, run->processes) {
         const struct profile_header *header = &process->header;
         total_process(process);
         run->wall = ll_max(run->wall, header->start_realtime - run->start_realtime + header->wall);
-        add_up(&run->process_time, header->wall);
+        add_up(&run->process_time, ll_max(header->wall, process->in_calls)); /* threads overlap */
         add_up(&run->waiting, process->waiting);
         run->events += process->events;
         run->partial += !(header->flags & PROFILE_COMPLETE);
-        LL_EACH(call, process->calls)
+        LL_EACH (call, process->calls)
             *LL_ADD(run->calls) = *call;
-        LL_EACH(kernel, process->kernels)
+        LL_EACH (kernel, process->kernels)
             *LL_ADD(run->kernels) = *kernel;
     }
     merge_calls(&run->calls);
@@ -223,8 +247,10 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
     }
     closedir(list);
     if (!status && !run->processes.count)
-        status = ll_fail(ENOENT, "%s holds no profile; 'lull run --out' makes one for each process "
-                         "that calls CUDA, OpenCL or MPI", folder);
+        status = ll_fail(ENOENT,
+                         "%s holds no profile; 'lull run --out' makes one for each process "
+                         "that calls CUDA, OpenCL or MPI",
+                         folder);
     if (!status)
         total_run(run);
     return status;
@@ -232,12 +258,12 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
 
 void ll_run_free(struct ll_run_data *run)
 {
-    LL_EACH(process, run->processes) {
-        LL_EACH(fact, process->facts) {
+    LL_EACH (process, run->processes) {
+        LL_EACH (fact, process->facts) {
             free(fact->name);
             free(fact->value);
         }
-        LL_EACH(thread, process->threads)
+        LL_EACH (thread, process->threads)
             free(thread->calls.items);
         free(process->facts.items);
         free(process->threads.items);
@@ -253,7 +279,7 @@ void ll_run_free(struct ll_run_data *run)
 
 const char *ll_fact(const struct ll_process_data *process, const char *name)
 {
-    LL_EACH(fact, process->facts)
+    LL_EACH (fact, process->facts)
         if (!strcmp(fact->name, name))
             return fact->value;
     return "";

@@ -13,11 +13,13 @@
         type *items;  \
         size_t count; \
     }
-#define LL_EACH(item, list) \
-    for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
+#define LL_EACH(item, list)                              \
+    for (__typeof__(*(list).items) *item = (list).items; \
+         item && item < (list).items + (list).count; item++)
 /* Adds a zeroed item and gives its address. Ends the program if memory runs out. */
-#define LL_ADD(list) \
-    ((__typeof__((list).items))ll_list_add((void **)&(list).items, &(list).count, sizeof *(list).items))
+#define LL_ADD(list)                                                              \
+    ((__typeof__((list).items))ll_list_add((void **)&(list).items, &(list).count, \
+                                           sizeof *(list).items))
 void *ll_list_add(void **items, size_t *count, size_t size);
 
 typedef LL_LIST(struct profile_call) ll_calls;

@@ -25,14 +25,18 @@ static void print_line(FILE *out, const char *prefix, const char *text)
 {
     fputs(prefix, out);
     for (int i = 0; text[i] && text[i] != '\n' && i < 160; i++)
-        fputc(text[i] == '\t' ? ' ' : (unsigned char)text[i] < ' ' || text[i] == 127 ? '?' : text[i], out);
+        fputc(text[i] == '\t'                                  ? ' '
+              : (unsigned char)text[i] < ' ' || text[i] == 127 ? '?'
+                                                               : text[i],
+              out);
     fputc('\n', out);
 }
 
 static void print_calls(FILE *out, const char *kind, const ll_calls *calls, int64_t whole)
 {
     if (calls->count)
-        fprintf(out, "\n%-32s %11s %10s %6s %10s %11s\n", kind, "count", "time", "share", "mean", "bytes");
+        fprintf(out, "\n%-32s %11s %10s %6s %10s %11s\n", kind, "count", "time", "share", "mean",
+                "bytes");
     for (size_t i = 0; i < calls->count && i < CALL_ROWS; i++) {
         const struct profile_call *call = &calls->items[i];
         fprintf(out, "%-32.32s %11lld %10s %5.1f%% %10s %11s\n", call->name, (long long)call->count,
@@ -47,7 +51,8 @@ static void print_calls(FILE *out, const char *kind, const ll_calls *calls, int6
 
 static void print_processes(FILE *out, const struct ll_run_data *run)
 {
-    fprintf(out, "\n%-16s %10s %10s %10s %10s %10s %10s\n", "", "wall", "waiting", "user", "system", "no core", "switches");
+    fprintf(out, "\n%-16s %10s %10s %10s %10s %10s %10s\n", "", "wall", "waiting", "user", "system",
+            "no core", "switches");
     for (size_t i = 0; i < run->processes.count && i < PROCESS_ROWS; i++) {
         const struct ll_process_data *process = &run->processes.items[i];
         const struct profile_header *header = &process->header;
@@ -55,7 +60,8 @@ static void print_processes(FILE *out, const struct ll_run_data *run)
                 ll_time_label(header->wall).text, ll_time_label(process->waiting).text,
                 ll_time_label(header->user).text, ll_time_label(header->system).text,
                 ll_time_label(process->runnable).text,
-                (unsigned long long)header->voluntary_switches + (uint64_t)header->involuntary_switches);
+                (unsigned long long)header->voluntary_switches +
+                    (uint64_t)header->involuntary_switches);
     }
     if (run->processes.count > PROCESS_ROWS)
         fprintf(out, "and %zu more; --html shows them all\n", run->processes.count - PROCESS_ROWS);
@@ -64,13 +70,13 @@ static void print_processes(FILE *out, const struct ll_run_data *run)
 void ll_render_text(FILE *out, const struct ll_run_data *run)
 {
     ll_run_findings findings = ll_run_find(run);
-    LL_EACH(finding, findings)
+    LL_EACH (finding, findings)
         fprintf(out, "%s%s%s\n", finding->message, *finding->advice ? "\n  " : "", finding->advice);
     free(findings.items);
 
     const struct ll_process_data *first = run->processes.items;
-    fprintf(out, "\n%zu process%s, %s\n", run->processes.count, run->processes.count == 1 ? "" : "es",
-            ll_time_label(run->wall).text);
+    fprintf(out, "\n%zu process%s, %s\n", run->processes.count,
+            run->processes.count == 1 ? "" : "es", ll_time_label(run->wall).text);
     print_line(out, "command: ", ll_fact(first, "command"));
     if (*ll_fact(first, "mpi"))
         print_line(out, "MPI: ", ll_fact(first, "mpi"));
@@ -80,20 +86,23 @@ void ll_render_text(FILE *out, const struct ll_run_data *run)
 }
 
 /* Versions and settings that `run` has and `other` lacks. */
-static void print_own_facts(FILE *out, const char *prefix, const struct ll_run_data *run, const struct ll_run_data *other)
+static void print_own_facts(FILE *out, const char *prefix, const struct ll_run_data *run,
+                            const struct ll_run_data *other)
 {
-    LL_EACH(fact, run->processes.items->facts) {
+    LL_EACH (fact, run->processes.items->facts) {
         bool shared = false, variable = fact->name[0] == '$';
-        LL_EACH(theirs, other->processes.items->facts)
+        LL_EACH (theirs, other->processes.items->facts)
             shared |= !strcmp(fact->name, theirs->name) && !strcmp(fact->value, theirs->value);
         char text[256];
-        snprintf(text, sizeof text, "%s%s%s", fact->name + variable, variable ? "=" : ": ", fact->value);
+        snprintf(text, sizeof text, "%s%s%s", fact->name + variable, variable ? "=" : ": ",
+                 fact->value);
         if (!shared)
             print_line(out, prefix, text);
     }
 }
 
-void ll_render_text_changes(FILE *out, const struct ll_run_data *before, const struct ll_run_data *after)
+void ll_render_text_changes(FILE *out, const struct ll_run_data *before,
+                            const struct ll_run_data *after)
 {
     ll_changes changes = ll_find_changes(before, after);
     bool slower = after->wall >= before->wall;
@@ -103,7 +112,8 @@ void ll_render_text_changes(FILE *out, const struct ll_run_data *before, const s
             ll_time_label(top->before).text, ll_time_label(top->after).text);
     if (before->partial || after->partial)
         fputs("One of the records is partial.\n", out);
-    fprintf(out, "\n%-32s %10s %10s %11s %23s\n", "", "before", "after", "change", "count before, after");
+    fprintf(out, "\n%-32s %10s %10s %11s %23s\n", "", "before", "after", "change",
+            "count before, after");
     for (size_t i = 0; i < changes.count; i++) {
         const struct ll_change *change = &changes.items[i];
         if (i >= CALL_ROWS / 2 && i + CALL_ROWS / 2 < changes.count)

@@ -64,7 +64,8 @@ int ll_environment_prepare(const struct ll_settings *settings, const char *job_a
     for (int id = 0; !status && id < LL_SETTING_COUNT; id++) {
         const char *variable = ll_setting_table[id].variable;
         struct ll_label label = ll_setting_label(id, settings->value[id]);
-        setenv(variable, ll_setting_table[id].type == LL_TYPE_TEXT ? ll_setting_text(id) : label.text, 1);
+        setenv(variable,
+               ll_setting_table[id].type == LL_TYPE_TEXT ? ll_setting_text(id) : label.text, 1);
         status = forward(variable);
     }
     if (!status && job_address) {

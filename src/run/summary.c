@@ -109,7 +109,8 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
         print_cost(out, &sum);
     if (sum.passed[LL_PASS_UNRECORDED])
         fprintf(out, "lull: %lld process%s could not create a profile in the output folder\n",
-                (long long)sum.passed[LL_PASS_UNRECORDED], plural(sum.passed[LL_PASS_UNRECORDED], "es"));
+                (long long)sum.passed[LL_PASS_UNRECORDED],
+                plural(sum.passed[LL_PASS_UNRECORDED], "es"));
     for (int reason = 0; reason < LL_PASS_COUNT; reason++)
         if (sum.passed[reason] && pass_reasons[reason])
             fprintf(out, "lull: passed through %lld call%s: %s\n", (long long)sum.passed[reason],

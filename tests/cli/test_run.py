@@ -149,7 +149,9 @@ def test_a_misspelt_variable_gets_a_suggestion():
     assert "did you mean LULL_MAX_SLEEP" in lull("true", env={"LULL_MAXSLEEP": "1ms"}).stderr
 
 
-@pytest.mark.parametrize("command", ["", "run", "set", "report", "bench", "bench wait", "bench mpi"])
+@pytest.mark.parametrize(
+    "command", ["", "run", "set", "report", "bench", "bench wait", "bench mpi"]
+)
 def test_help_and_bad_usage(command):
     assert run(LULL, *command.split(), "--help").stdout.startswith("Usage: lull")
     assert run(LULL, *command.split(), "--no-such-option", status=2).stdout == ""

@@ -38,6 +38,6 @@ def test_a_runtime_that_waits_cheaply_is_left_alone(stock):
 
 def test_a_loader_opened_at_run_time_is_reached():
     load = BUILD / "lib/lull/gpu-load"
-    result = lull(load, "opencl", "stock", flags=["--wait", "sleep"])
+    result = lull(load, "opencl", "stock", text="calibrate\n", flags=["--wait", "sleep"])
     assert summary(result).apis == "OpenCL"
     assert summary(result).given_back > 0

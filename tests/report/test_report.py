@@ -61,7 +61,10 @@ def test_what_cannot_be_reported(tmp_path):
     folder = made_up(tmp_path / "run", 2)
     assert "--trace" in run(LULL, "report", folder, "--perfetto", tmp_path / "t", status=1).stderr
     assert "No space" in run(LULL, "report", folder, "--html", "/dev/full", status=1).stderr
-    assert "name of a profile" in run(LULL, "report", folder, "--html", folder / "0.lull", status=1).stderr
+    assert (
+        "name of a profile"
+        in run(LULL, "report", folder, "--html", folder / "0.lull", status=1).stderr
+    )
 
 
 def shown(folder, tmp_path):

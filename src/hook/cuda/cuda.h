@@ -68,8 +68,10 @@ struct cuda_launch {
 bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch);
 
 /* A launch, wait, query or copy; and the same with a record of it. */
-word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args, const struct hook_site *site);
-word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args, const struct hook_site *site);
+word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args,
+              const struct hook_site *site);
+word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args,
+                   const struct hook_site *site);
 
 uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args);
 word cuda_copy(struct hook_thread *thread, struct hook_call *call, const word *args);

@@ -25,9 +25,12 @@ bool cuda_read_launch(const struct hook_call *call, const word *args, struct cud
 {
     const struct driver_launch_config *config = (const void *)args[0];
     if (call->role == CUDA_LAUNCH)
-        *launch = (struct cuda_launch){args[0], args[8], shape_of((unsigned[]){args[1], args[2], args[3]}, (unsigned[]){args[4], args[5], args[6]})};
+        *launch = (struct cuda_launch){args[0], args[8],
+                                       shape_of((unsigned[]){args[1], args[2], args[3]},
+                                                (unsigned[]){args[4], args[5], args[6]})};
     else if (call->role == CUDA_LAUNCH_EX && config)
-        *launch = (struct cuda_launch){args[1], config->stream, shape_of(config->grid, config->block)};
+        *launch =
+            (struct cuda_launch){args[1], config->stream, shape_of(config->grid, config->block)};
     else if (call->role == CUDA_LAUNCH_GRAPH)
         *launch = (struct cuda_launch){args[0], args[1], 0};
     else
@@ -128,7 +131,8 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
     return cuda_act(thread, call, args, site);
 }
 
-word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args, const struct hook_site *site)
+word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args,
+              const struct hook_site *site)
 {
     if (call->role == CUDA_QUERY)
         return query(thread, call, args, site);

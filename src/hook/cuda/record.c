@@ -1,13 +1,15 @@
 /* Recording CUDA calls, and timing a sample of the kernels between two events. */
 #include "hook/cuda/cuda.h"
 
+#include "core/hash.h"
 #include "profile/usage.h"
 
 #include <errno.h>
 
-/* A sample costs about 10 us of host time. */
-#define SAMPLE_PERIOD (4 * LL_MS)
-#define FIRST_SAMPLE_PERIOD (200 * LL_US)
+/* A sample costs tens of microseconds of host time. Pausing this many times as long holds that to
+ * 0.1%, or to 5% during a new kernel's first launches. */
+enum { PAUSE_FACTOR = 1000, NEW_KERNEL_PAUSE_FACTOR = 20, LAUNCHES_WHILE_NEW = 64 };
+#define COLLECTION_PERIOD (1 * LL_MS)
 
 static struct {
     void *function_name, *kernel_name, *elapsed;
@@ -61,13 +63,14 @@ static void collect_sample(const struct cuda_driver *driver, struct cuda_sample 
 static bool start_sample(const struct cuda_driver *driver, struct cuda_sample *sample,
                          struct profile_call *kernel, word stream, int64_t now)
 {
-    /* A kernel's first launch also loads it. Uneven periods keep step with no loop. */
-    int64_t period = kernel->timed ? SAMPLE_PERIOD + sample->taken % LL_MS * 3 : FIRST_SAMPLE_PERIOD;
-    if (sample->events[0] || !kernel->count || !extra.elapsed || now - sample->taken < period ||
-        (kernel->timed && sample->kernel == kernel && sample->launches_skipped++ % 4 == 0))
+    bool new = !kernel->timed && kernel->count < LAUNCHES_WHILE_NEW;
+    if (sample->events[0] || !extra.elapsed ||
+        now - sample->taken < ll_min(sample->cost, LL_MS) * (new ? NEW_KERNEL_PAUSE_FACTOR : PAUSE_FACTOR))
         return false;
-    *sample = (struct cuda_sample){.kernel = kernel, .taken = now, .era = cuda_context_era,
-                                   .launches_skipped = sample->launches_skipped};
+    /* The first launch after a pause tends to be the same one of a loop, so some are let pass. */
+    if (!new && ll_hash(0, (uint64_t)now) % 8)
+        return false;
+    *sample = (struct cuda_sample){.kernel = kernel, .taken = now, .asked = now, .era = cuda_context_era};
     if (!HOOK_CALL(driver->event_create, (word)&sample->events[0], 0) &&
         !HOOK_CALL(driver->event_create, (word)&sample->events[1], 0) &&
         !HOOK_CALL(driver->event_record, sample->events[0], stream))
@@ -94,16 +97,24 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
                     start_sample(driver, sample, kernel, launch.stream, recorder_now(recorder));
     errno = saved;
 
-    struct record record = {.call = call, .id = RECORD_CUDA + (unsigned)(call - hook_cuda_table.calls),
-                            .args = args, .dest = -1, .source = -1, .start = recorder_now(recorder)};
+    struct record record = {.call = call,
+                            .id = RECORD_CUDA + (unsigned)(call - hook_cuda_table.calls),
+                            .args = args,
+                            .dest = -1,
+                            .source = -1,
+                            .start = recorder_now(recorder)};
     record.result = cuda_act(thread, call, args, site);
     record.end = recorder_now(recorder);
     saved = errno;
-    if (sampling && ((int)record.result || HOOK_CALL(driver->event_record, sample->events[1], launch.stream)))
-        drop_sample(driver, sample);
-    else if (!sampling && sample->events[0] && !cuda_captures &&
-             (!launches || record.end - sample->taken > SAMPLE_PERIOD) && call->role != CUDA_QUERY)
+    if (sampling) {
+        if ((int)record.result || HOOK_CALL(driver->event_record, sample->events[1], launch.stream))
+            drop_sample(driver, sample);
+        sample->cost = record.start - sample->taken + recorder_now(recorder) - record.end;
+    } else if (sample->events[0] && !cuda_captures && record.end - sample->asked > COLLECTION_PERIOD) {
         collect_sample(driver, sample);
+        sample->asked = recorder_now(recorder);
+        sample->cost += sample->asked - record.end;
+    }
     if (launches && !(int)record.result) {
         kernel = kernel_entry(recorder, launch.kernel, call->role == CUDA_LAUNCH_GRAPH);
         kernel->count += !cuda_captures;
@@ -112,8 +123,9 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     bool copies = call->role >= CUDA_COPY_TO_HOST;
     record.bytes = copies && !(int)record.result ? (int64_t)cuda_copy_bytes(call, args) : 0;
     record.empty = (int)record.result == DRIVER_NOT_READY;
-    record.class = call->role == CUDA_QUERY ? PROFILE_POLL
-                   : launches || call->role == CUDA_COPY_ON_DEVICE ? PROFILE_OTHER : PROFILE_BLOCKING;
+    record.class = call->role == CUDA_QUERY                        ? PROFILE_POLL
+                   : launches || call->role == CUDA_COPY_ON_DEVICE ? PROFILE_OTHER
+                                                                   : PROFILE_BLOCKING;
     errno = saved;
     recorder_leave(recorder, &record);
     hook_loop_excuse_gap(&thread->cuda_loop);

@@ -80,7 +80,8 @@ void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call);
 void mpi_forget_peers(void);
 
 /* A rank of the communicator or window of a call that succeeded, in the world; or -1. */
-int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args, int rank);
+int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args,
+                   int rank);
 
 /* Sets up a wait for a call of this role. */
 void mpi_describe(struct ll_waiter *waiter, enum mpi_role role);
@@ -118,7 +119,8 @@ bool mpi_threads_may_sleep(void);
 
 /* ---- record.c ---- */
 
-void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args, word result, int64_t start);
+void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args,
+                word result, int64_t start);
 
 /* Writes an argument as the standard or the library names it. Returns false if it has no name. */
 enum { MPI_LONGEST_NAME = 256 };

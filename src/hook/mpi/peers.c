@@ -51,7 +51,8 @@ static struct mpi_peer look_up(word handle, bool window, int rank)
     return peer;
 }
 
-static const struct mpi_peer *remembered(struct mpi_thread *thread, word handle, bool window, int rank, bool may_ask)
+static const struct mpi_peer *remembered(struct mpi_thread *thread, word handle, bool window,
+                                         int rank, bool may_ask)
 {
     struct mpi_peer *peer = &thread->peers[(ll_hash(0, handle) + rank) % MPI_PEERS_REMEMBERED];
     if (peer->handle == handle && peer->rank == rank && peer->era == era)
@@ -62,14 +63,17 @@ static const struct mpi_peer *remembered(struct mpi_thread *thread, word handle,
     return peer;
 }
 
-int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args, int rank)
+int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args,
+                   int rank)
 {
     const struct mpi_layout *layout = mpi_layout_of(row);
     int at = layout->comm >= 0 ? layout->comm : layout->window;
     if (rank < 0 || at < 0)
         return -1;
     word handle = args[at] & mpi_library.handle_mask;
-    return handle == mpi_library.world ? rank : remembered(thread, handle, layout->comm < 0, rank, true)->world_rank;
+    return handle == mpi_library.world
+               ? rank
+               : remembered(thread, handle, layout->comm < 0, rank, true)->world_rank;
 }
 
 /* The library may be asked only once the call has succeeded, which proves its handles good. */
@@ -90,7 +94,8 @@ static uint32_t bits_of(struct mpi_thread *thread, const struct mpi_call *call, 
         return rank == ALL_MEMBERS ? LL_EVERYONE : ll_doorbell_bit(rank);
 
     /* While no rank has slept, the answer is not worth the asking. */
-    const struct mpi_peer *peer = remembered(thread, handle, layout->comm < 0, rank, may_ask && mpi_anyone_asleep());
+    const struct mpi_peer *peer =
+        remembered(thread, handle, layout->comm < 0, rank, may_ask && mpi_anyone_asleep());
     return peer ? peer->bits : LL_EVERYONE;
 }
 

@@ -35,7 +35,7 @@ MPI_INLINE void mpi_call_end(struct mpi_thread *thread)
 }
 
 MPI_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
-                          struct hook_call *row, const word *args, const struct hook_site *site)
+                            struct hook_call *row, const word *args, const struct hook_site *site)
 {
     bool common = role == MPI_POLL || role == MPI_SEND || role == MPI_RECEIVE ||
                   role == MPI_COMPLETE || role == MPI_GROUP || role == MPI_LOCAL;
@@ -70,7 +70,8 @@ MPI_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
     return result;
 }
 
-/* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep. */
+/* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep.
+ */
 MPI_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, enum mpi_index index)
 {
     struct recorder *recorder = thread->recorder;
@@ -83,16 +84,18 @@ MPI_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, en
     return entry;
 }
 
-MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity, struct hook_call *row,
-                          const word *args, const struct hook_site *site)
+MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
+                          struct hook_call *row, const word *args, const struct hook_site *site)
 {
     struct hook_thread *thread = hook_thread();
-    if (__builtin_expect(!thread || !thread->recorder, 1) || !recorder_enter(thread->recorder, site))
+    if (__builtin_expect(!thread || !thread->recorder, 1) ||
+        !recorder_enter(thread->recorder, site))
         return mpi_perform(index, role, arity, row, args, site);
 
     /* Only a status tells how much was received, and from whom. It is always the last argument. */
     word copy[HOOK_MAX_ARGS], status[8];
-    if (role == MPI_RECEIVE && mpi_library.started && args[arity - 1] == mpi_library.status_ignore) {
+    if (role == MPI_RECEIVE && mpi_library.started &&
+        args[arity - 1] == mpi_library.status_ignore) {
         for (int i = 0; i < 7; i++)
             copy[i] = i == arity - 1 ? (word)status : args[i];
         args = copy;

@@ -32,7 +32,8 @@ static void find_shape(const struct hook_call *row, struct shape *shape)
     bool scatters = strstr(name, "catter") && !strstr(name, "educe");
     bool two_sided = named(row, "sendtype") >= 0 && row->role != MPI_SEND && row->role != MPI_POST;
     bool moves_data = row->role != MPI_LOCAL || strstr(name, "read") || strstr(name, "write");
-    shape->large = hook_param_of_kind(row, HOOK_LONG_COUNT) >= 0 || !strcmp(name + strlen(name) - 2, "_c");
+    shape->large =
+        hook_param_of_kind(row, HOOK_LONG_COUNT) >= 0 || !strcmp(name + strlen(name) - 2, "_c");
     shape->count = (int8_t)hook_param_of_kind(row, shape->large ? HOOK_LONG_COUNT : HOOK_COUNT);
     shape->type = (int8_t)(moves_data ? hook_param_of_kind(row, HOOK_DATATYPE) : -1);
     shape->buffer = shape->other_count = shape->other_type = shape->counts = -1;
@@ -42,7 +43,8 @@ static void find_shape(const struct hook_call *row, struct shape *shape)
         shape->type = named(row, scatters ? "recvtype" : "sendtype");
         shape->other_count = named(row, scatters ? "sendcount" : "recvcount");
         shape->other_type = named(row, scatters ? "sendtype" : "recvtype");
-        shape->counts = strstr(name, "lltoallv") && !strstr(name, "eighbor") ? named(row, "sendcounts") : -1;
+        shape->counts =
+            strstr(name, "lltoallv") && !strstr(name, "eighbor") ? named(row, "sendcounts") : -1;
     }
     if (strstr(name, "et_accumulate")) { /* With MPI_NO_OP, its origin arguments are ignored. */
         shape->count = named(row, "result_count");
@@ -67,7 +69,8 @@ static int64_t size_of(struct mpi_thread *thread, word type)
     return ll_max(0, known->size);
 }
 
-static int64_t sum_of_counts(const struct shape *shape, const struct hook_call *row, const word *args)
+static int64_t sum_of_counts(const struct shape *shape, const struct hook_call *row,
+                             const word *args)
 {
     word comm = args[mpi_layout_of(row)->comm], counts = args[shape->counts];
     int inter = 0, size = 0;
@@ -157,10 +160,19 @@ void mpi_record(struct hook_thread *thread, const struct hook_call *row, const w
     struct recorder *recorder = thread->recorder;
     enum mpi_index index = mpi_index_of(row);
     enum mpi_role role = row->role;
-    bool blocking = role != MPI_LOCAL && role != MPI_POST && role != MPI_POST_GROUP && role != MPI_ACCESS;
-    struct record record = {.call = row, .id = RECORD_MPI + index, .args = args, .result = result,
-                            .class = role == MPI_POLL ? PROFILE_POLL : blocking && role > MPI_FINALIZE ? PROFILE_BLOCKING : PROFILE_OTHER,
-                            .start = start, .end = recorder_now(recorder), .dest = -1, .source = -1};
+    bool blocking =
+        role != MPI_LOCAL && role != MPI_POST && role != MPI_POST_GROUP && role != MPI_ACCESS;
+    struct record record = {.call = row,
+                            .id = RECORD_MPI + index,
+                            .args = args,
+                            .result = result,
+                            .class = role == MPI_POLL                  ? PROFILE_POLL
+                                     : blocking && role > MPI_FINALIZE ? PROFILE_BLOCKING
+                                                                       : PROFILE_OTHER,
+                            .start = start,
+                            .end = recorder_now(recorder),
+                            .dest = -1,
+                            .source = -1};
     if (role == MPI_POLL) {
         record.empty = !(int)result && mpi_found_nothing(index, row->arity, args);
         record.stands_for = thread->mpi.polls_untimed;
@@ -187,7 +199,9 @@ bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_
     const char *constant = NULL;
     int length = 0;
     if ((kind == HOOK_DEST || kind == HOOK_SOURCE) && (int)value < 0)
-        constant = (int)value == library->proc_null ? "MPI_PROC_NULL" : kind == HOOK_SOURCE ? "MPI_ANY_SOURCE" : NULL;
+        constant = (int)value == library->proc_null ? "MPI_PROC_NULL"
+                   : kind == HOOK_SOURCE            ? "MPI_ANY_SOURCE"
+                                                    : NULL;
     else if (kind == HOOK_TAG && (int)value < 0 && succeeded)
         constant = "MPI_ANY_TAG";
     else if (kind == HOOK_COMM && (value & library->handle_mask) == library->world)
@@ -197,7 +211,8 @@ bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_
     if (constant)
         return snprintf(name, MPI_LONGEST_NAME, "%s", constant) > 0;
     if (kind == HOOK_STATUS && succeeded && mpi_layout_of(record->call)->source >= 0)
-        return snprintf(name, MPI_LONGEST_NAME, "{source=%d, tag=%d}", status_fields(value)[0], status_fields(value)[1]) > 0;
+        return snprintf(name, MPI_LONGEST_NAME, "{source=%d, tag=%d}", status_fields(value)[0],
+                        status_fields(value)[1]) > 0;
     bool was_read = record->bytes > 0 && (shape->buffer < 0 || record->args[shape->buffer] + 1 > 2);
     return kind == HOOK_DATATYPE && succeeded && was_read && value == record->args[shape->type] &&
            !MPI_CALL(Type_get_name, value, (word)name, (word)&length) && length > 0;

@@ -37,6 +37,7 @@ struct opencl_target {
 word opencl_wait(struct hook_thread *thread, struct opencl_target target,
                  enum hook_blocking blocking, struct hook_call *call, const word *args);
 
-void opencl_record(struct hook_thread *thread, const struct hook_call *call, const word *args, word result, int64_t start);
+void opencl_record(struct hook_thread *thread, const struct hook_call *call, const word *args,
+                   word result, int64_t start);
 
 #endif

@@ -45,10 +45,15 @@ void opencl_record(struct hook_thread *thread, const struct hook_call *call, con
     struct recorder *recorder = thread->recorder;
     int blocking = hook_param_named(call, "blocking");
     bool waits = call->role <= OPENCL_WAIT || (blocking >= 0 && (unsigned)args[blocking]);
-    struct record record = {.call = call, .id = RECORD_OPENCL + (unsigned)(call - hook_opencl_table.calls),
-                            .class = waits ? PROFILE_BLOCKING : PROFILE_OTHER, .args = args,
-                            .result = call->role == OPENCL_MAP ? !result : result, .start = start,
-                            .end = recorder_now(recorder), .dest = -1, .source = -1};
+    struct record record = {.call = call,
+                            .id = RECORD_OPENCL + (unsigned)(call - hook_opencl_table.calls),
+                            .class = waits ? PROFILE_BLOCKING : PROFILE_OTHER,
+                            .args = args,
+                            .result = call->role == OPENCL_MAP ? !result : result,
+                            .start = start,
+                            .end = recorder_now(recorder),
+                            .dest = -1,
+                            .source = -1};
     record.bytes = (int)record.result ? 0 : bytes_of(call, args);
     struct profile_call *alone = NULL;
     if (call->role == OPENCL_KERNEL && !(int)result) {
@@ -56,7 +61,8 @@ void opencl_record(struct hook_thread *thread, const struct hook_call *call, con
         record.kernel = kernel->name;
         alone = kernel->count++ && !thread->opencl_last.busy ? kernel : NULL;
         thread->opencl_last.launched = record.end;
-    } else if (call->role <= OPENCL_WAIT && thread->opencl_last.alone && record.end - start > TELLING_WAIT) {
+    } else if (call->role <= OPENCL_WAIT && thread->opencl_last.alone &&
+               record.end - start > TELLING_WAIT) {
         recorder_add_time(thread->opencl_last.alone, record.end - thread->opencl_last.launched, 1);
     }
     thread->opencl_last.alone = alone;

@@ -26,8 +26,9 @@ void log_open(void)
     getrlimit(RLIMIT_FSIZE, &limit); /* Writing past it would raise SIGXFSZ. */
     room = limit.rlim_cur < LL_FOREVER ? (int64_t)limit.rlim_cur : LL_FOREVER;
     if (ll_setting(LL_SET_LOG_CALLS))
-        log_fd = ll_setting(LL_SET_OUT) ? ll_profile_create_file(ll_setting_text(LL_SET_OUT), ".log")
-                                        : STDERR_FILENO;
+        log_fd = ll_setting(LL_SET_OUT)
+                     ? ll_profile_create_file(ll_setting_text(LL_SET_OUT), ".log")
+                     : STDERR_FILENO;
 }
 
 __attribute__((format(printf, 2, 3))) static void add(struct line *line, const char *format, ...)
@@ -35,7 +36,8 @@ __attribute__((format(printf, 2, 3))) static void add(struct line *line, const c
     va_list args;
     va_start(args, format);
     size_t left = sizeof line->text - 1 - line->used;
-    line->used += (size_t)ll_clamp(vsnprintf(line->text + line->used, left, format, args), 0, (int64_t)left - 1);
+    line->used += (size_t)ll_clamp(vsnprintf(line->text + line->used, left, format, args), 0,
+                                   (int64_t)left - 1);
     va_end(args);
 }
 
@@ -93,7 +95,8 @@ void log_flush(struct recorder *recorder)
 }
 
 /* Pointers are followed, and the library asked for names, only after the call has succeeded. */
-static void add_value(struct line *line, const struct record *record, enum hook_kind kind, word value)
+static void add_value(struct line *line, const struct record *record, enum hook_kind kind,
+                      word value)
 {
     bool succeeded = !(int)record->result;
     char name[MPI_LONGEST_NAME];
@@ -108,7 +111,10 @@ static void add_value(struct line *line, const struct record *record, enum hook_
     else if (strchr("lNb", kind))
         add(line, "%lld", (long long)value);
     else
-        add(line, "%#llx", (unsigned long long)(record->id < RECORD_CUDA && strchr("hTCW", kind) ? value & mpi_library.handle_mask : value));
+        add(line, "%#llx",
+            (unsigned long long)(record->id < RECORD_CUDA && strchr("hTCW", kind)
+                                     ? value & mpi_library.handle_mask
+                                     : value));
 }
 
 void log_call(struct recorder *recorder, const struct record *record)

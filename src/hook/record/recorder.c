@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define UPDATE_PERIOD (100 * LL_MS)
+#define UPDATE_PERIOD (250 * LL_MS)
 #define CALIBRATION (100 * LL_US)
 /* Past this many, a new thread carries on in the entries of one that has ended. */
 enum { THREADS_KEPT_APART = 256, MOST_RETIRED = 1024 };
@@ -190,7 +190,8 @@ void recorder_add_time(struct profile_call *entry, int64_t length, int64_t calls
 {
     entry->timed += calls;
     entry->total += length * calls;
-    entry->histogram[ll_min(63 - __builtin_clzll((uint64_t)length | 1), PROFILE_BUCKETS - 1)] += calls;
+    entry->histogram[ll_min(63 - __builtin_clzll((uint64_t)length | 1), PROFILE_BUCKETS - 1)] +=
+        calls;
 }
 
 static struct profile_peer *new_peer(struct recorder *recorder, int rank)
@@ -201,7 +202,8 @@ static struct profile_peer *new_peer(struct recorder *recorder, int rank)
         recorder->peer_count = recorder->peers ? header->world : 0;
     }
     struct profile_peer *peer = NULL;
-    if (rank < recorder->peer_count && (peer = ll_profile_append(&recorder->peer_array, sizeof *peer))) {
+    if (rank < recorder->peer_count &&
+        (peer = ll_profile_append(&recorder->peer_array, sizeof *peer))) {
         peer->rank = rank;
         recorder->peers[rank] = peer;
     }
@@ -222,7 +224,8 @@ static void trace(struct recorder *recorder, const struct record *record, int64_
 {
     const struct profile_chunk *chunk = recorder->event_array.chunk;
     struct profile_event *event = chunk ? (void *)((char *)(chunk + 1) + chunk->used) : NULL;
-    if (record->empty && event && event[-1].id == record->id && event[-1].peer == PROFILE_EMPTY_POLLS &&
+    if (record->empty && event && event[-1].id == record->id &&
+        event[-1].peer == PROFILE_EMPTY_POLLS &&
         record->start - event[-1].start - event[-1].length < 20 * LL_US) {
         event[-1].length = record->end - event[-1].start;
         return;
@@ -233,7 +236,9 @@ static void trace(struct recorder *recorder, const struct record *record, int64_
         __atomic_fetch_or(&header->flags, PROFILE_TRACE_FULL, __ATOMIC_RELAXED);
         return;
     }
-    int peer = record->empty ? PROFILE_EMPTY_POLLS : record->source >= 0 ? record->source : record->dest;
+    int peer = record->empty         ? PROFILE_EMPTY_POLLS
+               : record->source >= 0 ? record->source
+                                     : record->dest;
     *event = (struct profile_event){record->start, length, record->id, peer};
 }
 

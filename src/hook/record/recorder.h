@@ -77,8 +77,8 @@ struct record {
     const word *args;
     word result;
     int64_t start, end, bytes, turns;
-    int dest, source;   /* ranks in the world */
-    bool empty;         /* a poll that found nothing */
+    int dest, source;    /* ranks in the world */
+    bool empty;          /* a poll that found nothing */
     unsigned stands_for; /* further polls that went untimed */
     const char *kernel;
 };
