@@ -16,6 +16,7 @@ struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
         found->key = key;
         found->count = 0;
         found->erratic = 0;
+        found->long_waits = 0;
         found->doubt = found->hits = 0;
     }
     found->last_use = ++history->uses;

@@ -15,6 +15,7 @@ struct ll_record {
     int doubt;       /* rises when the work ends before its shortest sample; widens the margin */
     int hits;        /* waits since doubt last changed */
     int64_t erratic; /* waits to go before it is trusted again not to run far over */
+    uint32_t long_waits; /* a bit for each recent wait: was it seen to last long enough to sleep? */
     int64_t sample[LL_HISTORY_SAMPLES];
 };
 

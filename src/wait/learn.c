@@ -19,6 +19,7 @@
 #define WORTH_A_SLEEP (200 * LL_US)
 /* A recorded length includes the poll that saw the end, which takes up to this long. */
 #define SEEING_THE_END (25 * LL_US)
+#define TOO_SHORT_TO_SLEEP (80 * LL_US)
 #define FAR_OVER (5 * LL_MS)
 
 void ll_policy_init(struct ll_policy *policy, int64_t now)
@@ -118,10 +119,12 @@ void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t f
 
 static void learn_length(const struct ll_wait *wait, int64_t end)
 {
-    if (wait->record)
-        ll_record_add(wait->record, end - wait->started);
-    if (wait->relative)
-        ll_record_add(wait->relative, end - wait->started);
+    bool lasted = (wait->nap.open ? wait->nap.from : end) - wait->begun > TOO_SHORT_TO_SLEEP;
+    struct ll_record *const records[] = {wait->record, wait->relative};
+    for (int i = 0; i < 2 && records[i]; i++) {
+        ll_record_add(records[i], end - wait->started);
+        records[i]->long_waits = records[i]->long_waits << 1 | lasted;
+    }
 }
 
 /* The work ended during a sleep, so its length and the delay can only be estimated. Estimates of

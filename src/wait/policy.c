@@ -15,6 +15,7 @@
 #define PEER_YIELD (1 * LL_MS)
 #define CROWDED_YIELD (300 * LL_US)
 #define CROWDED_SLEEP (250 * LL_US)
+#define WAITS_TO_SEE_A_HABIT 4
 #define SPIN_SLICE (10 * LL_US)
 
 static struct ll_step spin_until(int64_t until)
@@ -172,6 +173,11 @@ bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *
     if (rules->mode != LL_MODE_AUTO || rules->fixed_sleep || !record || !record->count ||
         record->erratic)
         return false;
+    /* When the host is the bottleneck, the work ends soon after the wait begins, whenever that is.
+     * Its lengths then tell of the host's pace, and would predict sleeps that are not there. */
+    if (now == wait->begun && record->count >= WAITS_TO_SEE_A_HABIT &&
+        __builtin_popcount(record->long_waits) * 8 <= ll_min((int64_t)record->count, LL_HISTORY_SAMPLES) / 2)
+        return wait->handed_over = true;
     int64_t age = now - wait->started;
     int64_t reach = SHORTEST_SLEEP + APPROACH_MARGIN + ll_lateness_high(&policy->lateness, 0);
     struct ll_outlook outlook = ll_record_outlook(record, age, age + reach + age / 200);

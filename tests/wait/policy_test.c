@@ -116,6 +116,18 @@ TEST(a_long_wait_among_short_ones_is_spun_only_once)
     assert_between(cpu_of(SIM), 0, 0.05);
 }
 
+TEST(a_host_bound_loop_is_never_slept_in)
+{
+    for (int i = 0; i < 2000; i++) {
+        if (i == 10)
+            simulation_reset_totals(SIM);
+        struct work step = kernel(10 * LL_US);
+        step.host_work = step.head_start = 700 * LL_US + random_below(SIM, 600 * LL_US);
+        simulate(SIM, step, 1);
+    }
+    assert_int_equal(SIM->most_slept, 0);
+}
+
 TEST(unknown_work_backs_off)
 {
     simulate(SIM, (struct work){.length = 2 * LL_S}, 20);
@@ -214,6 +226,7 @@ int main(void)
         CASE(jitter_does_not_cost_the_core),
         CASE(work_that_gets_shorter_is_relearnt),
         CASE(a_long_wait_among_short_ones_is_spun_only_once),
+        CASE(a_host_bound_loop_is_never_slept_in),
         CASE(unknown_work_backs_off),
         CASE(a_larger_budget_buys_cpu_time),
         CASE(a_rung_peer_wakes_at_once),

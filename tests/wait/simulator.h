@@ -27,6 +27,7 @@ struct work {
     uint64_t key;
     int64_t length, host_work;
     bool on_peer, rung;
+    int64_t head_start; /* how long before the wait the work was submitted */
 };
 
 /* Default settings on a host whose sleeps end 30 to 50 us late. Free it with free(). */
