@@ -1,0 +1,219 @@
+/* Running a command once, and measuring it. */
+#include "compare/sample.h"
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/sleep.h"
+#include "core/text.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* An MPI launcher needs this long to take its ranks down. */
+#define TIME_TO_TERMINATE (3 * LL_S)
+
+enum { OUTPUT, ERRORS, SIGNALS, WATCHED };
+enum { CHUNK = 65536, CHUNKS_IN_A_PIPE = 16 };
+
+struct child {
+    pid_t pid;
+    struct pollfd watched[WATCHED];
+    struct metric_reader readers[2];
+    char last_errors[240];
+    int status;
+    struct rusage usage;
+};
+
+static int interruption;
+
+int sample_interruption(void)
+{
+    return interruption;
+}
+
+/* The command has its own process group, so that a hang can be ended whole. The terminal's
+ * signals therefore miss it, and are taken here. `before` gets the mask to restore. */
+static int watch_signals(sigset_t *before)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    for (size_t i = 0; i < LL_COUNT(endings); i++) {
+        struct sigaction action;
+        if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
+            sigaddset(&set, endings[i]);
+    }
+    sigprocmask(SIG_BLOCK, &set, before);
+    return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/* Returns 0 or a positive errno. */
+static int spawn(struct child *child, const struct sample_request *request, const sigset_t *mask)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!request->metric)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    int error = 0, ends[2][2] = {{-1, -1}, {-1, -1}};
+    for (int i = request->metric ? OUTPUT : ERRORS; !error && i <= ERRORS; i++) {
+        if (pipe2(ends[i], O_CLOEXEC) || fcntl(ends[i][0], F_SETFL, O_NONBLOCK))
+            error = errno;
+        else
+            error = posix_spawn_file_actions_adddup2(&actions, ends[i][1], STDOUT_FILENO + i);
+        child->watched[i].fd = ends[i][0];
+    }
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    if (!error)
+        error = posix_spawn(&child->pid, request->command[0], &actions, &attributes,
+                            request->command, request->environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    for (int i = OUTPUT; i <= ERRORS; i++)
+        if (ends[i][1] >= 0)
+            close(ends[i][1]);
+    return error;
+}
+
+static void keep_last_errors(struct child *child, const char *bytes, size_t size)
+{
+    size_t room = sizeof child->last_errors - 1, had = strlen(child->last_errors);
+    size_t taken = size < room ? size : room, kept = had < room - taken ? had : room - taken;
+    memmove(child->last_errors, child->last_errors + had - kept, kept);
+    for (size_t i = 0; i < taken; i++) {
+        char c = bytes[size - taken + i];
+        child->last_errors[kept + i] = (char)((unsigned char)c < ' ' ? ' ' : c);
+    }
+    child->last_errors[kept + taken] = '\0';
+}
+
+/* Returns whether there was anything to read. */
+static bool read_stream(struct child *child, int stream)
+{
+    char chunk[CHUNK];
+    int *fd = &child->watched[stream].fd;
+    ssize_t got = *fd < 0 ? -1 : read(*fd, chunk, sizeof chunk);
+    if (got == 0) {
+        close(*fd);
+        *fd = -1;
+    }
+    if (got <= 0)
+        return false;
+    if (child->readers[stream].metric)
+        metric_feed(&child->readers[stream], chunk, (size_t)got);
+    if (stream == ERRORS)
+        keep_last_errors(child, chunk, (size_t)got);
+    return true;
+}
+
+/* Returns 0 as soon as the child has ended, -EINTR or -ETIMEDOUT. */
+static int follow(struct child *child, int64_t deadline)
+{
+    for (int64_t now; (now = ll_now()) < deadline;) {
+        struct timespec left = ll_timespec(deadline - now);
+        ppoll(child->watched, WATCHED, &left, NULL);
+        for (struct signalfd_siginfo info;
+             read(child->watched[SIGNALS].fd, &info, sizeof info) == sizeof info;) {
+            if (info.ssi_signo != SIGCHLD) {
+                interruption = (int)info.ssi_signo;
+                return -EINTR;
+            }
+        }
+        if (wait4(child->pid, &child->status, WNOHANG, &child->usage) == child->pid)
+            return 0;
+        read_stream(child, OUTPUT);
+        read_stream(child, ERRORS);
+    }
+    return -ETIMEDOUT;
+}
+
+static bool group_is_gone(pid_t group)
+{
+    while (waitpid(-group, NULL, WNOHANG) > 0)
+        continue;
+    return kill(-group, 0) != 0;
+}
+
+/* Whatever stayed behind would take processor time from the next run. */
+static void end_group(pid_t group)
+{
+    static const int steps[] = {SIGTERM, SIGKILL};
+    for (size_t i = 0; i < LL_COUNT(steps) && !group_is_gone(group); i++) {
+        kill(-group, steps[i]);
+        kill(-group, SIGCONT);
+        for (int64_t deadline = ll_now() + TIME_TO_TERMINATE;
+             !group_is_gone(group) && ll_now() < deadline;)
+            ll_sleep_until(LL_SLEEP_AUTO, ll_now() + LL_MS);
+    }
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+static int judge(struct child *child, int followed, int64_t timeout)
+{
+    const char *said = ll_trim(child->last_errors), *colon = *said ? ": " : "";
+    if (followed == -EINTR)
+        return ll_fail(EINTR, "was interrupted");
+    if (followed)
+        return ll_fail(ETIMEDOUT, "was still running after %s (see --timeout)%s%s",
+                       ll_time_label(timeout).text, colon, said);
+    if (WIFSIGNALED(child->status))
+        return ll_fail(ECHILD, "was killed by signal %d%s%s", WTERMSIG(child->status), colon, said);
+    if (WEXITSTATUS(child->status))
+        return ll_fail(ECHILD, "exited with status %d%s%s", WEXITSTATUS(child->status), colon,
+                       said);
+    return 0;
+}
+
+static int measure(struct child *child, const struct sample_request *request, const sigset_t *mask,
+                   struct sample *sample)
+{
+    int64_t start = ll_now();
+    int error = child->watched[SIGNALS].fd < 0 ? errno : spawn(child, request, mask);
+    if (error)
+        return ll_fail(error, "could not be started: %s", strerror(error));
+    int followed = follow(child, start + request->timeout);
+    double wall = ll_seconds(ll_now() - start);
+    end_group(child->pid);
+    for (int stream = OUTPUT; stream <= ERRORS; stream++)
+        for (int i = 0; i < CHUNKS_IN_A_PIPE && read_stream(child, stream); i++)
+            continue;
+    *sample = (struct sample){wall, wall, seconds_of(child->usage.ru_utime),
+                              seconds_of(child->usage.ru_stime)};
+    int status = judge(child, followed, request->timeout);
+    if (status || !request->metric)
+        return status;
+    return metric_value(&child->readers[OUTPUT], &child->readers[ERRORS], &sample->value);
+}
+
+int sample_take(const struct sample_request *request, struct sample *sample)
+{
+    /* Orphans come here, so that the end of their group does not hang on a container's init. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    sigset_t mask;
+    struct child child = {
+        .watched = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {watch_signals(&mask), POLLIN, 0}},
+        .readers = {{.metric = request->metric}, {.metric = request->metric}}};
+    int status = measure(&child, request, &mask, sample);
+    for (int i = 0; i < WATCHED; i++)
+        if (child.watched[i].fd >= 0)
+            close(child.watched[i].fd);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return status;
+}

@@ -1,0 +1,28 @@
+/* Running a command once, and measuring it. */
+#ifndef LULL_COMPARE_SAMPLE_H
+#define LULL_COMPARE_SAMPLE_H
+
+#include "compare/metric.h"
+
+#include <stdint.h>
+
+struct sample {
+    double value; /* the metric, or else the wall time */
+    double wall_s, user_s, system_s;
+};
+
+struct sample_request {
+    char *const *command; /* its first word is a path */
+    char *const *environment;
+    const struct metric *metric; /* may be NULL */
+    int64_t timeout;
+};
+
+/* Returns 0; -EINTR if this process was told to end; -ETIMEDOUT; or another negative errno. The
+ * message reads on from the command's name. The command's process group is gone afterwards. */
+int sample_take(const struct sample_request *request, struct sample *sample);
+
+/* The signal behind the last -EINTR, or 0. */
+int sample_interruption(void);
+
+#endif
