@@ -59,11 +59,11 @@ struct comparison {
 };
 
 /* Runs rounds until every variant is settled. A variant that fails gets an `error` and drops out.
- * Returns 0, -EINTR with the results so far, or -ENOMEM. */
+ * Returns 0, -EINTR with the results so far, or another negative errno. */
 int compare_run(struct comparison *comparison);
 void compare_free(struct comparison *comparison);
 
-/* Runs `command` once, with a variant's settings and under the comparison's time limit. */
+/* sample_take, with a variant's settings and under the comparison's time limit. */
 int compare_run_once(struct comparison *comparison, const struct variant *variant,
                      char *const command[], const struct metric *metric, struct sample *sample);
 

@@ -49,7 +49,11 @@ static int profile(struct comparison *comparison, int index, char *self, const c
                        out.text, "--",  "/bin/sh", "-c",     "--",  (char *)variant->command,
                        NULL};
     struct sample sample;
-    int status = compare_run_once(comparison, variant, command, NULL, &sample);
+    int status = sample_begin();
+    if (status)
+        return status;
+    status = compare_run_once(comparison, variant, command, NULL, &sample);
+    sample_end();
     return status ? ll_fail(-status, "the profiled run of [%d] %s", index + 1, lull_error()) : 0;
 }
 

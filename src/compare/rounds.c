@@ -92,16 +92,8 @@ static void update(const struct comparison *comparison, struct variant *variant)
     variant->settled = ll_ratio_settled(variant->ratio, variant->pairs, &comparison->rule);
 }
 
-int compare_run(struct comparison *comparison)
+static int run_rounds(struct comparison *comparison)
 {
-    comparison->rule.risk = COMPARE_RISK / (comparison->count - 1);
-    for (int i = 0; i < comparison->count; i++) {
-        struct variant *variant = &comparison->variants[i];
-        variant->ratio = unknown;
-        variant->samples = calloc((size_t)comparison->rule.most, sizeof *variant->samples);
-        if (!variant->samples)
-            return ll_fail(ENOMEM, "out of memory");
-    }
     uint64_t seed = comparison->seed;
     unsigned short random[3] = {(unsigned short)seed, (unsigned short)(seed >> 16), 0};
     erand48(random); /* the first number from a small seed is small */
@@ -116,6 +108,24 @@ int compare_run(struct comparison *comparison)
                 update(comparison, &comparison->variants[i]);
     }
     return 0;
+}
+
+int compare_run(struct comparison *comparison)
+{
+    comparison->rule.risk = COMPARE_RISK / (comparison->count - 1);
+    for (int i = 0; i < comparison->count; i++) {
+        struct variant *variant = &comparison->variants[i];
+        variant->ratio = unknown;
+        variant->samples = calloc((size_t)comparison->rule.most, sizeof *variant->samples);
+        if (!variant->samples)
+            return ll_fail(ENOMEM, "out of memory");
+    }
+    int status = sample_begin();
+    if (status)
+        return status;
+    status = run_rounds(comparison);
+    sample_end();
+    return status;
 }
 
 void compare_free(struct comparison *comparison)

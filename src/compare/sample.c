@@ -32,16 +32,16 @@ struct child {
     struct rusage usage;
 };
 
-static int interruption;
+/* Signals belong to the process, and so does this. */
+static int signals, interruption;
+static sigset_t first_mask;
 
 int sample_interruption(void)
 {
     return interruption;
 }
 
-/* The command has its own process group, so that a hang can be ended whole. The terminal's
- * signals therefore miss it, and are taken here. `before` gets the mask to restore. */
-static int watch_signals(sigset_t *before)
+int sample_begin(void)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigset_t set;
@@ -53,12 +53,23 @@ static int watch_signals(sigset_t *before)
         if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
             sigaddset(&set, endings[i]);
     }
-    sigprocmask(SIG_BLOCK, &set, before);
-    return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (signals < 0)
+        return ll_fail(errno, "cannot watch for signals: %s", strerror(errno));
+    sigprocmask(SIG_BLOCK, &set, &first_mask);
+    /* Orphans come here, so that the end of their group does not hang on a container's init. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return 0;
+}
+
+void sample_end(void)
+{
+    close(signals);
+    sigprocmask(SIG_SETMASK, &first_mask, NULL);
 }
 
 /* Returns 0 or a positive errno. */
-static int spawn(struct child *child, const struct sample_request *request, const sigset_t *mask)
+static int spawn(struct child *child, const struct sample_request *request)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -76,7 +87,7 @@ static int spawn(struct child *child, const struct sample_request *request, cons
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setsigmask(&attributes, &first_mask);
     if (!error)
         error = posix_spawn(&child->pid, request->command[0], &actions, &attributes,
                             request->command, request->environment);
@@ -125,8 +136,7 @@ static int follow(struct child *child, int64_t deadline)
     for (int64_t now; (now = ll_now()) < deadline;) {
         struct timespec left = ll_timespec(deadline - now);
         ppoll(child->watched, WATCHED, &left, NULL);
-        for (struct signalfd_siginfo info;
-             read(child->watched[SIGNALS].fd, &info, sizeof info) == sizeof info;) {
+        for (struct signalfd_siginfo info; read(signals, &info, sizeof info) == sizeof info;) {
             if (info.ssi_signo != SIGCHLD) {
                 interruption = (int)info.ssi_signo;
                 return -EINTR;
@@ -181,11 +191,10 @@ static int judge(struct child *child, int followed, int64_t timeout)
     return 0;
 }
 
-static int measure(struct child *child, const struct sample_request *request, const sigset_t *mask,
-                   struct sample *sample)
+static int measure(struct child *child, const struct sample_request *request, struct sample *sample)
 {
     int64_t start = ll_now();
-    int error = child->watched[SIGNALS].fd < 0 ? errno : spawn(child, request, mask);
+    int error = spawn(child, request);
     if (error)
         return ll_fail(error, "could not be started: %s", strerror(error));
     int followed = follow(child, start + request->timeout);
@@ -204,16 +213,11 @@ static int measure(struct child *child, const struct sample_request *request, co
 
 int sample_take(const struct sample_request *request, struct sample *sample)
 {
-    /* Orphans come here, so that the end of their group does not hang on a container's init. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    sigset_t mask;
-    struct child child = {
-        .watched = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {watch_signals(&mask), POLLIN, 0}},
-        .readers = {{.metric = request->metric}, {.metric = request->metric}}};
-    int status = measure(&child, request, &mask, sample);
-    for (int i = 0; i < WATCHED; i++)
+    struct child child = {.watched = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {signals, POLLIN, 0}},
+                          .readers = {{.metric = request->metric}, {.metric = request->metric}}};
+    int status = measure(&child, request, sample);
+    for (int i = OUTPUT; i <= ERRORS; i++)
         if (child.watched[i].fd >= 0)
             close(child.watched[i].fd);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
     return status;
 }

@@ -18,6 +18,12 @@ struct sample_request {
     int64_t timeout;
 };
 
+/* Samples are taken between these two. Meanwhile a signal to end this process is held back, and
+ * interrupts a run instead: the terminal's signals miss the command, which has its own process
+ * group so that a hang can be ended whole. The first returns 0 or a negative errno. */
+int sample_begin(void);
+void sample_end(void);
+
 /* Returns 0; -EINTR if this process was told to end; -ETIMEDOUT; or another negative errno. The
  * message reads on from the command's name. The command's process group is gone afterwards. */
 int sample_take(const struct sample_request *request, struct sample *sample);

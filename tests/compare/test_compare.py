@@ -116,7 +116,7 @@ def test_vary_tries_every_combination():
 
 
 def test_outside_text_stays_text(folder):
-    command = 'echo "$V" >>seen # <b>|`x`\n\x1b[2J'
+    command = 'echo "$V" >>seen # <b>|`x`\n#\x1b[2J'
     options = ["--runs", 2, "--markdown", "out.md", r"--vary=V=a\,b,$(touch run)", command]
     assert compare(*options)["variants"][0]["command"] == command
     assert set((folder / "seen").read_text().splitlines()) == {"a,b", "$(touch run)"}
