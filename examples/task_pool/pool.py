@@ -39,7 +39,7 @@ def lead(tasks: int, chunk: bytes) -> None:
     print(f"{name} {'.'.join(map(str, version))}: {tasks} tasks in {seconds:.4f} s")
 
 
-def main(tasks: str = "2000", chunk_kib: str = "256") -> None:
+def main(tasks: str = "500", chunk_kib: str = "256") -> None:
     """Leads on rank 0 and serves on the others."""
     if WORLD.size < 2:
         sys.exit(__doc__)

@@ -4,7 +4,9 @@
 #include "compare/notes.h"
 
 #include <ctype.h>
-#include <math.h>
+
+/* As a ratio of its ends. */
+#define WIDEST_INTERVAL 1000
 
 void cli_compare_put_plain(const char *text, FILE *file)
 {
@@ -45,19 +47,18 @@ struct cli_compare_cells cli_compare_cells(const struct comparison *comparison, 
     }
     if (variant->pairs)
         snprintf(cells.ratio, sizeof cells.ratio, "%#.4g", ratio.value);
-    if (isfinite(ratio.high))
+    if (variant->pairs && ratio.high > ratio.low * WIDEST_INTERVAL)
+        snprintf(cells.interval, sizeof cells.interval, "too few runs");
+    else if (variant->pairs)
         snprintf(cells.interval, sizeof cells.interval, "%#.4g to %#.4g", ratio.low, ratio.high);
     return cells;
 }
 
 static void print_notes(const struct comparison *comparison, int index)
 {
-    const struct variant *variant = &comparison->variants[index];
     struct note notes[MOST_NOTES];
     for (int i = 0, count = notes_on(comparison, index, notes); i < count; i++)
         printf("[%d] %s.\n", index + 1, notes[i].message);
-    if (variant->pairs == comparison->rule.most && ll_verdict_of(variant->ratio) == LL_INCONCLUSIVE)
-        printf("[%d] needs more --runs, or a quieter machine, for a verdict.\n", index + 1);
 }
 
 static void print_changes(const struct variant *variant, int index)
@@ -95,8 +96,14 @@ void cli_compare_text(const struct comparison *comparison)
                cells.ratio, cells.interval, variants[i].runs, cells.median, cells.user,
                cells.system);
     }
-    for (int i = 0; i < comparison->count; i++)
+    bool unclear = false;
+    for (int i = 0; i < comparison->count; i++) {
         print_notes(comparison, i);
+        unclear |= variants[i].pairs == comparison->rule.most &&
+                   ll_verdict_of(variants[i].ratio) == LL_INCONCLUSIVE;
+    }
+    if (unclear)
+        puts("What is inconclusive needs more --runs, or a quieter machine.");
     for (int i = 1; i < comparison->count; i++)
         if (variants[i].explained)
             print_changes(&variants[i], i);

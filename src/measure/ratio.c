@@ -21,6 +21,8 @@ enum { FEWEST_TO_CLEAR = 15 };
 
 static double risk_for_ranks(int count, const struct ll_stopping_rule *rule)
 {
+    if (count < FIRST_RANK_LOOK)
+        return 0;
     if (count == rule->most)
         return rule->risk * SHARE_OF_LAST_RANKS;
     int looks = 0;
@@ -40,8 +42,9 @@ static struct ll_interval narrower(struct ll_interval a, struct ll_interval b)
 struct ll_ratio ll_ratio_of(const double *logs, int count, const struct ll_stopping_rule *rule)
 {
     struct ll_interval best = ll_t_sequence(logs, count, rule->risk * SHARE_OF_SEQUENCE);
+    double share = count < FIRST_RANK_LOOK ? 1 - SHARE_OF_SEQUENCE : SHARE_OF_LAST_T;
     if (count == rule->most)
-        best = narrower(best, ll_t_interval(logs, count, rule->risk * SHARE_OF_LAST_T));
+        best = narrower(best, ll_t_interval(logs, count, rule->risk * share));
     double risk = risk_for_ranks(count, rule);
     if (risk > 0) {
         /* Ranks overlook rare slow runs, which cost real time: keep the mean inside. */

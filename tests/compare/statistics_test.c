@@ -112,11 +112,12 @@ TEST(the_sequence_holds_at_every_count_at_once)
 
 TEST(equal_sides_seldom_raise_an_alarm)
 {
+    static const int sizes[] = {3, 5, 9, 12, 30};
     static const struct machine machines[] = {
         {0.02, 0, 0}, {0.1, 0.01, 0}, {0.001, 0.03, 0}, {0.02, 0.005, 0.05}, {0.02, 0, 0.4}};
     for (size_t i = 0; i < sizeof machines / sizeof *machines; i++) {
-        for (int most = 3; most <= 30; most += 9) {
-            struct outcome outcome = try_out(machines[i], 1, most);
+        for (size_t j = 0; j < sizeof sizes / sizeof *sizes; j++) {
+            struct outcome outcome = try_out(machines[i], 1, sizes[j]);
             assert_between(outcome.verdicts[LL_FASTER] + outcome.verdicts[LL_SLOWER], 0, 0.05);
         }
     }
