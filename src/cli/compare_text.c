@@ -64,10 +64,12 @@ static void print_notes(const struct comparison *comparison, int index)
 static void print_changes(const struct variant *variant, int index)
 {
     if (!variant->change_count) {
-        printf("\nNeither [1] nor [%d] made an MPI or GPU call that Lull saw.\n", index + 1);
+        printf("\nNothing to explain: [1] or [%d] made no MPI or GPU call that Lull saw.\n",
+               index + 1);
         return;
     }
-    printf("\nTime in calls, from one profiled run of [1] and of [%d]:\n%10s %10s %10s  %s\n",
+    printf("\nTime in calls per process, from one profiled run of [1] and of [%d]:\n%10s %10s %10s "
+           " %s\n",
            index + 1, "before", "after", "change", "call");
     for (int i = 0; i < variant->change_count; i++) {
         const struct call_change *change = &variant->changes[i];

@@ -29,16 +29,29 @@ static struct path profile_path(const char *folder, int index)
     return path;
 }
 
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* Returns their count, or -1 and sets errno. */
+static int count_files(const char *folder)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, NULL);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    if (count >= 0)
+        free(entries);
+    return count;
+}
+
 int explain_prepare_folder(const char *folder)
 {
-    DIR *listing = !mkdir(folder, 0777) || errno == EEXIST ? opendir(folder) : NULL;
-    if (!listing)
+    int count = !mkdir(folder, 0777) || errno == EEXIST ? count_files(folder) : -1;
+    if (count < 0)
         return ll_fail(errno, "cannot use the folder %.300s: %s", folder, strerror(errno));
-    bool empty = true;
-    for (const struct dirent *entry; empty && (entry = readdir(listing));)
-        empty = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..");
-    closedir(listing);
-    return empty ? 0 : ll_fail(EEXIST, "the folder %.300s is not empty", folder);
+    return count ? ll_fail(EEXIST, "the folder %.300s is not empty", folder) : 0;
 }
 
 static int profile(struct comparison *comparison, int index, char *self, const char *folder)
@@ -91,10 +104,15 @@ static int take_changes(struct variant *variant, json_t *report)
 
 static int read_changes(struct comparison *comparison, int index, char *self, const char *folder)
 {
+    struct path before = profile_path(folder, 0), after = profile_path(folder, index);
+    /* A command that makes no MPI or GPU call leaves no profile. */
+    if (!count_files(before.text) || !count_files(after.text)) {
+        comparison->variants[index].explained = true;
+        return 0;
+    }
     char *text = malloc(LARGEST_REPORT);
     if (!text)
         return ll_fail(ENOMEM, "out of memory");
-    struct path before = profile_path(folder, 0), after = profile_path(folder, index);
     char *command[] = {self, "report", "--json", "--", before.text, after.text, NULL};
     int status = ll_process_capture(command, text, LARGEST_REPORT, TIME_TO_REPORT);
     json_t *report = json_loads(text, 0, NULL);

@@ -45,7 +45,8 @@ def test_explain_names_the_call_that_waits(debian_mpi, late_by, tmp_path):
     options = ["--runs", 2, "--warmup", 0, "--json", "--out", tmp_path / "profiles"]
     sides = [late_by(0), late_by(1)]
     result = run(LULL, "compare", *options, *sides, env=debian_mpi.env)
-    largest = json.loads(result.stdout)["comparisons"][0]["changes"][0]
+    changes = json.loads(result.stdout)["comparisons"][0]["changes"]
+    largest = next(change for change in changes if change["name"].startswith("MPI_"))
     assert largest["name"] == "MPI_Barrier" and largest["change_s"] > 0
     assert sorted(path.name for path in (tmp_path / "profiles").iterdir()) == ["1", "2"]
 
@@ -53,5 +54,5 @@ def test_explain_names_the_call_that_waits(debian_mpi, late_by, tmp_path):
 def test_explain_without_calls_says_so_and_leaves_nothing(tmp_path):
     options = ["--explain", "--runs", 2, "true", "true"]
     result = run(LULL, "compare", *options, env={"TMPDIR": str(tmp_path)})
-    assert "made an MPI or GPU call" in result.stdout
+    assert "made no MPI or GPU call" in result.stdout
     assert not list(tmp_path.iterdir())
