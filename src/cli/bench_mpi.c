@@ -122,7 +122,7 @@ int cli_bench_mpi(char **args)
         return cli_error(CLI_FAILED, "%s", lull_error());
     }
     return json ? cli_json_print(json_pack("{si so si si so}", "format", 1, "launcher",
-                                           cli_json_text(bench.launcher), "cores", bench.cores,
+                                           ll_json_text(bench.launcher), "cores", bench.cores,
                                            "runs", bench.runs, "cases", rows))
                 : 0;
 }

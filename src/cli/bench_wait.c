@@ -87,7 +87,7 @@ static json_t *json_row(const struct wait_bench *bench, const char *name, bool s
                                 own->cycle_s, "speed_ratio", own->speed, "cpu_cores", own->cpu,
                                 "worker_speed_ratio", shares_core ? json_real(own->worker) : NULL));
     }
-    return json_pack("{so so}", "name", cli_json_text(name), "ways", ways);
+    return json_pack("{so so}", "name", ll_json_text(name), "ways", ways);
 }
 
 static void print_heading(const struct wait_bench *bench, const char *api)
@@ -105,7 +105,7 @@ static int measure(struct wait_bench *bench, const char *api, struct plan *plan,
     json_t *rows = devices ? json_array() : NULL;
     if (devices)
         json_array_append_new(devices, json_pack("{ss so so}", "api", api, "name",
-                                                 cli_json_text(bench->device), "cases", rows));
+                                                 ll_json_text(bench->device), "cases", rows));
     else
         print_heading(bench, api);
     for (int i = 0; i < plan->count; i++) {

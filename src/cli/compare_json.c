@@ -8,7 +8,7 @@
 
 static json_t *text_or_null(const char *text)
 {
-    return text && *text ? cli_json_text(text) : json_null();
+    return text && *text ? ll_json_text(text) : json_null();
 }
 
 static json_t *number_or_null(bool known, double number)
@@ -39,7 +39,7 @@ static json_t *variant_json(const struct comparison *comparison, int index)
     json_t *median = variant->runs && !*variant->error
                          ? sample_json(comparison, compare_medians(variant->samples, variant->runs))
                          : json_null();
-    return json_pack("{so so so si so so so}", "command", cli_json_text(variant->command),
+    return json_pack("{so so so si so so so}", "command", ll_json_text(variant->command),
                      "environment", settings, "error", text_or_null(variant->error), "runs",
                      variant->runs, "median", median, "notes", remarks, "samples", samples);
 }
@@ -50,7 +50,7 @@ static json_t *changes_json(const struct variant *variant)
     for (int i = 0; i < variant->change_count; i++) {
         const struct call_change *change = &variant->changes[i];
         json_array_append_new(changes,
-                              json_pack("{so sf sf sf}", "name", cli_json_text(change->name),
+                              json_pack("{so sf sf sf}", "name", ll_json_text(change->name),
                                         "before_s", change->before_s, "after_s", change->after_s,
                                         "change_s", change->change_s));
     }

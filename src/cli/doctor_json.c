@@ -6,7 +6,7 @@
 
 static json_t *text(const char *value)
 {
-    return *value ? cli_json_text(value) : json_null();
+    return *value ? ll_json_text(value) : json_null();
 }
 
 static json_t *number(int64_t value)
@@ -117,7 +117,7 @@ int cli_doctor_json(const struct ll_facts *facts, const struct ll_findings *find
     json_t *variables = json_object(), *gaps = json_array();
     for (int i = 0; i < LL_VARIABLE_COUNT; i++)
         if (facts->variable[i])
-            json_object_set_new(variables, ll_variable_names[i], cli_json_text(facts->variable[i]));
+            json_object_set_new(variables, ll_variable_names[i], ll_json_text(facts->variable[i]));
     for (int i = 0; i < facts->gap_count; i++)
         json_array_append_new(gaps, text(facts->gaps[i]));
     json_t *report = json_pack("{si}", "format", 1);
