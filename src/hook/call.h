@@ -58,7 +58,7 @@ void *hook_find_global(const char *name);
 /* dlsym itself. */
 void *hook_real_dlsym(void *handle, const char *name);
 
-void *hook_resolve(struct hook_call *call, const void *caller);
+__attribute__((noinline)) void *hook_resolve(struct hook_call *call, const void *caller);
 
 static inline void *hook_real(struct hook_call *call, const void *caller)
 {

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -101,6 +102,29 @@ def test_oversubscription_is_named_first(debian_mpi, tmp_path):
     command = [*debian_mpi.launch(4), "taskset", "-c", core, debian_mpi.user, "late_sender"]
     lull(*command, flags=["--out", tmp_path, "--wait", "off"], env=debian_mpi.env)
     assert finding_ids(report(tmp_path))[0] == "oversubscribed"
+
+
+def test_a_cpu_quota_is_named_first(debian_mpi, tmp_path):
+    group = Path(f"/sys/fs/cgroup/cpu/lull-test-{os.getpid()}")
+    if not os.access(group.parent / "cpu.cfs_quota_us", os.W_OK):
+        pytest.skip("needs the right to make a version 1 cgroup")
+    group.mkdir()
+    try:
+        (group / "cpu.cfs_quota_us").write_text("30000")
+        rank = ["sh", "-c", f'echo $$ > {group}/cgroup.procs; exec "$@"', "sh", debian_mpi.user]
+        flags = ["--out", tmp_path, "--wait", "off"]
+        lull(*debian_mpi.launch(2), *rank, "late_sender", flags=flags, env=debian_mpi.env)
+    finally:
+        group.rmdir()
+    assert finding_ids(report(tmp_path))[0] == "cpu-quota"
+
+
+def test_a_slow_provider_is_named_first_where_it_is_in_use(mpi, tmp_path):
+    for provider in ("sockets", "tcp"):
+        record(mpi, 2, "late_sender", tmp_path / provider, env={"FI_PROVIDER": provider})
+        document = report(tmp_path / provider)
+        in_use = provider == "sockets" and "ch4:ofi" in document["processes"][0]["mpi_version"]
+        assert finding_ids(document)[0] == ("slow-provider" if in_use else "waiting")
 
 
 def test_a_slowed_call_is_ranked_first(debian_mpi, tmp_path):

@@ -17,8 +17,8 @@ static struct {
 
 static void note_driver(const struct cuda_driver *driver)
 {
-    static atomic_flag noted = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&noted))
+    static _Atomic bool noted;
+    if (noted || atomic_exchange(&noted, true))
         return;
     extra.function_name = hook_find_beside(driver->event_create, "cuFuncGetName");
     extra.kernel_name = hook_find_beside(driver->event_create, "cuKernelGetName");
@@ -116,7 +116,7 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
         sample->cost += sample->asked - record.end;
     }
     if (launches && !(int)record.result) {
-        kernel = kernel_entry(recorder, launch.kernel, call->role == CUDA_LAUNCH_GRAPH);
+        kernel = kernel ? kernel : kernel_entry(recorder, launch.kernel, call->role == CUDA_LAUNCH_GRAPH);
         kernel->count += !cuda_captures;
         record.kernel = kernel->name;
     }

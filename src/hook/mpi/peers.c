@@ -36,7 +36,7 @@ static uint32_t bits_in_group(word group, int rank, int *world_rank)
     return bits;
 }
 
-static struct mpi_peer look_up(word handle, bool window, int rank)
+__attribute__((noinline)) static struct mpi_peer look_up(word handle, bool window, int rank)
 {
     int saved = errno, inter = 0;
     word group = 0;

@@ -26,7 +26,7 @@ static int8_t named(const struct hook_call *row, const char *name)
     return (int8_t)hook_param_named(row, name);
 }
 
-static void find_shape(const struct hook_call *row, struct shape *shape)
+__attribute__((noinline)) static void find_shape(const struct hook_call *row, struct shape *shape)
 {
     const char *name = row->name;
     bool scatters = strstr(name, "catter") && !strstr(name, "educe");
@@ -115,7 +115,7 @@ static int64_t bytes_received(word status)
     return bytes;
 }
 
-static void note_start(void)
+__attribute__((noinline)) static void note_start(void)
 {
     enum { LONGEST_VERSION = 8192 };
     static char version[LONGEST_VERSION];
@@ -154,7 +154,8 @@ static void decode(struct mpi_thread *thread, struct record *record, enum mpi_in
     }
 }
 
-void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args,
+/* Flattened, since this is on the path of every recorded message. */
+__attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args,
                 word result, int64_t start)
 {
     struct recorder *recorder = thread->recorder;

@@ -147,7 +147,7 @@ void recorder_set_rank(int rank, int world)
     header->world = world;
 }
 
-static struct profile_call *new_entry(struct recorder *recorder, const char *name, unsigned id,
+__attribute__((noinline)) static struct profile_call *new_entry(struct recorder *recorder, const char *name, unsigned id,
                                       enum profile_class class)
 {
     int saved = errno;
@@ -194,7 +194,7 @@ void recorder_add_time(struct profile_call *entry, int64_t length, int64_t calls
         calls;
 }
 
-static struct profile_peer *new_peer(struct recorder *recorder, int rank)
+__attribute__((noinline)) static struct profile_peer *new_peer(struct recorder *recorder, int rank)
 {
     int saved = errno;
     if (!recorder->peers && header->world > 0) {
