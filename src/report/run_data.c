@@ -42,10 +42,12 @@ static void demangle(char *name, size_t size)
     if (strncmp(name, "_Z", 2) != 0)
         return;
     library = library ? library : dlopen("libstdc++.so.6", RTLD_LAZY);
-    char *(*demangler)(const char *, char *, size_t *, int *) = library ? dlsym(library, "__cxa_demangle") : NULL;
+    char *(*demangler)(const char *, char *, size_t *, int *) =
+        library ? dlsym(library, "__cxa_demangle") : NULL;
     char *plain = demangler ? demangler(name, NULL, NULL, &(int){0}) : NULL;
     if (plain)
-        snprintf(name, size, "%s", plain + (strncmp(plain, "void ", strlen("void ")) ? 0 : strlen("void ")));
+        snprintf(name, size, "%s",
+                 plain + (strncmp(plain, "void ", strlen("void ")) ? 0 : strlen("void ")));
     free(plain);
 }
 

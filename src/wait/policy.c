@@ -176,7 +176,8 @@ bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *
     /* When the host is the bottleneck, the work ends soon after the wait begins, whenever that is.
      * Its lengths then tell of the host's pace, and would predict sleeps that are not there. */
     if (now == wait->begun && record->count >= WAITS_TO_SEE_A_HABIT &&
-        __builtin_popcount(record->long_waits) * 8 <= ll_min((int64_t)record->count, LL_HISTORY_SAMPLES) / 2)
+        __builtin_popcount(record->long_waits) * 8 <=
+            ll_min((int64_t)record->count, LL_HISTORY_SAMPLES) / 2)
         return wait->handed_over = true;
     int64_t age = now - wait->started;
     int64_t reach = SHORTEST_SLEEP + APPROACH_MARGIN + ll_lateness_high(&policy->lateness, 0);

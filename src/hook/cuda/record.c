@@ -65,12 +65,14 @@ static bool start_sample(const struct cuda_driver *driver, struct cuda_sample *s
 {
     bool new = !kernel->timed && kernel->count < LAUNCHES_WHILE_NEW;
     if (sample->events[0] || !extra.elapsed ||
-        now - sample->taken < ll_min(sample->cost, LL_MS) * (new ? NEW_KERNEL_PAUSE_FACTOR : PAUSE_FACTOR))
+        now - sample->taken <
+            ll_min(sample->cost, LL_MS) * (new ? NEW_KERNEL_PAUSE_FACTOR : PAUSE_FACTOR))
         return false;
     /* The first launch after a pause tends to be the same one of a loop, so some are let pass. */
-    if (!new && ll_hash(0, (uint64_t)now) % 8)
+    if (!new &&ll_hash(0, (uint64_t)now) % 8)
         return false;
-    *sample = (struct cuda_sample){.kernel = kernel, .taken = now, .asked = now, .era = cuda_context_era};
+    *sample =
+        (struct cuda_sample){.kernel = kernel, .taken = now, .asked = now, .era = cuda_context_era};
     if (!HOOK_CALL(driver->event_create, (word)&sample->events[0], 0) &&
         !HOOK_CALL(driver->event_create, (word)&sample->events[1], 0) &&
         !HOOK_CALL(driver->event_record, sample->events[0], stream))
@@ -110,13 +112,15 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
         if ((int)record.result || HOOK_CALL(driver->event_record, sample->events[1], launch.stream))
             drop_sample(driver, sample);
         sample->cost = record.start - sample->taken + recorder_now(recorder) - record.end;
-    } else if (sample->events[0] && !cuda_captures && record.end - sample->asked > COLLECTION_PERIOD) {
+    } else if (sample->events[0] && !cuda_captures &&
+               record.end - sample->asked > COLLECTION_PERIOD) {
         collect_sample(driver, sample);
         sample->asked = recorder_now(recorder);
         sample->cost += sample->asked - record.end;
     }
     if (launches && !(int)record.result) {
-        kernel = kernel ? kernel : kernel_entry(recorder, launch.kernel, call->role == CUDA_LAUNCH_GRAPH);
+        kernel = kernel ? kernel
+                        : kernel_entry(recorder, launch.kernel, call->role == CUDA_LAUNCH_GRAPH);
         kernel->count += !cuda_captures;
         record.kernel = kernel->name;
     }

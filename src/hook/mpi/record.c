@@ -155,8 +155,8 @@ static void decode(struct mpi_thread *thread, struct record *record, enum mpi_in
 }
 
 /* Flattened, since this is on the path of every recorded message. */
-__attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args,
-                word result, int64_t start)
+__attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struct hook_call *row,
+                                         const word *args, word result, int64_t start)
 {
     struct recorder *recorder = thread->recorder;
     enum mpi_index index = mpi_index_of(row);

@@ -147,8 +147,8 @@ void recorder_set_rank(int rank, int world)
     header->world = world;
 }
 
-__attribute__((noinline)) static struct profile_call *new_entry(struct recorder *recorder, const char *name, unsigned id,
-                                      enum profile_class class)
+__attribute__((noinline)) static struct profile_call *
+new_entry(struct recorder *recorder, const char *name, unsigned id, enum profile_class class)
 {
     int saved = errno;
     struct profile_call *entry = ll_profile_append(&recorder->call_array, sizeof *entry);
