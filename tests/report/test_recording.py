@@ -151,8 +151,8 @@ def test_the_log_decodes_filters_and_folds(debian_mpi):
     )
     assert len(lines) == 101
     assert re.fullmatch(
-        r"rank=1 tid=\d+ MPI_Recv\(buf=0x\w+, count=64, datatype=MPI_DOUBLE, source=MPI_ANY_SOURCE, "
-        r"tag=0, comm=0x\w+, status=\{source=1, tag=0\}\) = 0 \(.*s\)",
+        r"rank=1 tid=\d+ MPI_Recv\(buf=0x\w+, count=64, datatype=MPI_DOUBLE, "
+        r"source=MPI_ANY_SOURCE, tag=0, comm=0x\w+, status=\{source=1, tag=0\}\) = 0 \(.*s\)",
         lines[0],
     )
     assert "MPI_Iprobe x 5000 found nothing" in lines[-1]
