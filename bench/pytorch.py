@@ -78,6 +78,7 @@ def compare(lull: str, runs: int, folder: str) -> None:
         [lull, "run", "--quiet", f"--out={folder and f'{folder}/{i}'}", "--"]
         for i in range(PROCESSES)
     ]
+    plain: list[list[str]] = [[]] * PROCESSES
     sides = [
         [
             subprocess.Popen(
@@ -85,7 +86,7 @@ def compare(lull: str, runs: int, folder: str) -> None:
             )
             for prefix in side
         ]
-        for side in ([[]] * PROCESSES, prefixes)
+        for side in (plain, prefixes)
     ]
     workers = sides[0] + sides[1]
     for name in CYCLES:

@@ -85,7 +85,7 @@ def kind_of(call: str, base: str, name: str, depth: int, constant: bool) -> str:
 def describe(call: str, declaration: str) -> str:
     """'const void *buf' as 'pbuf'."""
     depth = declaration.count("*") + declaration.count("[")
-    words = re.findall(r"[A-Za-z_]\w*", declaration)
+    words: list[str] = re.findall(r"[A-Za-z_]\w*", declaration)
     base, name = words[-2:]
     return kind_of(call, base, name, depth, "const" in words) + name
 

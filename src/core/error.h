@@ -13,7 +13,8 @@ int ll_record_error(int code, const char *format, ...) __attribute__((format(pri
 /* A failure never reads as success, even if errno was not set. */
 static inline int ll_negative(int code)
 {
-    return code > 0 ? -code : -EIO;
+    int negative = -code;
+    return negative < 0 ? negative : -EIO;
 }
 
 #endif

@@ -22,7 +22,7 @@ static void *or_die(void *memory)
 
 void *ll_list_add(void **items, size_t *count, size_t size)
 {
-    if (!(*count & (*count - 1))) /* The room doubles at each power of two. */
+    if (!*items || !(*count & (*count - 1))) /* The room doubles at each power of two. */
         *items = or_die(realloc(*items, (*count ? 2 * *count : 1) * size));
     return memset((char *)*items + (*count)++ * size, 0, size);
 }

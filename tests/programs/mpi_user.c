@@ -27,6 +27,7 @@ static void note(const void *bytes, size_t count)
 {
     uint64_t hash = 1;
     for (size_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): an int as bytes
         hash = hash * 1000003 + ((const unsigned char *)bytes)[i];
     sum += hash;
 }

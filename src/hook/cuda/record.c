@@ -112,7 +112,7 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
         if ((int)record.result || HOOK_CALL(driver->event_record, sample->events[1], launch.stream))
             drop_sample(driver, sample);
         sample->cost = record.start - sample->taken + recorder_now(recorder) - record.end;
-    } else if (sample->events[0] && !cuda_captures &&
+    } else if (driver && sample->events[0] && !cuda_captures &&
                record.end - sample->asked > COLLECTION_PERIOD) {
         collect_sample(driver, sample);
         sample->asked = recorder_now(recorder);

@@ -56,7 +56,8 @@ static void finish(struct line *line)
         if ((unsigned char)line->text[i] < ' ')
             line->text[i] = '?';
     line->text[line->used++] = '\n';
-    if ((room -= (int64_t)line->used) < 0 || write(log_fd, line->text, line->used) < 0)
+    int64_t size = (int64_t)line->used;
+    if (atomic_fetch_sub(&room, size) < size || write(log_fd, line->text, line->used) < 0)
         log_fd = -1;
 }
 
