@@ -3,13 +3,15 @@
 
 #include "core/clock.h"
 #include "core/hash.h"
+#include "hook/params.h"
 
 #include <errno.h>
 
 enum {
     /* Waits past this many on one submission share a key, or each would be a stranger. */
     DISTINCT_WAITS = 8,
-    CALLS_TO_PROVE_BLOCKING = 2,
+    /* In ll_record.long_waits: the last three calls of a kind all blocked. */
+    PROOF_OF_BLOCKING = 7,
 };
 
 void hook_work_add(struct hook_work *work, uint64_t identity, uint64_t size)
@@ -31,11 +33,23 @@ void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waite
     work->waits += work->waits < DISTINCT_WAITS;
 }
 
+/* If the call would not have blocked this time, the work may be waiting for what the program does
+ * next. So Lull waits for at most twice the longest length it has seen, and then wants new proof.
+ */
+static bool outlasts_proof(const struct ll_wait *wait)
+{
+    if (ll_record_outlook(wait->record, (ll_now() - wait->started) / 2, 0).ahead)
+        return false;
+    wait->record->long_waits = 0;
+    return true;
+}
+
 /* Returns true if it left the end of the wait to the runtime. */
 static bool poll(struct ll_waiter *waiter, enum hook_blocking blocking, struct hook_probe *probe)
 {
     while (probe->busy(probe)) {
-        if (hook_mode() == LL_MODE_OFF)
+        if (hook_mode() == LL_MODE_OFF ||
+            (blocking == HOOK_MAY_BLOCK && outlasts_proof(&waiter->wait)))
             return true;
         /* A copy's own time would be mistaken for the work's, so copies are polled to the end. */
         if (blocking == HOOK_SYNCHRONISES && ll_waiter_hand_over(waiter))
@@ -48,13 +62,20 @@ static bool poll(struct ll_waiter *waiter, enum hook_blocking blocking, struct h
 static bool unproven(const struct ll_waiter *waiter, enum hook_blocking blocking)
 {
     const struct ll_record *record = waiter->wait.record;
-    return blocking == HOOK_MAY_BLOCK && (!record || record->count < CALLS_TO_PROVE_BLOCKING);
+    return blocking == HOOK_MAY_BLOCK &&
+           (!record || (record->long_waits & PROOF_OF_BLOCKING) != PROOF_OF_BLOCKING);
 }
 
 word hook_device_wait(struct ll_waiter *waiter, enum hook_blocking blocking,
                       struct hook_probe *probe, struct hook_call *call, const word *args)
 {
     int saved = errno;
+    if (blocking == HOOK_MAY_BLOCK) { /* Whether it blocks depends on the call and its size. */
+        int bytes = hook_param_of_kind(call, HOOK_BYTES);
+        waiter->wait.key =
+            ll_hash(ll_hash(waiter->wait.family, (word)call), bytes < 0 ? 0 : args[bytes]) | 1;
+        waiter->wait.family = 0;
+    }
     bool watched = !ll_waiter_hand_over(waiter) && hook_mode() != LL_MODE_OFF &&
                    !unproven(waiter, blocking) && probe->open(probe);
     if (watched && !poll(waiter, blocking, probe))

@@ -37,6 +37,10 @@ def test_copies_that_do_not_block_are_not_made_to(route):
     assert queries == 0
 
 
+def test_a_copy_that_stops_blocking_does_not_hang():
+    assert summary(both("v13", "copy_stops_blocking")[0]).given_back > 0
+
+
 def test_an_idle_query_loop_sleeps():
     assert summary(both("v13", "query_loop")[0]).given_back > 0
 

@@ -134,7 +134,18 @@ static void copy_without_waiting(void)
     PLAIN(cuMemAllocHost_v2, (void **, size_t))(&pinned, 1);
     launch(NULL, 3600000 * MS);
     note(cu.cuMemcpyDtoHAsync(pinned, 1, 1, NULL));
-    note(cu.cuMemcpyHtoD(1, &byte, 1));
+    note(cu.cuMemcpyHtoD(STAGED, &byte, 1));
+}
+
+/* A kind of copy that has always blocked, until the driver stages one behind a kernel of an hour.
+ */
+static void copy_stops_blocking(void)
+{
+    static int cycle;
+    char byte = 0;
+    int last = ++cycle == CYCLES;
+    launch(NULL, last ? 3600000 * MS : 5 * MS);
+    note(cu.cuMemcpyHtoD(last ? STAGED : BLOCKING, &byte, 1));
 }
 
 static void query_loop(void)
@@ -218,11 +229,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*cycle)(void);
-    } cases[] = {CASE(stream_sync), CASE(event_sync),    CASE(context_sync),
-                 CASE(copy),        CASE(copy_pageable), CASE(copy_without_waiting),
-                 CASE(query_loop),  CASE(working_loop),  CASE(capture),
-                 CASE(bad_handle),  CASE(threads),       CASE(forks),
-                 CASE(on_demand)};
+    } cases[] = {
+        CASE(stream_sync),   CASE(event_sync),           CASE(context_sync), CASE(copy),
+        CASE(copy_pageable), CASE(copy_without_waiting), CASE(query_loop),   CASE(working_loop),
+        CASE(capture),       CASE(bad_handle),           CASE(threads),      CASE(forks),
+        CASE(on_demand),     CASE(copy_stops_blocking)};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) != 0)
             continue;

@@ -121,8 +121,7 @@ int cuCtxSynchronize_v2(void *context) { return spin_until(all_end); }
 WITH_DEFAULT(, , &legacy)
 WITH_DEFAULT(_ptsz, _ptds, &per_thread)
 
-/* Staged, as a small copy from pageable memory is: it does not wait. */
-int cuMemcpyHtoD_v2(uintptr_t to, const void *from, size_t bytes) { return 0; }
+int cuMemcpyHtoD_v2(uintptr_t to, const void *from, size_t bytes) { return to == STAGED ? 0 : synchronize(&legacy); }
 // clang-format on
 
 int cuEventRecord(void *event, void *stream)

@@ -13,6 +13,8 @@ enum {
     NOT_SUPPORTED = 801,
     CAPTURE_INVALIDATED = 901,
 };
+/* Device addresses: a copy to the first returns at once, and one to the second waits. */
+enum { STAGED = 1, BLOCKING };
 #define BAD_STREAM ((void *)0xbad0)
 
 struct standin_counts {
