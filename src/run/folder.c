@@ -38,9 +38,13 @@ static bool holds_profiles(const char *folder)
     return found;
 }
 
-static bool take_lock(int fd, int command, short type)
+/* Two bytes of the lock file. Claimants pass the gate one at a time, so that one that is about to
+ * be refused is never taken for a running sibling. */
+enum lock { GATE, RUNNING };
+
+static bool take_lock(int fd, enum lock lock, int command, short type)
 {
-    return fcntl(fd, command, &(struct flock){.l_type = type}) == 0;
+    return fcntl(fd, command, &(struct flock){.l_type = type, .l_start = lock, .l_len = 1}) == 0;
 }
 
 int ll_folder_claim(const char *folder, char absolute[PATH_MAX])
@@ -52,12 +56,15 @@ int ll_folder_claim(const char *folder, char absolute[PATH_MAX])
     int fd = realpath(folder, absolute) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (fd < 0)
         return ll_fail(errno, "cannot record into %s: %s", folder, strerror(errno));
-    bool first = take_lock(fd, F_OFD_SETLK, F_WRLCK) || (errno != EAGAIN && errno != EACCES);
+    take_lock(fd, GATE, F_OFD_SETLKW, F_WRLCK);
+    bool first =
+        take_lock(fd, RUNNING, F_OFD_SETLK, F_WRLCK) || (errno != EAGAIN && errno != EACCES);
     if (first ? holds_profiles(folder) : !ll_launcher_key()) {
         close(fd);
         return ll_fail(EEXIST, "%s holds %s run; name another folder, or remove this one", folder,
                        first ? "an earlier" : "a running");
     }
-    take_lock(fd, F_OFD_SETLKW, F_RDLCK);
+    take_lock(fd, RUNNING, F_OFD_SETLKW, F_RDLCK);
+    take_lock(fd, GATE, F_OFD_SETLK, F_UNLCK);
     return 0;
 }
