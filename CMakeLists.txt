@@ -22,9 +22,11 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(LULL_PARTS ${PROJECT_BINARY_DIR}/lib/lull)
 
 find_package(Threads REQUIRED)
+include(cmake/Embed.cmake)
 include(cmake/Optional.cmake)
 
 add_subdirectory(src)
+add_subdirectory(apps/audit)
 add_subdirectory(bench)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)

@@ -9,3 +9,11 @@ install(TARGETS gpu-load RUNTIME DESTINATION lib/lull)
 # Shipped as source, to be compiled by whichever MPI the user wants measured.
 configure_file(mpi_load.c ${LULL_PARTS}/mpi_load.c COPYONLY)
 install(FILES mpi_load.c DESTINATION lib/lull)
+
+# Benchmarks of the library's parts, each a folder with its own list.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
+foreach(list IN LISTS lists)
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

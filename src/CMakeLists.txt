@@ -19,15 +19,19 @@ endfunction()
 
 # The library. Threads keep its destructors, so it must never be unloaded.
 lull_sources(engine core job wait)
-add_library(lull-static STATIC ${engine})
-add_library(lull-shared SHARED ${engine})
+lull_sources(library device tune)
+add_library(lull-objects OBJECT ${engine} ${library})
+add_library(lull-static STATIC $<TARGET_OBJECTS:lull-objects>)
+add_library(lull-shared SHARED $<TARGET_OBJECTS:lull-objects>)
+target_link_libraries(lull-static PUBLIC m ${CMAKE_DL_LIBS})
+target_link_libraries(lull-shared PRIVATE m ${CMAKE_DL_LIBS})
 set_target_properties(lull-static lull-shared PROPERTIES OUTPUT_NAME lull)
 set_target_properties(lull-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_options(lull-shared PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lull.map,-z,nodelete)
 
 # The preloaded library. It needs libc alone, and exports nothing of the public API.
-lull_sources(hooks hook hook/cuda hook/opencl hook/mpi hook/record profile)
+lull_sources(hooks hook hook/cuda hook/opencl hook/mpi hook/shmem hook/record profile)
 add_library(lull-hook MODULE ${engine} ${hooks})
 target_compile_definitions(lull-hook PRIVATE LULL_API=)
 target_link_libraries(lull-hook PRIVATE ${CMAKE_DL_LIBS})
@@ -50,7 +54,12 @@ set_source_files_properties(report/html.c PROPERTIES OBJECT_DEPENDS ${page}
 target_include_directories(lull SYSTEM PRIVATE ${LULL_JANSSON_INCLUDE})
 target_link_libraries(lull PRIVATE lull-static ${LULL_JANSSON} m ${CMAKE_DL_LIBS})
 
-foreach(target lull-static lull-shared lull-hook lull)
+file(GLOB parts CONFIGURE_DEPENDS */build.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()
+
+foreach(target lull-objects lull-static lull-shared lull-hook lull)
   lull_setup(${target})
 endforeach()
 

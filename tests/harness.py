@@ -21,7 +21,8 @@ SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 
 def environment(extra=None):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
-    return {**clean, "XDG_CONFIG_HOME": "/nonexistent", **(extra or {})}
+    folders = {"XDG_CONFIG_HOME": "/nonexistent", "LULL_CACHE": str(BUILD / "tests/cache")}
+    return {**clean, **folders, **(extra or {})}
 
 
 def start(*command, env=None, **options):

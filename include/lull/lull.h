@@ -5,7 +5,7 @@
 #ifndef LULL_LULL_H
 #define LULL_LULL_H
 
-#define LULL_VERSION "0.1.0"
+#define LULL_VERSION "0.2.0"
 
 #ifndef LULL_API
 #define LULL_API __attribute__((visibility("default")))

@@ -136,6 +136,7 @@ int ll_config_check_spelling(void)
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
         struct ll_suggestion near = {.typed = name + prefix};
         ll_suggest(&near, "CONFIG");
+        ll_suggest(&near, "CACHE");
         for (int id = 0; id < LL_SETTING_COUNT; id++)
             ll_suggest(&near, ll_setting_table[id].variable + prefix);
         if (near.best && strcmp(near.best, near.typed) != 0)

@@ -1,0 +1,19 @@
+/* Files that Lull keeps between runs. Losing them costs time and nothing else. */
+#ifndef LULL_CORE_STORE_H
+#define LULL_CORE_STORE_H
+
+#include <limits.h>
+#include <stddef.h>
+
+/* Makes the folder `kind` in $LULL_CACHE, $XDG_CACHE_HOME/lull or ~/.cache/lull, readable by its
+ * owner alone. Returns -ENOENT if LULL_CACHE is "off" or there is no home. */
+int ll_store_folder(const char *kind, char path[PATH_MAX]);
+
+/* Reads a whole file into memory that the caller frees, with a NUL after it.
+ * Returns -EFBIG past `limit` bytes. */
+int ll_store_read(const char *path, size_t limit, char **data, size_t *size);
+
+/* Replaces a file in one step: readers see the old content or the new. */
+int ll_store_write(const char *path, const void *data, size_t size);
+
+#endif
