@@ -75,8 +75,8 @@ static unsigned search(struct trial *trial, const struct audit_block *block,
 {
     const struct audit_format *format = trial->format;
     const struct audit_searcher *searcher = trial->device ? format->device : format->cpu;
-    struct audit_targets targets = {hash->salt,        hash->digest, hash->salt_size,
-                                    hash->digest_size, 1,            ++trial->edition};
+    struct audit_targets targets = {hash->salt, hash->digest,    hash->salt_size, hash->digest_size,
+                                    1,          ++trial->edition};
     struct audit_shape shape = {0};
     assert_works(searcher->prepare(trial->state, block, &targets, &shape));
 

@@ -70,8 +70,8 @@ LULL_FUNCTION void transpose_pairs(vector *v)
 }
 
 /* Sets `out` to the RFC's G(x, y) XOR `old`. Fetches `wanted` into the cache meanwhile. */
-static void compress(union block *out, const union block *x, const union block *y, const union block *old,
-                     const union block *wanted)
+static void compress(union block *out, const union block *x, const union block *y,
+                     const union block *old, const union block *wanted)
 {
     union block rows, kept;
     vector v[16];

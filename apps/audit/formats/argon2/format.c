@@ -66,7 +66,9 @@ static int read_costs(const char **text, struct argon2_costs *costs)
         return audit_fail(EINVAL, "the costs must be whole numbers, with a $ after the last");
     if (!costs->memory_kib || !costs->passes || !costs->lanes)
         return audit_fail(EINVAL, "the cost %s is missing",
-                          !costs->memory_kib ? "m" : !costs->passes ? "t" : "p");
+                          !costs->memory_kib ? "m"
+                          : !costs->passes   ? "t"
+                                             : "p");
     if (costs->memory_kib < MIN_LANE_KIB * costs->lanes)
         return audit_fail(EINVAL, "the memory cost m must be at least %u for p=%u",
                           MIN_LANE_KIB * costs->lanes, costs->lanes);

@@ -15,7 +15,7 @@ int audit_field_number(const char **text, const char *name, uint32_t least, uint
 
 struct audit_field {
     const char *name;
-    char end; /* what follows the field, if the text does not end there */
+    char end;             /* what follows the field, if the text does not end there */
     uint32_t least, most; /* bytes */
 };
 

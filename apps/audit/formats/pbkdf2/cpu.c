@@ -1,6 +1,6 @@
 /* Searches PBKDF2-HMAC-SHA512 on one CPU thread. */
-#include "formats/pbkdf2/pbkdf2.h"
 #include "formats/common/lookup.h"
+#include "formats/pbkdf2/pbkdf2.h"
 
 #include <endian.h>
 

@@ -1,6 +1,6 @@
 /* The PBKDF2-HMAC-SHA512 format: its hash lines and known answers. */
-#include "formats/kdf/fields.h"
 #include "formats/common/hex.h"
+#include "formats/kdf/fields.h"
 #include "formats/pbkdf2/pbkdf2.h"
 
 #include <stdio.h>
@@ -81,7 +81,10 @@ static int compute(struct audit_hash *hash, const uint16_t *units, uint32_t leng
 }
 
 static const struct audit_known_answer known[] = {
-    {"$pbkdf2-hmac-sha512$10.7365612073616c74.9c6ed0d4451e25e469ffaa992e510957ef90255817ef8d030a08a9d2ce92aed2fd4dc67df1fa1e76413e65b801e4a540be156245aa7afc90bcc86ba38085d92a", "lullaby"},
+    {"$pbkdf2-hmac-sha512$10.7365612073616c74."
+     "9c6ed0d4451e25e469ffaa992e510957ef90255817ef8d030a08a9d2ce92aed2fd4dc67df1fa1e76413e65b801e4a"
+     "540be156245aa7afc90bcc86ba38085d92a",
+     "lullaby"},
     {"$pbkdf2-hmac-sha512$1.726f636b2073616c74.25a231a3d2b6acc95397071288a70046", ""},
     {NULL, NULL},
 };
@@ -97,6 +100,8 @@ const struct audit_format audit_pbkdf2 = {
     .print = print,
     .compute = compute,
     .known = known,
-    .benchmark = "$pbkdf2-hmac-sha512$1000.62656e63686d61726b.570d7ccf616a1edb6ffb404f40a40823f8ba369ff281277fa256197d516ae67a59404601f2f74ad5300c94526c10db7e21d252bc6f269914fbfb7219b3c2b100",
+    .benchmark = "$pbkdf2-hmac-sha512$1000.62656e63686d61726b."
+                 "570d7ccf616a1edb6ffb404f40a40823f8ba369ff281277fa256197d516ae67a59404601f2f74ad53"
+                 "00c94526c10db7e21d252bc6f269914fbfb7219b3c2b100",
     .cpu = &audit_pbkdf2_cpu,
 };

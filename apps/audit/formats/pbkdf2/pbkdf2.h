@@ -46,7 +46,8 @@ void audit_pbkdf2_begin(const struct pbkdf2_message *message, const struct audit
 void audit_pbkdf2_derive(const struct pbkdf2_salt *salt, const struct audit_password *password,
                          uint8_t *key);
 
-/* Does further rounds on a vector's width of chains, and updates only the first word of each sum. */
+/* Does further rounds on a vector's width of chains, and updates only the first word of each sum.
+ */
 typedef void pbkdf2_rounds_fn(struct pbkdf2_chain *chains, uint32_t rounds);
 AUDIT_SIMD_DECLARE(pbkdf2_rounds_fn, audit_pbkdf2_rounds);
 
