@@ -12,7 +12,7 @@ endif()
 function(lull_unit_test source)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source} ${ARGN})
-  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE lull-static ${LULL_CMOCKA})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT

@@ -57,7 +57,7 @@ LULL_API void lull_device_close(struct lull_device *device);
 LULL_API int lull_device_describe(const struct lull_device *device, struct lull_device_info *info);
 
 /* Memory that no process uses now. Where the driver cannot say: the whole, less this device's
- * buffers. */
+ * buffers. A `device` of NULL means the host, within this process's cgroup. */
 LULL_API int lull_device_free_bytes(struct lull_device *device, uint64_t *bytes);
 
 /* Device memory, not cleared. Some drivers find it only at the first launch that uses it. */

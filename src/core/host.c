@@ -1,4 +1,4 @@
-/* How much processor this process may use. */
+/* How much processor and memory this process may use. */
 #include "core/host.h"
 
 #include "core/text.h"
@@ -34,8 +34,36 @@ static double quota_of(const char *folder)
     return period > 0 ? quota / period : 0;
 }
 
+static int64_t field(const char *text, const char *name)
+{
+    const char *at = strstr(text, name);
+    return at ? strtoll(at + strlen(name), NULL, 10) : 0;
+}
+
+/* Files that the group has read count as used, but give way to a program's own memory. */
+static double room_of(const char *folder)
+{
+    static const char *const versions[][3] = {
+        {"memory.max", "memory.current", "\ninactive_file"},
+        {"memory.limit_in_bytes", "memory.usage_in_bytes", "\ntotal_inactive_file"}};
+    char text[4096];
+    double most, used;
+    for (int v = 0; v < 2; v++) {
+        if (!read_in(folder, versions[v][0], text, sizeof text) || !ll_parse_decimal(text, &most) ||
+            !read_in(folder, versions[v][1], text, sizeof text) || !ll_parse_decimal(text, &used))
+            continue;
+        if (read_in(folder, "memory.stat", text, sizeof text))
+            used -= (double)field(text, versions[v][2]);
+        return most > used ? most - used : 1;
+    }
+    return 0;
+}
+
+/* The lowest value, other than 0, that a group or any above it has. */
 struct limit {
-    double quota;
+    const char *controller;
+    double (*read)(const char *folder);
+    double value;
     char folder[PATH_MAX];
 };
 
@@ -44,10 +72,10 @@ static void tighten(struct limit *limit, const char *root, const char *mount, ch
 {
     for (;;) {
         char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%s%s%s", root, mount, group);
-        double quota = quota_of(folder);
-        if (quota > 0 && (limit->quota <= 0 || quota < limit->quota)) {
-            limit->quota = quota;
+        snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, mount, group);
+        double value = limit->read(folder);
+        if (value > 0 && (limit->value <= 0 || value < limit->value)) {
+            limit->value = value;
             memcpy(limit->folder, folder, sizeof folder);
         }
         char *slash = strrchr(group, '/');
@@ -57,17 +85,16 @@ static void tighten(struct limit *limit, const char *root, const char *mount, ch
     }
 }
 
-static bool lists_cpu(char *controllers)
+static bool lists(char *controllers, const char *wanted)
 {
     for (char *name; (name = strsep(&controllers, ","));)
-        if (!strcmp(name, "cpu"))
+        if (!strcmp(name, wanted))
             return true;
     return false;
 }
 
 static void find_limit(struct limit *limit, const char *root)
 {
-    limit->quota = 0;
     char text[4096], *rest = text;
     if (!read_in(root, "proc/self/cgroup", text, sizeof text))
         return;
@@ -77,31 +104,25 @@ static void find_limit(struct limit *limit, const char *root)
         if (!line)
             continue;
         if (!*controllers)
-            tighten(limit, root, "/sys/fs/cgroup", line);
-        else if (lists_cpu(controllers))
-            tighten(limit, root, "/sys/fs/cgroup/cpu", line);
+            tighten(limit, root, "", line);
+        else if (lists(controllers, limit->controller))
+            tighten(limit, root, limit->controller, line);
     }
 }
 
 double ll_host_quota(const char *root)
 {
-    struct limit limit;
+    struct limit limit = {.controller = "cpu", .read = quota_of};
     find_limit(&limit, root);
-    return limit.quota;
-}
-
-static int64_t field(const char *text, const char *name)
-{
-    const char *at = strstr(text, name);
-    return at ? strtoll(at + strlen(name), NULL, 10) : 0;
+    return limit.value;
 }
 
 struct ll_throttling ll_host_throttling(const char *root)
 {
-    struct limit limit;
+    struct limit limit = {.controller = "cpu", .read = quota_of};
     char text[1024] = "";
     find_limit(&limit, root);
-    if (limit.quota > 0)
+    if (limit.value > 0)
         read_in(limit.folder, "cpu.stat", text, sizeof text);
     return (struct ll_throttling){field(text, "nr_throttled"),
                                   field(text, "throttled_time") +
@@ -115,4 +136,16 @@ int ll_host_cores(void)
         return CPU_COUNT(&set);
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (int)online : 1;
+}
+
+uint64_t ll_host_free_memory(const char *root)
+{
+    struct limit limit = {.controller = "memory", .read = room_of};
+    find_limit(&limit, root);
+    char text[4096] = "";
+    read_in(root, "proc/meminfo", text, sizeof text);
+    uint64_t available = (uint64_t)field(text, "MemAvailable:") * 1024;
+    if (!available)
+        available = (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return limit.value > 0 && limit.value < (double)available ? (uint64_t)limit.value : available;
 }

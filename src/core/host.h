@@ -1,4 +1,4 @@
-/* How much processor this process may use. */
+/* How much processor and memory this process may use. */
 #ifndef LULL_CORE_HOST_H
 #define LULL_CORE_HOST_H
 
@@ -16,5 +16,8 @@ struct ll_throttling ll_host_throttling(const char *root);
 
 /* The cores in this thread's affinity mask. */
 int ll_host_cores(void);
+
+/* The bytes that this process could still take without swapping or passing a cgroup's limit. */
+uint64_t ll_host_free_memory(const char *root);
 
 #endif

@@ -1,0 +1,11 @@
+/* The OpenCL back end of a build that had no OpenCL headers. */
+#include "device/backend.h"
+
+#include "core/error.h"
+
+static int count(void)
+{
+    return ll_fail(ENODEV, "Lull was built without OpenCL's headers");
+}
+
+const struct ll_backend ll_opencl_backend = {.name = "opencl", .count = count};
