@@ -1,0 +1,5 @@
+foreach(name sizing_search_test sizing_faults_test sizing_cache_test)
+  lull_unit_test(${name}.c cases.c simulated_device.c simulated_clock.c)
+  target_include_directories(${name} PRIVATE ..)
+  target_link_options(${name} PRIVATE LINKER:--wrap=clock_gettime)
+endforeach()
