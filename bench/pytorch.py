@@ -1,19 +1,16 @@
 #!/usr/bin/env python3
-"""PyTorch loops without and with `lull run`, in interleaved turns. Needs PyTorch and a GPU.
+"""PyTorch loops without and with `lull run`, in interleaved turns. Needs PyTorch and a GPU."""
 
-Usage: bench/pytorch.py LULL [RUNS [FOLDER]]
-
-With FOLDER, Lull also records profiles into it.
-"""
-
+import argparse
 import random
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from typing import TypeAlias
 
-PROCESSES = 3
+Worker: TypeAlias = "subprocess.Popen[str]"
 CYCLES = {"item-13ms": 25, "cpu-13ms": 15, "query-13ms": 10, "item-2ms": 100, "train": 300}
 
 
@@ -64,53 +61,66 @@ def serve() -> None:
         print(wall / count, cpu / wall, total, flush=True)
 
 
-def take_turn(worker: "subprocess.Popen[str]", name: str) -> list[float]:
+def take_turn(worker: Worker, name: str) -> list[float]:
     """One answer from a worker."""
     assert worker.stdin and worker.stdout
     print(name, file=worker.stdin, flush=True)
     return [float(word) for word in worker.stdout.readline().split()]
 
 
-def compare(lull: str, runs: int, folder: str) -> None:
-    """Print medians. Each side has several processes, since two alike can differ by over 1%."""
+def start_workers(lull: str, processes: int, folder: str) -> tuple[list[Worker], list[Worker]]:
+    """The stock side and Lull's, started in turns."""
     command = [sys.executable, __file__, "--serve"]
-    prefixes = [
-        [lull, "run", "--quiet", f"--out={folder and f'{folder}/{i}'}", "--"]
-        for i in range(PROCESSES)
-    ]
-    plain: list[list[str]] = [[]] * PROCESSES
-    sides = [
-        [
-            subprocess.Popen(
-                prefix + command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-            )
-            for prefix in side
-        ]
-        for side in (plain, prefixes)
-    ]
-    workers = sides[0] + sides[1]
-    for name in CYCLES:
-        rows = []
-        for _ in range(runs + 1):
-            answers = {w: take_turn(w, name) for w in random.sample(workers, len(workers))}
-            if len({answer[2] for answer in answers.values()}) != 1:
-                sys.exit(f"{name} gave another result under Lull")
-            stock, lulled = (
-                [statistics.median(answers[w][field] for w in side) for field in (0, 1)]
-                for side in sides
-            )
-            rows.append((stock[0], stock[0] / lulled[0], stock[1], lulled[1]))
-        cycle, speed, stock_cpu, lull_cpu = map(statistics.median, zip(*rows[1:], strict=True))
-        print(f"{name:11} {cycle * 1e3:7.3f} ms  speed {speed:.2%}", end="  ")
-        print(f"CPU {stock_cpu:.1%} -> {lull_cpu:.1%}", flush=True)
-    for worker in workers:
+    sides: tuple[list[Worker], list[Worker]] = ([], [])
+    for i in range(processes):
+        under_lull = [lull, "run", "--quiet", f"--out={folder and f'{folder}/{i}'}", "--"]
+        for side, prefix in zip(sides, ([], under_lull), strict=True):
+            pipe = subprocess.PIPE
+            side.append(subprocess.Popen(prefix + command, stdin=pipe, stdout=pipe, text=True))
+    return sides
+
+
+def measure(workers: list[Worker], name: str, runs: int) -> dict[Worker, list[float]]:
+    """Each worker's median seconds a cycle and cores used, after one turn to warm up."""
+    turns = []
+    for _ in range(runs + 1):
+        turns.append({w: take_turn(w, name) for w in random.sample(workers, len(workers))})
+        if len({answer[2] for answer in turns[-1].values()}) != 1:
+            sys.exit(f"{name} gave another result under Lull")
+    return {
+        w: [statistics.median(turn[w][field] for turn in turns[1:]) for field in (0, 1)]
+        for w in workers
+    }
+
+
+def compare(options: argparse.Namespace) -> None:
+    """Print means over processes, with the standard error: two alike can differ by over 1%."""
+    sides = start_workers(options.lull, options.processes, options.folder)
+    for name in options.cases.split(","):
+        medians = measure(sides[0] + sides[1], name, options.runs)
+        times = [[medians[w][0] for w in side] for side in sides]
+        stock, lulled = map(statistics.mean, times)
+        error = (sum(map(statistics.variance, times)) / options.processes) ** 0.5 / stock
+        stock_cpu, lull_cpu = (statistics.mean(medians[w][1] for w in side) for side in sides)
+        print(f"{name:11} {stock * 1e3:7.3f} ms  speed {stock / lulled:.2%} +- {error:.2%}", end="")
+        print(f"  CPU {stock_cpu:.1%} -> {lull_cpu:.1%}", flush=True)
+    for worker in sides[0] + sides[1]:
         worker.communicate()
+
+
+def main() -> None:
+    """Read the command line."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lull")
+    parser.add_argument("runs", nargs="?", type=int, default=7)
+    parser.add_argument("folder", nargs="?", default="", help="record profiles into it")
+    parser.add_argument("--processes", type=int, default=3, help="on each side; 2 or more")
+    parser.add_argument("--cases", default=",".join(CYCLES))
+    compare(parser.parse_args())
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["--serve"]:
         serve()
-    elif len(sys.argv) in (2, 3, 4):
-        compare(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 7, "".join(sys.argv[3:]))
     else:
-        sys.exit(__doc__)
+        main()

@@ -68,6 +68,9 @@ struct ll_binary {
     char *symbol; /* the compiler's name for lull_source.entry, or NULL */
 };
 
+/* In the text, this ends what Lull put before the caller's source. */
+#define LL_SOURCE_MARK "#line 1\n"
+
 struct ll_compilation {
     const char *name, *text, *entry;
     const char *const *options;

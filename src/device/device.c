@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const struct ll_backend *const backends[] = {&ll_cuda_backend, &ll_opencl_backend};
+static const struct ll_backend *const backends[] = {&ll_cuda_backend, &ll_opencl_backend, NULL};
 
 static int describe(const struct ll_backend *backend, int index, struct lull_device_info *info)
 {
@@ -20,7 +20,7 @@ static int describe(const struct ll_backend *backend, int index, struct lull_dev
 
 static int find_nth(size_t nth, const struct ll_backend **backend, int *index)
 {
-    for (size_t i = 0; i < LL_COUNT(backends); i++) {
+    for (size_t i = 0; backends[i]; i++) {
         size_t count = (size_t)ll_max(backends[i]->count(), 0);
         if (nth < count) {
             *backend = backends[i];
@@ -37,7 +37,7 @@ static int find_named(const char *id, const struct ll_backend **backend, int *in
     size_t length = strcspn(id, ":");
     int64_t number = 0;
     *backend = NULL;
-    for (size_t i = 0; i < LL_COUNT(backends); i++)
+    for (size_t i = 0; backends[i]; i++)
         if (strlen(backends[i]->name) == length && !strncasecmp(id, backends[i]->name, length))
             *backend = backends[i];
     if (!*backend || (id[length] && !ll_parse_integer(id + length + 1, 0, INT32_MAX, &number)))

@@ -57,7 +57,7 @@ static int write_text(FILE *out, const struct lull_device *device, const struct 
                 (*define)[length] ? *define + length + 1 : "1");
     }
     const char *text = source->text;
-    fprintf(out, "#line 1\n%s\n", !strncmp(text, "\xef\xbb\xbf", 3) ? text + 3 : text);
+    fprintf(out, LL_SOURCE_MARK "%s\n", !strncmp(text, "\xef\xbb\xbf", 3) ? text + 3 : text);
     return 0;
 }
 

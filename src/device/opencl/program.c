@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int build(struct lull_program *program, const char *options)
 {
@@ -21,6 +22,26 @@ static char *build_log(const struct lull_program *program)
     if (log)
         ll_cl.GetProgramBuildInfo(program->handle, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     return log;
+}
+
+/* NVIDIA's compiler ignores "#line", so it counts the lines that Lull put before the source. */
+static void renumber(char *log, const char *text)
+{
+    static const char file[] = "<kernel>:";
+    const char *source = strstr(text, LL_SOURCE_MARK);
+    long added = 1;
+    for (const char *c = text; source && c < source; c++)
+        added += *c == '\n';
+    for (char *at = log, *end; source && (at = strstr(at, file));) {
+        at += strlen(file);
+        long line = strtol(at, &end, 10);
+        if (line <= added)
+            continue;
+        char digits[24];
+        int length = snprintf(digits, sizeof digits, "%ld", line - added);
+        memcpy(at, digits, length);
+        memmove(at + length, end, strlen(end) + 1);
+    }
 }
 
 static void take_binary(const struct lull_program *program, struct ll_binary *binary)
@@ -61,6 +82,8 @@ int ll_opencl_compile(struct lull_program *program, const struct ll_compilation 
     int status = options ? build(program, options) : ll_fail(ENOMEM, "no memory for the options");
     free(options);
     *compilation->log = build_log(program);
+    if (*compilation->log && program->device->info.nvidia_arch)
+        renumber(*compilation->log, text);
     /* PoCL keeps its own cache, and compiles every kernel once more when asked for a binary. */
     if (!status && !program->device->info.is_cpu)
         take_binary(program, binary);
