@@ -17,9 +17,6 @@ target_include_directories(audit-test-helpers PUBLIC ..)
 target_link_libraries(audit-test-helpers PUBLIC audit ${LULL_CMOCKA} ${LULL_CRYPT} ${LULL_ARGON2}
                                                 ${LULL_CRYPTO})
 
-# Until the device layer is implemented.
-target_link_options(audit-test-helpers PUBLIC -no-pie LINKER:--unresolved-symbols=ignore-all)
-
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
   lull_unit_test(${source})

@@ -211,8 +211,7 @@ static void search_stretch(struct trial *trial, uint64_t cut)
         assert_true(effort.computed >= stop - at);
         at = stop;
     }
-    if (buffer)
-        lull_buffer_destroy(buffer);
+    lull_buffer_destroy(buffer);
 }
 
 static void expect_report(const struct trial *trial, uint64_t index)
