@@ -121,6 +121,11 @@ LULL_API const char *lull_compiler_log(void);
 LULL_API int lull_program_kernel(struct lull_program *program, const char *name,
                                  struct lull_kernel **kernel);
 
+/* Writes a native CUDA program's __constant__ or __device__ variable, as lull_buffer_write() does
+ * a buffer. Returns -ENOENT for an unknown name, and -ENOTSUP on OpenCL, which has none. */
+LULL_API int lull_program_write(struct lull_stream *stream, struct lull_program *program,
+                                const char *name, const void *from, size_t bytes);
+
 struct lull_kernel_info {
     size_t size;        /* set to sizeof(struct lull_kernel_info) before the call */
     uint64_t identity;  /* a hash of the kernel's name, source and options */
@@ -131,7 +136,8 @@ struct lull_kernel_info {
 };
 LULL_API int lull_kernel_describe(const struct lull_kernel *kernel, struct lull_kernel_info *info);
 
-/* A buffer, or else a value, which is copied at the launch. */
+/* A buffer; or else a value, which is copied at the launch; or, with neither, that many bytes for
+ * a native OpenCL kernel's __local parameter. */
 struct lull_argument {
     const struct lull_buffer *buffer;
     const void *value;

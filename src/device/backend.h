@@ -127,6 +127,8 @@ struct ll_backend {
                    struct ll_binary *binary);
     int (*load)(struct lull_program *program, const struct ll_binary *binary);
     void (*unload)(struct lull_program *program);
+    /* Fills in the address and size of a variable. May be NULL. */
+    int (*variable)(struct lull_program *program, const char *name, struct lull_buffer *buffer);
     int (*kernel_create)(struct lull_program *program, const char *symbol,
                          struct lull_kernel *kernel);
     void (*kernel_destroy)(struct lull_kernel *kernel); /* may be NULL */

@@ -261,6 +261,14 @@ static void unload(struct lull_program *program)
     IN_CONTEXT(program->device, unload(program->handle));
 }
 
+static int find_variable(struct lull_program *program, const char *name, struct lull_buffer *buffer)
+{
+    size_t bytes = 0;
+    int status = CHECKED(program->device, variable(&buffer->handle, &bytes, program->handle, name));
+    buffer->bytes = bytes;
+    return status;
+}
+
 static uint32_t kernel_attribute(const struct lull_kernel *kernel, int name)
 {
     int value = 0;
@@ -319,5 +327,6 @@ const struct ll_backend ll_cuda_backend = {
     .compile = compile,
     .load = load,
     .unload = unload,
+    .variable = find_variable,
     .kernel_create = kernel_create,
 };

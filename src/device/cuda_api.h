@@ -70,6 +70,7 @@ enum { LL_CUDA_CONSTANTS(LL_CUDA_CONSTANT) };
     X(load, cuModuleLoadData, void **, const void *)                                              \
     X(unload, cuModuleUnload, void *)                                                             \
     X(function, cuModuleGetFunction, void **, void *, const char *)                               \
+    X(variable, cuModuleGetGlobal_v2, void **, size_t *, void *, const char *)                    \
     X(function_get, cuFuncGetAttribute, int *, int, void *)                                       \
     X(function_set, cuFuncSetAttribute, void *, int, int)
 

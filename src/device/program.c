@@ -227,6 +227,18 @@ int lull_program_kernel(struct lull_program *program, const char *name, struct l
     return 0;
 }
 
+int lull_program_write(struct lull_stream *stream, struct lull_program *program, const char *name,
+                       const void *from, size_t bytes)
+{
+    struct lull_buffer variable = {.device = program->device};
+    if (!program->device->backend->variable)
+        return ll_fail(ENOTSUP, "only CUDA programs have variables to write");
+    int status = program->device->backend->variable(program, name, &variable);
+    if (!status)
+        status = lull_buffer_write(stream, &variable, 0, from, bytes);
+    return status ? ll_fail(-status, "cannot write '%.100s': %s", name, lull_error()) : 0;
+}
+
 int lull_kernel_describe(const struct lull_kernel *kernel, struct lull_kernel_info *info)
 {
     return ll_sized_write(info, &kernel->info, sizeof kernel->info, "lull_kernel_info");

@@ -131,7 +131,8 @@ static int check_arguments(const struct lull_kernel *kernel, const struct lull_l
     for (size_t i = 0; i < launch->argument_count; i++) {
         const struct lull_argument *argument = &launch->arguments[i];
         size_t bytes = argument->buffer ? sizeof(void *) : argument->bytes;
-        if (argument->buffer ? argument->buffer->device != kernel->device : !argument->value)
+        if (argument->buffer ? argument->buffer->device != kernel->device
+                             : !argument->value && kernel->device->info.api != LULL_DEVICE_OPENCL)
             return ll_fail(EINVAL, "argument %zu of %s is neither a value nor a buffer on %s",
                            i + 1, kernel->name, kernel->device->info.id);
         if (kernel->argument_bytes[i] && bytes != kernel->argument_bytes[i])

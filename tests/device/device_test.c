@@ -5,6 +5,7 @@
 #include <lull/device.h>
 #include <lull/wait.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -180,6 +181,27 @@ TEST(a_native_kernel_is_found_by_its_plain_name_also_from_the_cache)
     assert_between(facts[1].max_group, 1, info.max_group);
 }
 
+TEST(native_kernels_take_constants_on_cuda_and_local_memory_on_opencl)
+{
+    bool cuda = info.api == LULL_DEVICE_CUDA;
+    struct lull_source text = {.size = sizeof text, .language = LULL_NATIVE, .entry = "f"};
+    text.text = cuda ? "__constant__ int c; __global__ void f(int *p) { *p = c; }"
+                     : "kernel void f(global int *p, local int *l) { l[1] = 42; *p = l[1]; }";
+    struct lull_program *native;
+    struct lull_kernel *kernel;
+    int answer = 42, got = 0;
+    struct lull_argument arguments[] = {{.buffer = buffer}, {.bytes = 8}};
+    struct lull_launch shape = {sizeof shape, {1}, {1}, arguments, cuda ? 1 : 2};
+    assert_ok(lull_program_build(device, &text, &native));
+    assert_ok(lull_program_kernel(native, "f", &kernel));
+    assert_int_equal(lull_program_write(stream, native, "c", &answer, 4), cuda ? 0 : -ENOTSUP);
+    assert_ok(lull_launch(stream, kernel, &shape));
+    assert_ok(lull_buffer_read(stream, buffer, 0, &got, sizeof got));
+    assert_ok(lull_stream_wait(stream, 0));
+    assert_int_equal(got, answer);
+    lull_program_destroy(native);
+}
+
 TEST(free_memory_falls_with_a_buffer)
 {
     const uint64_t bytes = 256 << 20;
@@ -228,6 +250,7 @@ int main(void)
         cmocka_unit_test(bad_requests_are_refused_and_leave_the_device_usable),
         cmocka_unit_test(a_compile_error_comes_with_its_line_and_the_log),
         cmocka_unit_test(a_native_kernel_is_found_by_its_plain_name_also_from_the_cache),
+        cmocka_unit_test(native_kernels_take_constants_on_cuda_and_local_memory_on_opencl),
         cmocka_unit_test(free_memory_falls_with_a_buffer),
         cmocka_unit_test(another_thread_can_use_the_device),
         cmocka_unit_test(names_and_struct_sizes_are_checked),

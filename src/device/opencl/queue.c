@@ -93,11 +93,10 @@ static int fill_buffer(struct lull_stream *stream, const struct lull_buffer *buf
 static int launch_kernel(struct lull_stream *stream, const struct lull_kernel *kernel,
                          const struct lull_launch *launch)
 {
-    /* Drivers report this as they do a crash, or abort. */
-    if (kernel->info.shared_bytes > stream->device->info.shared_bytes)
-        return ll_fail(EINVAL, "it declares more shared memory than a group can have");
+    uint64_t shared = kernel->info.shared_bytes;
     for (cl_uint i = 0; i < launch->argument_count; i++) {
         const struct lull_argument *argument = &launch->arguments[i];
+        shared += argument->buffer || argument->value ? 0 : argument->bytes;
         int status = ll_opencl_check(
             argument->buffer
                 ? ll_cl.SetKernelArg(kernel->handle, i, sizeof(cl_mem), &argument->buffer->handle)
@@ -105,6 +104,9 @@ static int launch_kernel(struct lull_stream *stream, const struct lull_kernel *k
         if (status)
             return ll_fail(-status, "argument %u: %s", i + 1, lull_error());
     }
+    /* Drivers report this as they do a crash, or abort. */
+    if (shared > stream->device->info.shared_bytes)
+        return ll_fail(EINVAL, "it needs more shared memory than a group can have");
     const size_t items[] = {launch->items[0], launch->items[1], launch->items[2]};
     const size_t group[] = {launch->group[0], launch->group[1], launch->group[2]};
     return submitted(stream, ll_cl.EnqueueNDRangeKernel(stream->handle, kernel->handle, 3, NULL,
