@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
 file(STRINGS include/lull/lull.h version_line REGEX "define LULL_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(lull VERSION ${version} LANGUAGES C)
+project(lull VERSION ${version} LANGUAGES C
+        DESCRIPTION "make GPU and MPI programs wait cheaply at full speed")
 
 option(LULL_WERROR "Treat warnings in Lull's own source as errors" OFF)
 option(LULL_TESTS "Build the tests, if cmocka is there" ${PROJECT_IS_TOP_LEVEL})
@@ -35,7 +36,5 @@ if(LULL_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(PROJECT_IS_TOP_LEVEL)
-  include(CPack)
-endif()
+add_subdirectory(packaging)
 lull_list_left_out()

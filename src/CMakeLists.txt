@@ -63,7 +63,14 @@ foreach(target lull-objects lull-static lull-shared lull-hook lull)
   lull_setup(${target})
 endforeach()
 
-install(TARGETS lull lull-static lull-shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib
-        ARCHIVE DESTINATION lib)
+# A project that fetches Lull uses the names that an installed Lull has.
+add_library(lull::lull ALIAS lull-shared)
+add_library(lull::static ALIAS lull-static)
+add_executable(lull::program ALIAS lull)
+set_target_properties(lull-shared PROPERTIES EXPORT_NAME lull)
+set_target_properties(lull-static PROPERTIES EXPORT_NAME static)
+set_target_properties(lull PROPERTIES EXPORT_NAME program)
+install(TARGETS lull lull-static lull-shared EXPORT lull RUNTIME DESTINATION bin
+        LIBRARY DESTINATION lib ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS lull-hook LIBRARY DESTINATION lib/lull)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lull DESTINATION include)

@@ -1,0 +1,43 @@
+# What an install holds besides programs and libraries, and the packages that CPack makes.
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(lullConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT lull FILE lullTargets.cmake NAMESPACE lull:: DESTINATION lib/cmake/lull)
+install(FILES lullConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/lullConfigVersion.cmake
+        DESTINATION lib/cmake/lull)
+
+configure_file(lull.pc.in lull.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lull.pc DESTINATION lib/pkgconfig)
+
+install(FILES ../README.md ../LICENSE DESTINATION share/doc/lull)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/lull PATTERN __pycache__ EXCLUDE)
+
+function(lull_help_files program summary)
+  install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program})
+  if(CMAKE_CROSSCOMPILING OR LULL_SANITIZE)
+    return()
+  endif()
+  set(pages ${CMAKE_CURRENT_BINARY_DIR}/man-${program})
+  add_custom_command(OUTPUT ${pages}/${program}.1 DEPENDS ${program} man_pages.sh VERBATIM
+                     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man_pages.sh ${pages}
+                             $<TARGET_FILE:${program}> ${summary})
+  add_custom_target(man-${program} ALL DEPENDS ${pages}/${program}.1)
+  install(DIRECTORY ${pages}/ DESTINATION share/man/man1)
+endfunction()
+if(TARGET lull)
+  lull_help_files(lull ${PROJECT_DESCRIPTION})
+endif()
+if(TARGET lull-audit)
+  lull_help_files(lull-audit "find weak passwords in hash files that you may test")
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_PACKAGE_CONTACT "The Lull project")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.34)")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libhwloc15)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libfabric1")
+  include(CPack)
+endif()
