@@ -79,7 +79,7 @@ LULL_API int lull_remote_close(struct lull_remote *remote);
 LULL_API int lull_remote_rank(const struct lull_remote *remote);
 LULL_API int lull_remote_ranks(const struct lull_remote *remote);
 
-/* This rank's region, aligned to 64 bytes. Read what peers wrote after a barrier or a wait. */
+/* This rank's region, aligned for any integer. Read what peers wrote after a barrier or a wait. */
 LULL_API void *lull_remote_region(const struct lull_remote *remote);
 
 /* What was chosen. The text lives as long as `remote`. */

@@ -1,0 +1,266 @@
+/* Posting operations on libfabric, a window at a time.
+ *
+ * Where atomics are ordered, an update goes without a word back, and the quiet flushes its peer
+ * with one fetch. Elsewhere it completes on delivery. The first is also the only safe way on shm
+ * in libfabric 1.17, where updates that ask for completion on delivery corrupt later ones. */
+#include "remote/fabric/fabric.h"
+
+#include "core/clock.h"
+#include "remote/wait.h"
+
+enum call { INJECT, ATOMIC, FETCH, COMPARE, WRITE, READ };
+static const char *const call_names[] = {
+    [INJECT] = "fi_inject_atomic",      [ATOMIC] = "fi_atomicmsg", [FETCH] = "fi_fetch_atomicmsg",
+    [COMPARE] = "fi_compare_atomicmsg", [WRITE] = "fi_writemsg",   [READ] = "fi_readmsg"};
+
+struct operation {
+    struct ll_fabric *fabric;
+    enum call call;
+    int op, width, rank;
+    uint64_t flags;
+    struct fi_ioc local; /* the operands, or a copy's bytes */
+    void *expected, *old;
+    struct fi_rma_ioc *runs;
+    size_t run_count;
+};
+
+static ssize_t try_copy(const struct operation *operation, fi_addr_t address)
+{
+    const struct fi_rma_ioc *run = operation->runs;
+    struct fi_msg_rma message = {.msg_iov =
+                                     &(struct iovec){operation->local.addr, operation->local.count},
+                                 .iov_count = 1,
+                                 .addr = address,
+                                 .rma_iov = &(struct fi_rma_iov){run->addr, run->count, run->key},
+                                 .rma_iov_count = 1};
+    return (operation->call == WRITE ? fi_writemsg : fi_readmsg)(operation->fabric->endpoint,
+                                                                 &message, operation->flags);
+}
+
+static inline ssize_t try_once(const struct operation *operation)
+{
+    struct fid_ep *endpoint = operation->fabric->endpoint;
+    struct fi_msg_atomic message = {.msg_iov = &operation->local,
+                                    .iov_count = 1,
+                                    .addr = operation->fabric->peers[operation->rank].address,
+                                    .rma_iov = operation->runs,
+                                    .rma_iov_count = operation->run_count,
+                                    .datatype = ll_fabric_type(operation->width),
+                                    .op = ll_fabric_ops[operation->op]};
+    struct fi_ioc old = {operation->old, 1}, expected = {operation->expected, 1};
+    switch (operation->call) {
+    case INJECT:
+        return fi_inject_atomic(endpoint, operation->local.addr, 1, message.addr,
+                                operation->runs->addr, operation->runs->key, message.datatype,
+                                message.op);
+    case ATOMIC:
+        return fi_atomicmsg(endpoint, &message, operation->flags);
+    case FETCH:
+        return fi_fetch_atomicmsg(endpoint, &message, &old, NULL, 1, operation->flags);
+    case COMPARE:
+        return fi_compare_atomicmsg(endpoint, &message, &expected, NULL, 1, &old, NULL, 1,
+                                    operation->flags);
+    default:
+        return try_copy(operation, message.addr);
+    }
+}
+
+static int reject(const struct operation *operation, ssize_t code)
+{
+    struct ll_fabric *fabric = operation->fabric;
+    return ll_fabric_fail(fabric, ll_fabric_check(fabric, call_names[operation->call], code));
+}
+
+static int poll_retry(void *context)
+{
+    const struct operation *operation = context;
+    int moving = ll_fabric_progress(&operation->fabric->transport);
+    if (moving < 0)
+        return moving;
+    ssize_t code = try_once(operation);
+    if (code == -FI_EAGAIN)
+        return moving ? LL_POLL_MOVING : LL_POLL_IDLE;
+    return code ? reject(operation, code) : LL_POLL_DONE;
+}
+
+/* Nothing wakes a descriptor when there is room to send again, so this wait does not use it. */
+static int retry(const struct operation *operation)
+{
+    struct ll_fabric *fabric = operation->fabric;
+    int descriptor = fabric->descriptor;
+    fabric->descriptor = -1;
+    int status = ll_fabric_await(fabric, poll_retry, (void *)operation);
+    fabric->descriptor = descriptor;
+    return status;
+}
+
+static inline int post(const struct operation *operation)
+{
+    struct ll_fabric *fabric = operation->fabric;
+    fabric->last_rank = operation->rank;
+    ssize_t code = try_once(operation);
+    int status = !code ? 0 : code == -FI_EAGAIN ? retry(operation) : reject(operation, code);
+    if (status)
+        return status;
+    fabric->in_flight++;
+    fabric->expected += fabric->counter || operation->flags & FI_COMPLETION;
+    return 0;
+}
+
+/* The flags of an operation whose completion is waited for. */
+static uint64_t reported(const struct ll_fabric *fabric)
+{
+    return FI_DELIVERY_COMPLETE | (fabric->counter && fabric->selective ? 0 : FI_COMPLETION);
+}
+
+static struct fi_rma_ioc run_at(const struct ll_fabric *fabric, int rank, uint64_t offset,
+                                size_t count)
+{
+    return (struct fi_rma_ioc){fabric->peers[rank].base + offset, count, fabric->peers[rank].key};
+}
+
+/* Back-pressure: a full window is completed before the next operation starts. */
+static inline int make_room(struct ll_fabric *fabric, size_t staged)
+{
+    if (fabric->in_flight < fabric->transport.info.window &&
+        fabric->staged + staged <= fabric->staging_bytes)
+        return 0;
+    return ll_fabric_quiet(&fabric->transport);
+}
+
+static void *stage(struct ll_fabric *fabric, size_t bytes)
+{
+    void *place = fabric->staging + fabric->staged;
+    fabric->staged += (bytes + 7) / 8 * 8;
+    return place;
+}
+
+static void *stage_word(struct ll_fabric *fabric, uint64_t value, int width)
+{
+    void *place = stage(fabric, width);
+    ll_store_word(place, value, width);
+    return place;
+}
+
+/* Notes an update to `rank`, and returns its flags. */
+static uint64_t begin_update(struct ll_fabric *fabric, int rank)
+{
+    if (!fabric->ordered)
+        return reported(fabric);
+    struct ll_fabric_peer *peer = &fabric->peers[rank];
+    if (!peer->listed)
+        fabric->to_flush[fabric->to_flush_count++] = rank;
+    peer->listed = peer->unflushed = true;
+    return fabric->selective ? 0 : FI_COMPLETION;
+}
+
+int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t offset,
+                     uint64_t value, int width)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    int status = make_room(fabric, sizeof value);
+    if (status)
+        return status;
+    struct fi_rma_ioc run = run_at(fabric, rank, offset, 1);
+    uint64_t flags = begin_update(fabric, rank);
+    return post(&(struct operation){.fabric = fabric,
+                                    .call = fabric->inject ? INJECT : ATOMIC,
+                                    .op = op,
+                                    .width = width,
+                                    .rank = rank,
+                                    .flags = fabric->inject ? 0 : flags,
+                                    .local = {stage_word(fabric, value, width), 1},
+                                    .runs = &run,
+                                    .run_count = 1});
+}
+
+int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vector *vector)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    size_t bytes = vector->words * vector->width;
+    int status = make_room(fabric, bytes);
+    if (status)
+        return status;
+    struct fi_rma_ioc runs[LL_VECTOR_RUNS];
+    for (size_t i = 0; i < vector->run_count; i++)
+        runs[i] = run_at(fabric, vector->rank, vector->runs[i].offset, vector->runs[i].words);
+    void *values = memcpy(stage(fabric, bytes), vector->values, bytes);
+    return post(&(struct operation){.fabric = fabric,
+                                    .call = ATOMIC,
+                                    .op = vector->op,
+                                    .width = vector->width,
+                                    .rank = vector->rank,
+                                    .flags = begin_update(fabric, vector->rank),
+                                    .local = {values, vector->words},
+                                    .runs = runs,
+                                    .run_count = vector->run_count});
+}
+
+static int post_fetch(struct ll_fabric *fabric, const struct ll_fetch *request, void *value,
+                      void *expected)
+{
+    struct fi_rma_ioc run = run_at(fabric, request->rank, request->offset, 1);
+    fabric->peers[request->rank].unflushed = false;
+    return post(&(struct operation){.fabric = fabric,
+                                    .call = request->op == LL_COMPARE_SWAP ? COMPARE : FETCH,
+                                    .op = request->op,
+                                    .width = request->width,
+                                    .rank = request->rank,
+                                    .flags = reported(fabric),
+                                    .local = {value, 1},
+                                    .expected = expected,
+                                    .old = request->old,
+                                    .runs = &run,
+                                    .run_count = 1});
+}
+
+int ll_fabric_fetch(struct ll_transport *transport, const struct ll_fetch *request)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    int status = make_room(fabric, 2 * sizeof(uint64_t));
+    if (status)
+        return status;
+    void *value = stage_word(fabric, request->value, request->width);
+    void *expected = stage_word(fabric, request->expected, request->width);
+    status = post_fetch(fabric, request, value, expected);
+    return status || !request->wait ? status : ll_fabric_quiet(transport);
+}
+
+int ll_fabric_copy(struct ll_transport *transport, const struct ll_copy *request)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    size_t most = fabric->info->ep_attr->max_msg_size;
+    int status = 0;
+    for (size_t done = 0, bytes; !status && done < request->bytes; done += bytes) {
+        bytes = request->bytes - done < most ? request->bytes - done : most;
+        struct fi_rma_ioc run = run_at(fabric, request->rank, request->offset + done, bytes);
+        if (!(status = make_room(fabric, 0)))
+            status = post(&(struct operation){.fabric = fabric,
+                                              .call = request->put ? WRITE : READ,
+                                              .rank = request->rank,
+                                              .flags = reported(fabric),
+                                              .local = {(char *)request->buffer + done, bytes},
+                                              .runs = &run});
+    }
+    return status || !request->wait ? status : ll_fabric_quiet(transport);
+}
+
+int ll_fabric_quiet(struct ll_transport *transport)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    int status = fabric->failure ? ll_fabric_failed(fabric) : 0;
+    while (!status && fabric->to_flush_count) {
+        struct ll_fetch probe = {.op = LULL_READ,
+                                 .width = sizeof(uint64_t),
+                                 .rank = fabric->to_flush[--fabric->to_flush_count],
+                                 .offset = fabric->control,
+                                 .old = &fabric->scratch};
+        fabric->peers[probe.rank].listed = false;
+        if (fabric->peers[probe.rank].unflushed)
+            status = post_fetch(fabric, &probe, &fabric->scratch, NULL);
+    }
+    if (status || (status = ll_fabric_await_completions(fabric)))
+        return status;
+    fabric->in_flight = fabric->staged = 0;
+    return 0;
+}

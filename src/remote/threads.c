@@ -1,0 +1,113 @@
+/* The layer that lets several threads share a transport, one of which may only serve peers. */
+#include "remote/transport.h"
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/sleep.h"
+#include "remote/wait.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* How long a request may lie unanswered where no descriptor tells of it. */
+#define SHORTEST_NAP (50 * LL_US)
+#define LONGEST_NAP (1 * LL_MS)
+
+struct shared {
+    struct ll_transport transport;
+    struct ll_transport *inner;
+    pthread_mutex_t lock;
+    pthread_t server;
+    atomic_bool serving;
+};
+
+#define DEFINE_LOCKED(name, parameters, ...)                                      \
+    static int name parameters                                                    \
+    {                                                                             \
+        struct shared *shared = (struct shared *)transport;                       \
+        struct ll_transport *inner = shared->inner;                               \
+        pthread_mutex_lock(&shared->lock);                                        \
+        int status = inner->ops->name ? inner->ops->name(__VA_ARGS__) : -ENOTSUP; \
+        pthread_mutex_unlock(&shared->lock);                                      \
+        return status;                                                            \
+    }
+
+DEFINE_LOCKED(update,
+              (struct ll_transport * transport, int op, int rank, uint64_t offset, uint64_t value,
+               int width),
+              inner, op, rank, offset, value, width)
+DEFINE_LOCKED(fetch, (struct ll_transport * transport, const struct ll_fetch *request), inner,
+              request)
+DEFINE_LOCKED(copy, (struct ll_transport * transport, const struct ll_copy *request), inner,
+              request)
+DEFINE_LOCKED(fence, (struct ll_transport * transport), inner)
+DEFINE_LOCKED(quiet, (struct ll_transport * transport), inner)
+DEFINE_LOCKED(barrier, (struct ll_transport * transport), inner)
+DEFINE_LOCKED(progress, (struct ll_transport * transport), inner)
+DEFINE_LOCKED(descriptor, (struct ll_transport * transport), inner)
+
+/* An error ends the service; the program hears of it from its own next call. */
+static void *serve_peers(void *context)
+{
+    struct shared *shared = context;
+    int64_t last_asked = ll_now();
+    for (int asked; shared->serving && (asked = progress(&shared->transport)) >= 0;) {
+        int64_t now = ll_now();
+        if (asked)
+            last_asked = now;
+        else if (ll_remote_block(&shared->transport, LL_FOREVER) < 0)
+            ll_sleep_until(LL_SLEEP_AUTO,
+                           now + ll_clamp((now - last_asked) / 8, SHORTEST_NAP, LONGEST_NAP));
+    }
+    return NULL;
+}
+
+static void close_shared(struct ll_transport *transport, bool together)
+{
+    struct shared *shared = (struct shared *)transport;
+    if (atomic_exchange(&shared->serving, false))
+        pthread_join(shared->server, NULL);
+    shared->inner->ops->close(shared->inner, together);
+    pthread_mutex_destroy(&shared->lock);
+    free(shared);
+}
+
+static const struct ll_transport_ops ops = {.update = update,
+                                            .fetch = fetch,
+                                            .copy = copy,
+                                            .fence = fence,
+                                            .quiet = quiet,
+                                            .barrier = barrier,
+                                            .progress = progress,
+                                            .descriptor = descriptor,
+                                            .close = close_shared};
+
+/* The thread blocks all signals, which belong to the program's own. */
+static int start_server(struct shared *shared)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    shared->serving = true;
+    int code = pthread_create(&shared->server, NULL, serve_peers, shared);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!code)
+        return 0;
+    shared->serving = false;
+    return ll_fail(code, "cannot start the thread that serves peers: %s", strerror(code));
+}
+
+int ll_threads_wrap(struct ll_transport **transport, bool serve)
+{
+    struct shared *shared = calloc(1, sizeof *shared);
+    if (!shared)
+        return ll_fail(ENOMEM, "no memory for a remote");
+    shared->inner = *transport;
+    shared->transport = **transport;
+    shared->transport.ops = &ops;
+    pthread_mutex_init(&shared->lock, NULL);
+    *transport = &shared->transport;
+    return serve ? start_server(shared) : 0;
+}

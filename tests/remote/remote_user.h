@@ -1,0 +1,35 @@
+/* What the cases of remote_user share. */
+#ifndef LULL_TESTS_REMOTE_USER_H
+#define LULL_TESTS_REMOTE_USER_H
+
+#include <lull/claim.h>
+#include <lull/wait.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { REGION_BYTES = 1 << 20, MS = 1000000 };
+
+extern struct lull_remote *remote;
+extern int rank, ranks;
+
+#define CHECK(condition)                                                                     \
+    do {                                                                                     \
+        if (!(condition)) {                                                                  \
+            fprintf(stderr, "rank %d, %s:%d: not true: %s (%s)\n", rank, __FILE__, __LINE__, \
+                    #condition, lull_error());                                               \
+            exit(1);                                                                         \
+        }                                                                                    \
+    } while (0)
+#define OK(call) CHECK((call) == 0)
+
+/* Computes, without a call into the remote. */
+void stay_busy(int64_t ns);
+
+void refusals(void);
+void dead_target(void);
+void dead_worker(void);
+void busy_home(void);
+void flat_memory(void);
+void idle(void);
+
+#endif

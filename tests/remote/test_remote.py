@@ -1,0 +1,126 @@
+"""The one-sided API and work claiming. remote_user checks the values itself."""
+
+import re
+
+import pytest
+from harness import BUILD, LULL, run
+from remote_jobs import (
+    HYDRA,
+    MERGE,
+    OFF,
+    ON,
+    ORTE,
+    OSHRUN,
+    RXM,
+    SERVE,
+    THREADS,
+    USER,
+    job,
+    job_on_two_hosts,
+    need,
+)
+
+CASES = ["operations", "table", "copies", "claims", "refusals"]
+TRANSPORTS = [
+    (ORTE, "auto", "local: shared memory"),
+    (ORTE, "fabric", "fabric: shm"),
+    (HYDRA, f"fabric:{RXM}", f"fabric: {RXM}"),
+    (HYDRA, "fabric:sockets", "fabric: sockets"),
+    (HYDRA, "mpi", "mpi: MPICH"),
+    (ORTE, "mpi", "mpi: Open MPI"),
+    (OSHRUN, "shmem", "shmem: Open MPI"),
+]
+
+
+def test_threads_and_forked_children_share_a_range_without_a_launcher():
+    result = run(USER, "auto", f"flags={SERVE}", *CASES, "claims-in-threads", "claims-in-children")
+    assert "passed on 1 ranks over local" in result.stdout
+
+
+@pytest.mark.parametrize(("launcher", "api", "name"), TRANSPORTS)
+def test_every_operation_under_a_profiler(launcher, api, name):
+    result = job(launcher, 2, USER, api, "window=50", "sigprof=1", *CASES, "idle")
+    assert f"passed on 2 ranks over {name}" in result.stdout
+
+
+@pytest.mark.parametrize(("launcher", "api", "name"), TRANSPORTS)
+def test_merging_and_threads_change_no_result(launcher, api, name):
+    words = [f"flags={MERGE | SERVE}", *CASES[:3], "claims-in-threads", "busy-home"]
+    assert f"passed on 2 ranks over {name}" in job(launcher, 2, USER, api, *words).stdout
+
+
+@pytest.mark.parametrize("provider", ["shm", RXM])
+@pytest.mark.parametrize("counter", [ON, OFF])
+@pytest.mark.parametrize(("inject", "selective"), [(ON, OFF), (OFF, ON), (OFF, OFF)])
+def test_each_way_of_completing(provider, counter, inject, selective):
+    ways = [f"counter={counter}", f"inject={inject}", f"selective={selective}"]
+    result = job(HYDRA, 3, USER, f"fabric:{provider}", *ways, "window=16", "operations", "copies")
+    assert "passed on 3 ranks" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("launcher", "api", "name"),
+    [
+        (HYDRA, "auto", "fabric"),
+        (ORTE, "auto", "fabric"),
+        (HYDRA, "fabric:sockets", "fabric: sockets"),
+        (HYDRA, "mpi", "mpi: MPICH"),
+        (ORTE, "mpi", "mpi: Open MPI"),
+        (OSHRUN, "shmem", "shmem"),
+    ],
+)
+def test_across_two_hosts(launcher, api, name, tmp_path):
+    words = [f"flags={SERVE}", "operations", "copies", "claims-in-threads", "busy-home"]
+    result = job_on_two_hosts(launcher, tmp_path, USER, api, *words)
+    assert f"passed on 2 ranks over {name}" in result.stdout
+
+
+@pytest.mark.parametrize("api", ["local", "fabric:shm"])
+def test_a_transport_for_one_host_says_so(api, tmp_path):
+    result = job_on_two_hosts(HYDRA, tmp_path, USER, api, status=None)
+    assert result.returncode
+    assert "other hosts" in result.stderr
+
+
+@pytest.mark.parametrize("api", ["local", "fabric:shm", f"fabric:{RXM}", "fabric:sockets"])
+def test_a_dead_peer_gives_an_error(api):
+    result = job(HYDRA, 2, USER, api, "timeout=1000", "dead-target")
+    (waited,) = re.findall(r"rank 0: error after (\d+) ms: \w+", result.stdout)
+    assert int(waited) < 10000
+
+
+@pytest.mark.parametrize("api", ["local", f"fabric:{RXM}"])
+def test_a_dead_worker_does_not_stop_the_claims_of_others(api):
+    result = job(HYDRA, 3, USER, api, f"flags={SERVE}", "timeout=1000", "dead-worker")
+    assert len(re.findall(r"rank [01]: error after", result.stdout)) == 2
+
+
+@pytest.mark.parametrize("api", ["fabric:shm", f"fabric:{RXM}", "mpi"])
+def test_memory_stays_flat_without_a_quiet(api):
+    assert "passed" in job(HYDRA, 2, USER, api, f"flags={THREADS}", "flat-memory").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        (["fabric:nonesuch"], "no provider nonesuch"),
+        (["fabric:shm", f"block={ON}"], "shm: fi_cq_open gave error 38"),
+    ],
+)
+def test_what_is_unsupported_is_refused_with_the_reason(words, reason):
+    need()
+    assert reason in run(USER, *words, status=1).stderr
+
+
+@pytest.mark.parametrize(("launcher", "api"), [(HYDRA, "auto"), (HYDRA, "mpi"), (OSHRUN, "shmem")])
+def test_ranks_must_agree_on_the_region(launcher, api):
+    result = job(launcher, 1, USER, api, ":", "-n", 1, USER, api, "region=64", status=None)
+    assert result.returncode
+    assert "differ in their" in result.stderr
+
+
+def test_nothing_links_a_communication_library():
+    for file in (LULL, BUILD / "lib/liblull.so"):
+        needed = run("ldd", file).stdout
+        assert "libc." in needed
+        assert not re.search("libmpi|libfabric|shmem|pmix", needed)
