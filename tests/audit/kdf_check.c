@@ -85,7 +85,7 @@ static unsigned search(struct trial *trial, const struct audit_block *block,
     if (trial->device)
         batch = make_batch(trial->device, &shape.sizing, buffers);
     unsigned reported = 0;
-    struct audit_search range = {block, &targets, 0, CANDIDATES, note_report, &reported};
+    struct audit_search range = {block, &targets, 0, CANDIDATES, note_report, &reported, false};
     struct audit_effort effort;
     assert_works(searcher->search(trial->state, &range, trial->device ? &batch : NULL, &effort));
     for (uint32_t i = 0; i < batch.buffer_count; i++)

@@ -86,6 +86,18 @@ TEST(the_cpu_finds_planted_passwords)
     planted_check_cpu(&planted);
 }
 
+TEST(devices_agree_with_openssl)
+{
+    struct audit_hash hashes[VARIED];
+    make_varied(hashes);
+    kdf_check_devices(&audit_pbkdf2, pbkdf2_oracle, hashes, VARIED);
+}
+
+TEST(devices_find_planted_passwords)
+{
+    planted_check_devices(&planted);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +106,8 @@ int main(void)
         cmocka_unit_test(malformed_lines_are_refused_with_the_cause),
         cmocka_unit_test(the_cpu_agrees_with_openssl),
         cmocka_unit_test(the_cpu_finds_planted_passwords),
+        cmocka_unit_test(devices_agree_with_openssl),
+        cmocka_unit_test(devices_find_planted_passwords),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,6 +38,8 @@ struct audit_search {
      * however many there are. The auditor confirms each with `compute`. */
     void (*report)(void *context, uint64_t index);
     void *context;
+    /* For sizing, where only the time counts: a searcher may do a fixed part of each hash. */
+    bool rehearsal;
 };
 
 struct audit_effort {

@@ -4,6 +4,7 @@
 
 #include "base/simd.h"
 #include "formats/argon2/indexing.h"
+#include "formats/kdf/job.h"
 #include "formats/kdf/password.h"
 
 #include <string.h>
@@ -27,18 +28,12 @@ static inline struct argon2_salt argon2_unpack(const uint8_t *packed, uint32_t s
 
 static inline uint64_t argon2_memory_bytes(struct argon2_costs costs)
 {
-    return (uint64_t)argon2_segment_length(costs) * ARGON2_SLICES * costs.lanes *
-           ARGON2_BLOCK_BYTES;
+    return (uint64_t)argon2_block_count(costs) * ARGON2_BLOCK_BYTES;
 }
 
-/* The input of the first hash, H0, padded with zeros. */
-enum { ARGON2_PASSWORD_AT = sizeof(struct argon2_costs) + 4, ARGON2_MESSAGE_WORDS = 64 };
-struct argon2_message {
-    uint64_t words[ARGON2_MESSAGE_WORDS];
-    uint32_t size;
-};
+/* The input of the first hash, H0. */
 void audit_argon2_message(const struct argon2_salt *salt, const struct audit_password *password,
-                          struct argon2_message *message);
+                          struct kdf_message *message);
 
 /* A thread works on two hashes by turns, so that one computes while the other's reference loads. */
 enum { ARGON2_MAX_TOGETHER = 2 };

@@ -41,9 +41,9 @@ static uint8_t *put_sized(uint8_t *at, const uint8_t *bytes, uint32_t size)
 }
 
 void audit_argon2_message(const struct argon2_salt *salt, const struct audit_password *password,
-                          struct argon2_message *message)
+                          struct kdf_message *message)
 {
-    *message = (struct argon2_message){0};
+    *message = (struct kdf_message){0};
     uint8_t *start = (uint8_t *)message->words;
     uint8_t *at = mempcpy(start, &salt->costs, sizeof salt->costs);
     at = put_sized(at, password->bytes, password->length);
@@ -53,13 +53,13 @@ void audit_argon2_message(const struct argon2_salt *salt, const struct audit_pas
 
 static size_t lane_words(struct argon2_costs costs)
 {
-    return argon2_memory_bytes(costs) / costs.lanes / 8;
+    return (size_t)argon2_lane_length(costs) * ARGON2_BLOCK_WORDS;
 }
 
 static void seed(const struct argon2_salt *salt, const struct audit_password *password,
                  uint64_t *memory)
 {
-    struct argon2_message message;
+    struct kdf_message message;
     struct {
         uint8_t hash[HASH_BYTES];
         uint32_t column, lane;

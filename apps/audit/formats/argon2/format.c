@@ -146,4 +146,5 @@ const struct audit_format audit_argon2 = {
     .known = known,
     .benchmark = "$argon2id$v=19$m=16384,t=3,p=1$YmVuY2htYXJr$4q0khF70oCrFXO/IgI6T/A",
     .cpu = &audit_argon2_cpu,
+    .device = &audit_argon2_device,
 };

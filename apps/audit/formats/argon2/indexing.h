@@ -10,6 +10,8 @@
 enum { ARGON2_D, ARGON2_I, ARGON2_ID };
 enum { ARGON2_OLD_VERSION = 16, ARGON2_NEW_VERSION = 19 };
 enum { ARGON2_SLICES = 4, ARGON2_BLOCK_WORDS = 128, ARGON2_BLOCK_BYTES = 1024 };
+enum { ARGON2_PASSWORD_AT = 28 }; /* in the first hash's input, after the costs and its length */
+enum { ARGON2_TEAM = 32 };        /* the items that work on one block on a device */
 
 /* In the order in which the first hash takes them. */
 struct argon2_costs {
@@ -25,6 +27,16 @@ struct argon2_segment {
 LULL_FUNCTION uint32_t argon2_segment_length(struct argon2_costs costs)
 {
     return costs.memory_kib / (ARGON2_SLICES * costs.lanes);
+}
+
+LULL_FUNCTION uint32_t argon2_lane_length(struct argon2_costs costs)
+{
+    return argon2_segment_length(costs) * ARGON2_SLICES;
+}
+
+LULL_FUNCTION uint32_t argon2_block_count(struct argon2_costs costs)
+{
+    return argon2_lane_length(costs) * costs.lanes;
 }
 
 LULL_FUNCTION bool argon2_is_opening(struct argon2_segment segment)
@@ -68,8 +80,8 @@ LULL_FUNCTION uint32_t argon2_reference(struct argon2_costs costs, struct argon2
 
     uint32_t finished = (segment.pass ? ARGON2_SLICES - 1 : segment.slice) * segment.length;
     uint32_t choices = lane == segment.lane ? finished + index - 1 : finished - (index == 0);
-    uint32_t square = (uint64_t)(uint32_t)random * (uint32_t)random >> 32;
-    uint32_t choice = choices - 1 - (uint32_t)((uint64_t)choices * square >> 32);
+    uint32_t square = lull_multiply_high((uint32_t)random, (uint32_t)random);
+    uint32_t choice = choices - 1 - lull_multiply_high(choices, square);
 
     uint32_t oldest = segment.pass ? (segment.slice + 1) * segment.length : 0;
     uint32_t before_wrap = lane_length - oldest;

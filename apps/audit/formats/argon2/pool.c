@@ -2,8 +2,8 @@
 #include "formats/argon2/pool.h"
 
 #include "base/error.h"
-#include "formats/argon2/host_memory.h"
 
+#include <lull/device.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -31,7 +31,8 @@ int audit_argon2_too_large(uint64_t needed, const char *holder, uint64_t availab
 
 static uint64_t free_bytes(void)
 {
-    uint64_t bytes = audit_host_memory("");
+    uint64_t bytes = 0;
+    lull_device_free_bytes(NULL, &bytes);
     return bytes > SPARE_BYTES ? bytes - SPARE_BYTES : 0;
 }
 

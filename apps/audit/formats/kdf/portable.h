@@ -12,4 +12,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are filled by c
 #define LULL_UNROLL _Pragma("GCC unroll 16")
 #define LULL_NO_UNROLL _Pragma("GCC unroll 1")
 
+LULL_FUNCTION uint32_t lull_multiply_high(uint32_t a, uint32_t b)
+{
+    return (uint64_t)a * b >> 32;
+}
+
 #endif

@@ -44,7 +44,7 @@ static int search_cpu(void *state, const struct audit_search *search,
 {
     (void)state, (void)batch;
     struct pbkdf2_salt salt = pbkdf2_unpack(search->targets->salt, search->targets->salt_size);
-    struct pbkdf2_message message;
+    struct kdf_message message;
     struct pbkdf2_chain chains[MAX_WIDTH] = {0};
     pbkdf2_rounds_fn *run_rounds = AUDIT_SIMD_PICK(audit_pbkdf2_rounds);
     uint64_t lanes = width(), done = 0;

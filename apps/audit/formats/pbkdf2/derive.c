@@ -30,20 +30,20 @@ static void swap_bytes(uint64_t *words, size_t count)
 }
 
 void audit_pbkdf2_message(const struct pbkdf2_salt *salt, uint32_t counter,
-                          struct pbkdf2_message *message)
+                          struct kdf_message *message)
 {
     uint32_t size = salt->size + sizeof counter;
-    *message = (struct pbkdf2_message){.count = (size + LENGTH_BYTES) / BLOCK_BYTES + 1};
+    *message =
+        (struct kdf_message){.size = ((size + LENGTH_BYTES) / BLOCK_BYTES + 1) * BLOCK_BYTES};
     counter = htobe32(counter);
-    uint8_t *at = mempcpy(message->blocks, salt->bytes, salt->size);
+    uint8_t *at = mempcpy(message->words, salt->bytes, salt->size);
     at = mempcpy(at, &counter, sizeof counter);
     *at = 0x80;
-    for (uint32_t i = 0; i < message->count; i++)
-        swap_bytes(message->blocks[i], 16);
-    message->blocks[message->count - 1][15] = (BLOCK_BYTES + size) * 8;
+    swap_bytes(message->words, message->size / 8);
+    message->words[message->size / 8 - 1] = (BLOCK_BYTES + size) * 8;
 }
 
-void audit_pbkdf2_begin(const struct pbkdf2_message *message, const struct audit_password *password,
+void audit_pbkdf2_begin(const struct kdf_message *message, const struct audit_password *password,
                         struct pbkdf2_chain *chain)
 {
     for (int outer = 0; outer < 2; outer++) {
@@ -53,8 +53,8 @@ void audit_pbkdf2_begin(const struct pbkdf2_message *message, const struct audit
             key[i] = be64toh(key[i]) ^ (outer ? 0x5c5c5c5c5c5c5c5c : 0x3636363636363636);
         absorb(chain->pads[outer], sha512_start, key);
     }
-    for (uint32_t i = 0; i < message->count; i++)
-        absorb(chain->link, i ? chain->link : chain->pads[0], message->blocks[i]);
+    for (uint32_t i = 0; i < message->size / BLOCK_BYTES; i++)
+        absorb(chain->link, i ? chain->link : chain->pads[0], message->words + 16 * i);
     relink(chain->link, chain->pads[1]);
     memcpy(chain->sum, chain->link, sizeof chain->sum);
 }
@@ -63,7 +63,7 @@ void audit_pbkdf2_derive(const struct pbkdf2_salt *salt, const struct audit_pass
                          uint8_t *key)
 {
     for (uint32_t done = 0; done < salt->key_size; done += DIGEST_BYTES) {
-        struct pbkdf2_message message;
+        struct kdf_message message;
         struct pbkdf2_chain chain = {0};
         audit_pbkdf2_message(salt, done / DIGEST_BYTES + 1, &message);
         audit_pbkdf2_begin(&message, password, &chain);

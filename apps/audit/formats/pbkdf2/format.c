@@ -104,4 +104,5 @@ const struct audit_format audit_pbkdf2 = {
                  "570d7ccf616a1edb6ffb404f40a40823f8ba369ff281277fa256197d516ae67a59404601f2f74ad53"
                  "00c94526c10db7e21d252bc6f269914fbfb7219b3c2b100",
     .cpu = &audit_pbkdf2_cpu,
+    .device = &audit_pbkdf2_device,
 };

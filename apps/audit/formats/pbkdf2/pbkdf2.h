@@ -3,6 +3,7 @@
 #define AUDIT_FORMATS_PBKDF2_PBKDF2_H
 
 #include "base/simd.h"
+#include "formats/kdf/job.h"
 #include "formats/kdf/password.h"
 
 #include <string.h>
@@ -24,12 +25,8 @@ static inline struct pbkdf2_salt pbkdf2_unpack(const uint8_t *packed, uint32_t s
 }
 
 /* What the first inner hash takes after the key: the salt, a counter and SHA-512's padding. */
-struct pbkdf2_message {
-    uint64_t blocks[3][16];
-    uint32_t count;
-};
 void audit_pbkdf2_message(const struct pbkdf2_salt *salt, uint32_t counter,
-                          struct pbkdf2_message *message);
+                          struct kdf_message *message);
 
 /* The making of 64 bytes of a key, between two rounds. */
 struct pbkdf2_chain {
@@ -39,7 +36,7 @@ struct pbkdf2_chain {
 };
 
 /* Does the first round. */
-void audit_pbkdf2_begin(const struct pbkdf2_message *message, const struct audit_password *password,
+void audit_pbkdf2_begin(const struct kdf_message *message, const struct audit_password *password,
                         struct pbkdf2_chain *chain);
 
 /* The whole key, without vectors. */

@@ -10,10 +10,12 @@
 /* The bits in HMAC's key block and one digest. */
 enum { SHA512_LINK_BITS = (128 + 64) * 8 };
 
+#ifndef SHA512_OWN_ROTATE
 LULL_FUNCTION sha512_word sha512_rotate(sha512_word x, int bits)
 {
     return x >> bits | x << (64 - bits);
 }
+#endif
 
 LULL_FUNCTION sha512_word sha512_big_sigma(sha512_word x, int first, int second, int third)
 {
@@ -50,10 +52,8 @@ LULL_FUNCTION void sha512_compress(sha512_word *to, const sha512_word *from, sha
     for (int i = 0; i < 8; i++)
         v[i] = from[i];
     sha512_rounds(v, w, 0, false);
-    sha512_rounds(v, w, 16, true); /* apart, so that constant padding folds into it */
-    LULL_NO_UNROLL
-    for (int first = 32; first < 80; first += 16)
-        sha512_rounds(v, w, first, true);
+    LULL_NO_UNROLL /* to stay within the instruction cache */
+        for (int first = 16; first < 80; first += 16) sha512_rounds(v, w, first, true);
     LULL_UNROLL
     for (int i = 0; i < 8; i++)
         to[i] = from[i] + v[i];

@@ -1,0 +1,157 @@
+/* What Argon2's and PBKDF2's searchers share on a device. */
+#include "formats/kdf/device.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MIN_GROUP = 32, MAX_GROUP = 256, MAX_ITEMS = 1 << 24 };
+
+int audit_kdf_open(struct lull_device *device, size_t salts, void **state)
+{
+    (void)salts;
+    struct kdf_device *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return audit_fail(ENOMEM, "out of memory");
+    int status = audit_gpu_open(&opened->gpu, device);
+    if (status < 0)
+        audit_kdf_close(opened);
+    else
+        *state = opened;
+    return status;
+}
+
+void audit_kdf_close(void *state)
+{
+    struct kdf_device *device = state;
+    if (device->gpu.stream)
+        lull_stream_wait(device->gpu.stream, 0);
+    audit_upload_free(&device->job, device->gpu.device);
+    audit_gpu_close(&device->gpu);
+    free(device);
+}
+
+const char *audit_kdf_describe(const void *state)
+{
+    const struct kdf_device *device = state;
+    return device->gpu.info.api == LULL_DEVICE_CUDA ? "CUDA" : "OpenCL";
+}
+
+static int build(struct kdf_device *device, const char *source)
+{
+    if (device->finish)
+        return 0;
+    int status = audit_gpu_kernel(&device->gpu, source, NULL, "begin", &device->begin);
+    if (status == 0)
+        status = audit_gpu_kernel(&device->gpu, source, NULL, "advance", &device->advance);
+    if (status == 0)
+        status = audit_gpu_kernel(&device->gpu, source, NULL, "finish", &device->finish);
+    return status;
+}
+
+static int upload_job(struct kdf_device *device, const struct audit_targets *targets,
+                      const struct kdf_message *message)
+{
+    size_t bytes = sizeof(struct kdf_job) + targets->count * sizeof(uint32_t);
+    int status = audit_from_lull(lull_stream_wait(device->gpu.stream, 0));
+    if (status == 0)
+        status = audit_upload_reserve(&device->job, device->gpu.device, bytes);
+    if (status < 0)
+        return status;
+    struct kdf_job *job = device->job.staging;
+    *job = (struct kdf_job){*message, targets->count};
+    uint32_t *starts = (uint32_t *)(job + 1);
+    for (size_t i = 0; i < targets->count; i++) {
+        memcpy(&starts[i], targets->digests + i * targets->digest_size, sizeof *starts);
+        starts[i] = be32toh(starts[i]);
+    }
+    return audit_upload_send(&device->job, device->gpu.stream, bytes);
+}
+
+int audit_kdf_prepare(struct kdf_device *device, const char *source,
+                      const struct audit_block *block, const struct audit_targets *targets,
+                      const struct kdf_message *message, struct audit_shape *shape)
+{
+    int status = build(device, source);
+    if (status == 0 && !(device->has_job && device->targets_edition == targets->edition &&
+                         device->length == block->length)) {
+        status = upload_job(device, targets, message);
+        device->has_job = status == 0;
+        device->targets_edition = targets->edition;
+        device->length = block->length;
+    }
+    *shape = (struct audit_shape){.grain = 1,
+                                  .items_per_grain = 1,
+                                  .sizing = {.size = sizeof shape->sizing,
+                                             .problem = device->problem,
+                                             .max_items = MAX_ITEMS,
+                                             .min_group = MIN_GROUP,
+                                             .max_group = MAX_GROUP,
+                                             .max_launch_ns = AUDIT_PACE_LONGEST_NS}};
+    return status < 0 ? status : audit_gpu_set_block(&device->gpu, block);
+}
+
+struct range_context {
+    struct kdf_run *run;
+    int (*submit)(const struct kdf_run *run);
+};
+
+static int submit_range(void *context, uint64_t first, uint64_t count)
+{
+    struct range_context *range = context;
+    range->run->first = first;
+    range->run->count = count;
+    range->run->effort->computed += count;
+    return range->submit(range->run);
+}
+
+int audit_kdf_search(struct kdf_run *run, int (*submit)(const struct kdf_run *run))
+{
+    *run->effort = (struct audit_effort){0};
+    return audit_gpu_search(&run->device->gpu, run->search, submit_range,
+                            &(struct range_context){run, submit});
+}
+
+int audit_kdf_launch(const struct kdf_run *run, struct lull_kernel *kernel, uint64_t items,
+                     uint32_t group, uint64_t steps, const struct lull_argument *arguments,
+                     size_t argument_count)
+{
+    struct lull_launch launch = {.size = sizeof launch,
+                                 .items = {items},
+                                 .group = {group},
+                                 .arguments = arguments,
+                                 .argument_count = argument_count,
+                                 .work = steps};
+    return audit_from_lull(lull_launch(run->device->gpu.stream, kernel, &launch));
+}
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int audit_kdf_advance(const struct kdf_run *run, uint64_t width, uint64_t first, uint64_t end,
+                      int (*submit)(const struct kdf_run *run, uint64_t first, uint32_t steps))
+{
+    struct kdf_device *device = run->device;
+    while (first < end) {
+        uint32_t steps = audit_pace_steps(&device->pace, width);
+        if (steps > end - first)
+            steps = end - first;
+        int64_t start = now_ns();
+        int status = submit(run, first, steps);
+        if (status == 0)
+            status = audit_from_lull(lull_stream_wait(device->gpu.stream, 0));
+        if (status < 0)
+            return status;
+        int64_t ns = now_ns() - start;
+        audit_pace_learn(&device->pace, steps, ns);
+        if (ns > run->effort->longest_ns)
+            run->effort->longest_ns = ns;
+        first += steps;
+    }
+    return 0;
+}
