@@ -1,6 +1,8 @@
 """`lull report` on stored profiles: large runs, damaged files, and the page in a real browser."""
 
+import gzip
 import html
+import json
 import random
 import re
 import shutil
@@ -21,6 +23,23 @@ def test_version_1_opens_whole_and_the_straggler_is_named(tmp_path):
     assert by_name(document["calls"])["MPI_Sendrecv"]["bytes"] == 1024 * 100 * 800
     (finding,) = document["findings"]
     assert re.search("in MPI_Allreduce: .* probably for rank 1,", finding["message"])
+
+
+def test_a_released_recording_of_version_1_opens(tmp_path):
+    """From `lull run --out --trace` on 50 trips of mpi_load's pingpong. Never record it anew."""
+    for packed in (ROOT / "tests/report/version_1").iterdir():
+        (tmp_path / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+    document = report(tmp_path)
+    receives = by_name(document["calls"])["MPI_Recv"]
+    assert (receives["count"], receives["bytes"]) == (100, 800)
+    assert receives["total_s"] == pytest.approx(0.014807568)
+    first, second = document["processes"]
+    assert (first["rank"], second["rank"], first["partial"]) == (0, 1, False)
+    assert first["mpi_version"].startswith("Open MPI v4.1.4")
+    assert [(peer["rank"], peer["sent_bytes"]) for peer in first["peers"]] == [(1, 400)]
+    run(LULL, "report", tmp_path, "--perfetto", tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert sum(event["name"] == "MPI_Send" for event in events) == 100
 
 
 @pytest.mark.parametrize(
