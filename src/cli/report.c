@@ -25,8 +25,7 @@ static int write_file(const char *path, const struct ll_run_data *run,
 {
     if (!path)
         return 0;
-    const char *dot = strrchr(path, '.');
-    if (dot && !strcmp(dot, PROFILE_SUFFIX))
+    if (profile_has_suffix(path))
         return ll_fail(EINVAL, "%s is the name of a profile; choose another", path);
     FILE *out = fopen(path, "we");
     if (!out)

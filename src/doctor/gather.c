@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "doctor/files.h"
-#include "doctor/launch.h"
+#include "job/launcher.h"
 
 #include <lull/lull.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "doctor/gpus.h"
 
 #include "doctor/files.h"
-#include "doctor/launch.h"
+#include "job/launcher.h"
 
 #include <dirent.h>
 #include <limits.h>

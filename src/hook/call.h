@@ -1,8 +1,9 @@
 /* What every hooked call has in common.
  *
- * All hooked functions take and return integers and pointers only. On the supported targets each
- * such argument fills one register or stack slot, so a wrapper can carry them as plain words. That
- * is how one build serves every MPI ABI and every CUDA version without any of their headers. */
+ * All hooked functions but a few of OpenSHMEM's take and return integers and pointers only. On the
+ * supported targets each such argument fills one register or stack slot, so a wrapper can carry
+ * them as plain words. That is how one build serves every MPI ABI and every CUDA version without
+ * any of their headers. */
 #ifndef LULL_HOOK_CALL_H
 #define LULL_HOOK_CALL_H
 
@@ -13,10 +14,16 @@
 #endif
 
 #define HOOK_EXPORT __attribute__((visibility("default")))
+#define HOOK_INLINE static inline __attribute__((always_inline))
 
 /* An argument narrower than a word has rubbish in its upper half: cast before use. */
 typedef uintptr_t word;
 enum { HOOK_MAX_ARGS = 14 };
+
+/* Positions in a call's arguments, or -1: see hook_layout_of(). */
+struct hook_layout {
+    int8_t dest, source, comm, window, count, long_count, bytes, blocking;
+};
 
 struct hook_call {
     const char *name;
@@ -24,10 +31,19 @@ struct hook_call {
     uint8_t arity;
     uint8_t role;    /* the module's own enum */
     bool unexported; /* reached through imports.h and dlsym only */
+    _Atomic bool has_layout;
+    uint32_t passes; /* calls in which the wrapper had no part, where a module counts them */
     /* "Xname Xname ...": a letter for each parameter's kind (see params.h), then its name. */
     const char *params;
     void *_Atomic real;
+    struct hook_layout layout;
 };
+
+#define HOOK_ROW(symbol, arity_, role_, unexported_, params_)                                  \
+    {                                                                                          \
+        .name = #symbol, .wrapper = (void *)wrap_##symbol, .arity = (arity_), .role = (role_), \
+        .unexported = (unexported_), .params = (params_)                                       \
+    }
 
 /* A module's calls, for those who look them up by name. */
 struct hook_table {
@@ -35,7 +51,8 @@ struct hook_table {
     struct hook_call *calls;
     size_t count;
 };
-extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table;
+extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table,
+    hook_shmem_table, hook_start_pes_table;
 struct hook_call *hook_table_find(const struct hook_table *table, const char *name);
 
 /* Where the program called from, and the registers that its variables live in. */
@@ -72,8 +89,7 @@ typedef word (*hook_short_fn)(word, word, word, word, word, word);
 typedef word (*hook_long_fn)(word, word, word, word, word, word, word, word, word, word, word, word,
                              word, word);
 
-static inline __attribute__((always_inline)) word hook_invoke(void *function, int arity,
-                                                              const word *a)
+HOOK_INLINE word hook_invoke(void *function, int arity, const word *a)
 {
     if (arity <= 6)
         return ((hook_short_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5]);
@@ -81,6 +97,11 @@ static inline __attribute__((always_inline)) word hook_invoke(void *function, in
         return ((hook_seven_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
     return ((hook_long_fn)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
                                     a[10], a[11], a[12], a[13]);
+}
+
+static inline word hook_pass(const struct hook_call *call, const word *args)
+{
+    return hook_invoke(call->real, call->arity, args);
 }
 
 static inline int hook_status_of(void *function, const word args[6])
@@ -96,9 +117,12 @@ static inline enum ll_mode hook_mode(void)
     return (enum ll_mode)ll_setting(LL_SET_WAIT);
 }
 
+/* The exported sched_yield, under a name that no other library can take. */
+int hook_sched_yield(void);
+
 /* A digest of the callee-saved registers. It must come first in a wrapper, while they are still
  * the caller's. If the compiler has reused one by then, the digest merely tells less. */
-static inline __attribute__((always_inline)) word hook_registers(void)
+HOOK_INLINE word hook_registers(void)
 {
     word digest;
 #if defined(__x86_64__)
@@ -133,20 +157,27 @@ static inline __attribute__((always_inline)) word hook_registers(void)
 #define HOOK_EACH_0(t) t a0
 // clang-format on
 
-/* Defines wrap_SYMBOL, which passes its arguments to dispatch(call, args, site). */
-#define HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call)                                  \
-    static word wrap_##symbol(HOOK_EACH_##arity(word))                                     \
-    {                                                                                      \
+#define HOOK_ARGS(arity) ((const word[(arity) <= 7 ? 7 : HOOK_MAX_ARGS]){HOOK_EACH_##arity()})
+
+/* Within a wrapper: returns dispatch(call, args, site). */
+#define HOOK_DISPATCH(arity, dispatch, call)                                               \
+    do {                                                                                   \
         word registers = hook_registers();                                                 \
-        const word args[(arity) <= 7 ? 7 : HOOK_MAX_ARGS] = {HOOK_EACH_##arity()};         \
         const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa(), \
                                        registers};                                         \
-        return dispatch(call, args, &site);                                                \
-    }
+        return dispatch(call, HOOK_ARGS(arity), &site);                                    \
+    } while (0)
 
-/* Also exports it. Tables point at the local name, as the other may resolve to another library. */
-#define HOOK_WRAPPER(symbol, arity, dispatch, call)   \
-    HOOK_LOCAL_WRAPPER(symbol, arity, dispatch, call) \
+/* Tables point at the local name, as the exported one may resolve to another library. */
+#define HOOK_EXPORT_WRAPPER(symbol, arity) \
     HOOK_EXPORT word symbol(HOOK_EACH_##arity(word)) __attribute__((alias("wrap_" #symbol)));
+
+/* Defines wrap_SYMBOL and exports it. */
+#define HOOK_WRAPPER(symbol, arity, dispatch, call)    \
+    static word wrap_##symbol(HOOK_EACH_##arity(word)) \
+    {                                                  \
+        HOOK_DISPATCH(arity, dispatch, call);          \
+    }                                                  \
+    HOOK_EXPORT_WRAPPER(symbol, arity)
 
 #endif

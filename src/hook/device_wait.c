@@ -71,7 +71,7 @@ word hook_device_wait(struct ll_waiter *waiter, enum hook_blocking blocking,
 {
     int saved = errno;
     if (blocking == HOOK_MAY_BLOCK) { /* Whether it blocks depends on the call and its size. */
-        int bytes = hook_param_of_kind(call, HOOK_BYTES);
+        int bytes = (int)hook_layout_of(call)->bytes;
         waiter->wait.key =
             ll_hash(ll_hash(waiter->wait.family, (word)call), bytes < 0 ? 0 : args[bytes]) | 1;
         waiter->wait.family = 0;
@@ -83,7 +83,7 @@ word hook_device_wait(struct ll_waiter *waiter, enum hook_blocking blocking,
     if (watched)
         probe->close(probe); /* Now, while the device may still be busy, it costs no time. */
     errno = saved;
-    word result = hook_invoke(call->real, call->arity, args);
+    word result = hook_pass(call, args);
     ll_waiter_finish(waiter);
     return result;
 }

@@ -28,8 +28,13 @@ void *hook_real_dlsym(void *handle, const char *name)
 
 static struct hook_call *call_named(const char *name)
 {
-    static const struct hook_table *const tables[] = {&hook_cuda_table, &hook_opencl_table,
-                                                      &hook_mpi_table, &hook_pmpi_table, NULL};
+    static const struct hook_table *const tables[] = {&hook_cuda_table,
+                                                      &hook_opencl_table,
+                                                      &hook_mpi_table,
+                                                      &hook_pmpi_table,
+                                                      &hook_shmem_table,
+                                                      &hook_start_pes_table,
+                                                      NULL};
     struct hook_call *call = NULL;
     for (size_t i = 0; !call && tables[i]; i++)
         call = hook_table_find(tables[i], name);

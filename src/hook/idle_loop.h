@@ -19,6 +19,9 @@ struct hook_loop_style {
     void (*describe)(struct ll_waiter *waiter);
 };
 
+/* The figures for polls that are about other processes: MPI's and OpenSHMEM's. */
+#define HOOK_PEER_LOOP .window = 16, .stack_words = 48, .native_gap = 50, .python_gap = 600
+
 /* One for each thread and API; starts as zeros. */
 struct hook_loop {
     uint64_t misses;
@@ -48,6 +51,16 @@ static inline void hook_loop_excuse_gap(struct hook_loop *loop)
 /* After a poll that found nothing. May sleep. */
 void hook_loop_missed(struct hook_loop *loop, const struct hook_loop_style *style,
                       const struct hook_site *site);
+
+/* After hook_loop_missed(): whether the next HOOK_POLLS_SKIPPED polls may go unseen. Most runs of
+ * misses end soon, or turn out to be work again. */
+enum { HOOK_POLLS_SKIPPED = 1024 };
+static inline bool hook_loop_may_skip(struct hook_loop *loop)
+{
+    bool unwatched = !loop->polls && !loop->timing && (loop->misses == 1 || loop->pause);
+    loop->pause = 0;
+    return unwatched;
+}
 
 /* After a poll that found something, and before any call that gives the runtime work. */
 static inline void hook_loop_break(struct hook_loop *loop)

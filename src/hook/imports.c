@@ -1,6 +1,7 @@
-/* Hooking calls that Lull must not export: see imports.h. */
+/* Rewriting the import tables of what is loaded: see imports.h. */
 #include "hook/imports.h"
 
+#include <errno.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct import {
 
 struct search {
     const struct hook_table *table;
+    const void *caller; /* look only in the object that holds it, and at exported calls too */
     size_t count;
     struct import found[MOST_IMPORTS];
 };
@@ -59,21 +61,25 @@ static void scan(struct search *search, const struct object *object, int tag, in
             continue;
         struct hook_call *call = hook_table_find(search->table, names + symbol->st_name);
         word slot = object->base + relocations[i].r_offset;
-        if (call && call->unexported)
+        if (call && (call->unexported || search->caller))
             search->found[search->count++] =
                 (struct import){(void **)slot, call, type == RELOCATION_OF_CALL,
                                 slot >= object->sealed_from && slot < object->sealed_to};
     }
 }
 
-static int visit(struct dl_phdr_info *info, size_t size, void *search)
+static int visit(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
+    struct search *search = context;
+    bool wanted = !search->caller;
     struct object object = {.base = info->dlpi_addr};
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
         word start = object.base + segment->p_vaddr;
-        if (segment->p_type == PT_GNU_RELRO) {
+        if (segment->p_type == PT_LOAD) {
+            wanted |= (word)search->caller - start < segment->p_memsz;
+        } else if (segment->p_type == PT_GNU_RELRO) {
             object.sealed_from = page_of(start);
             object.sealed_to = page_of(start + segment->p_memsz);
         } else if (segment->p_type == PT_DYNAMIC) {
@@ -82,9 +88,34 @@ static int visit(struct dl_phdr_info *info, size_t size, void *search)
                     object.dynamic[entry->d_tag] = entry->d_un.d_val;
         }
     }
-    scan(search, &object, DT_RELA, DT_RELASZ);
-    scan(search, &object, DT_JMPREL, DT_PLTRELSZ);
+    if (wanted) {
+        scan(search, &object, DT_RELA, DT_RELASZ);
+        scan(search, &object, DT_JMPREL, DT_PLTRELSZ);
+    }
     return 0;
+}
+
+/* In two passes, since dlopen must not run inside dl_iterate_phdr. The caller frees the result. */
+static struct search *find_imports(const struct hook_table *table, const void *caller)
+{
+    struct search *search = malloc(sizeof *search);
+    if (search) {
+        search->table = table;
+        search->caller = caller;
+        search->count = 0;
+        dl_iterate_phdr(visit, search);
+    }
+    return search;
+}
+
+static void point(const struct import *import, void *function)
+{
+    void *page = (void *)page_of((word)import->slot);
+    if (import->read_only && mprotect(page, 1, PROT_READ | PROT_WRITE))
+        return;
+    *import->slot = function;
+    if (import->read_only)
+        mprotect(page, 1, PROT_READ);
 }
 
 static void redirect(const struct import *import, const void *inside)
@@ -94,26 +125,31 @@ static void redirect(const struct import *import, const void *inside)
         void *global = hook_find_global(call->name);
         call->real = global ? global : hook_find_beside(inside, call->name);
     }
-    if (!call->real || (!import->lazy && *import->slot != call->real))
-        return;
-    void *page = (void *)page_of((word)import->slot);
-    if (import->read_only && mprotect(page, 1, PROT_READ | PROT_WRITE))
-        return;
-    *import->slot = call->wrapper;
-    if (import->read_only)
-        mprotect(page, 1, PROT_READ);
+    if (call->real && (import->lazy || *import->slot == call->real))
+        point(import, call->wrapper);
 }
 
 void hook_redirect_imports(const struct hook_table *table, const void *inside)
 {
-    struct search *search = malloc(sizeof *search);
-    if (!search)
-        return;
-    search->table = table;
-    search->count = 0;
-    /* In two passes, since dlopen must not run inside dl_iterate_phdr. */
-    dl_iterate_phdr(visit, search);
-    for (size_t i = 0; i < search->count; i++)
+    struct search *search = find_imports(table, NULL);
+    for (size_t i = 0; search && i < search->count; i++)
         redirect(&search->found[i], inside);
     free(search);
+}
+
+void hook_bypass(struct hook_call *call, const void *caller)
+{
+    /* Two threads must not seal a page under each other. */
+    static atomic_flag busy = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&busy))
+        return;
+    int saved = errno;
+    struct search *search = find_imports(&(struct hook_table){call->name, call, 1}, caller);
+    /* Only a lazy slot is for calls alone. The others also give the function's address. */
+    for (size_t i = 0; search && i < search->count; i++)
+        if (search->found[i].lazy && *search->found[i].slot == call->wrapper)
+            point(&search->found[i], call->real);
+    free(search);
+    errno = saved;
+    atomic_flag_clear(&busy);
 }

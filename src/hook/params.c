@@ -27,3 +27,18 @@ int hook_param_named(const struct hook_call *call, const char *name)
             return position;
     return -1;
 }
+
+__attribute__((noinline)) void hook_find_layout(struct hook_call *call)
+{
+    call->layout = (struct hook_layout){
+        .dest = (int8_t)hook_param_of_kind(call, HOOK_DEST),
+        .source = (int8_t)hook_param_of_kind(call, HOOK_SOURCE),
+        .comm = (int8_t)hook_param_of_kind(call, HOOK_COMM),
+        .window = (int8_t)hook_param_of_kind(call, HOOK_WINDOW),
+        .count = (int8_t)hook_param_of_kind(call, HOOK_COUNT),
+        .long_count = (int8_t)hook_param_of_kind(call, HOOK_LONG_COUNT),
+        .bytes = (int8_t)hook_param_of_kind(call, HOOK_BYTES),
+        .blocking = (int8_t)hook_param_named(call, "blocking"),
+    };
+    call->has_layout = true;
+}

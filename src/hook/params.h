@@ -13,7 +13,7 @@ enum hook_kind {
     HOOK_HANDLE = 'h',
     HOOK_QUEUE = 'Q', /* a CUDA stream or an OpenCL queue */
     HOOK_BYTES = 'b',
-    /* MPI */
+    /* MPI and OpenSHMEM */
     HOOK_COUNT = 'n',      /* of the first HOOK_DATATYPE after it */
     HOOK_LONG_COUNT = 'N', /* the same, as an MPI_Count */
     HOOK_DATATYPE = 'T',
@@ -31,5 +31,15 @@ int hook_param_of_kind(const struct hook_call *call, enum hook_kind kind);
 
 /* The position of the parameter with this name, or -1. */
 int hook_param_named(const struct hook_call *call, const char *name);
+
+void hook_find_layout(struct hook_call *call);
+
+/* The positions that are asked for on every call, found once. */
+static inline const struct hook_layout *hook_layout_of(const struct hook_call *call)
+{
+    if (!atomic_load_explicit(&call->has_layout, memory_order_acquire))
+        hook_find_layout((struct hook_call *)call); /* No table is really constant. */
+    return &call->layout;
+}
 
 #endif

@@ -8,6 +8,7 @@
 #include "hook/idle_loop.h"
 #include "hook/mpi/state.h"
 #include "hook/record/recorder.h"
+#include "hook/shmem/state.h"
 
 /* The one kernel launch that a thread is timing between two events. */
 struct cuda_sample {
@@ -19,8 +20,11 @@ struct cuda_sample {
 
 struct hook_thread {
     struct recorder *recorder; /* NULL unless calls are recorded */
+    /* Before the tables at the end of `mpi`, so that a call touches one page. */
+    struct osh_thread shmem;
+    struct hook_loop mpi_loop;
     struct mpi_thread mpi;
-    struct hook_loop mpi_loop, cuda_loop;
+    struct hook_loop cuda_loop;
     struct hook_work cuda_work, opencl_work;
     struct {
         word stream;

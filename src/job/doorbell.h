@@ -15,6 +15,7 @@ enum ll_channel {
     LL_CHANNEL_DIRECT,  /* every sleeper listens */
     LL_CHANNEL_GROUP,   /* those in a collective */
     LL_CHANNEL_SENDERS, /* those whose data has yet to be taken */
+    LL_CHANNEL_MEMORY,  /* those who watch their own memory for a write */
     LL_CHANNEL_COUNT
 };
 #define LL_EVERYONE UINT32_MAX
@@ -43,10 +44,15 @@ bool ll_doorbell_sleep(struct ll_listener *listener, int64_t deadline);
 
 void ll_doorbell_wake(struct ll_doorbell *bell, uint32_t bits);
 
+static inline uint32_t ll_doorbell_armed(struct ll_doorbell *bell, enum ll_channel channel)
+{
+    return atomic_load_explicit(&bell->armed[channel], memory_order_relaxed);
+}
+
 /* Does not order the caller's message first, so a sleeper that is just arming may miss it. */
 static inline void ll_doorbell_tap(struct ll_doorbell *bell, enum ll_channel channel, uint32_t bits)
 {
-    bits &= atomic_load_explicit(&bell->armed[channel], memory_order_relaxed);
+    bits &= ll_doorbell_armed(bell, channel);
     if (bits)
         ll_doorbell_wake(bell, bits);
 }

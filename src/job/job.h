@@ -9,11 +9,11 @@
 #include "job/doorbell.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
-#define LL_JOB_NAME "lull-job-v1-"
+#define LL_JOB_NAME "lull-job-v2-"
 #define LL_JOB_VARIABLE "LULL_JOB"
 enum { LL_JOB_MAX_PROCESSES = 4096 };
 
-enum ll_api { LL_API_LIBRARY, LL_API_CUDA, LL_API_OPENCL, LL_API_MPI, LL_API_COUNT };
+enum ll_api { LL_API_LIBRARY, LL_API_CUDA, LL_API_OPENCL, LL_API_MPI, LL_API_SHMEM, LL_API_COUNT };
 
 /* Why a wait was left to the runtime. */
 enum ll_pass {
@@ -23,6 +23,8 @@ enum ll_pass {
     LL_PASS_OPENCL_NO_EVENT,
     LL_PASS_MPI_UNREACHED,
     LL_PASS_MPI_UNKNOWN,
+    LL_PASS_SHMEM_UNREACHED,
+    LL_PASS_SHMEM_CALLOC,
     LL_PASS_UNRECORDED, /* not a wait: the profile could not be created */
     LL_PASS_COUNT
 };
@@ -33,7 +35,7 @@ struct ll_tally {
 
 struct ll_process {
     _Alignas(64) _Atomic int32_t pid; /* 0 until the rest is ready */
-    _Atomic int32_t rank, world;      /* 0 and 0 outside MPI */
+    _Atomic int32_t rank, world;      /* 0 and 0 outside MPI and OpenSHMEM */
     _Atomic uint32_t apis;            /* one bit for each ll_api that it has called */
     struct ll_settings settings;
 
@@ -49,7 +51,7 @@ struct ll_job {
     _Alignas(64) _Atomic int32_t processes; /* entries ever claimed; may pass the limit */
     _Atomic int32_t supervisors;            /* `lull run` processes still running */
     _Atomic int32_t summarised;
-    _Atomic int32_t ranks;           /* MPI processes between Init and Finalize */
+    _Atomic int32_t ranks;           /* processes between Init and Finalize */
     _Atomic uint64_t rank_cores[16]; /* the union of their affinity masks */
     _Atomic uint32_t changed;        /* one bit for each setting that `lull set` gave the job */
     struct ll_settings changes;

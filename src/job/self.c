@@ -17,6 +17,7 @@ static pthread_mutex_t joining = PTHREAD_MUTEX_INITIALIZER;
 static struct ll_process *parent_entry;
 static struct ll_process private_entry;
 static bool looked_for_job;
+static int times_entered;
 
 static void forget_in_child(void)
 {
@@ -96,11 +97,13 @@ struct ll_process *ll_self_join(void)
     return ll_self_state.process;
 }
 
-void ll_self_enter_ranks(void)
+void ll_self_enter_ranks(int rank, int world)
 {
     struct ll_job *job = ll_self_job();
     cpu_set_t cores;
-    if (!job)
+    ll_self()->rank = rank;
+    ll_self()->world = world;
+    if (!job || times_entered++)
         return;
     if (sched_getaffinity(0, sizeof cores, &cores) == 0)
         for (size_t core = 0; core < 64 * LL_COUNT(job->rank_cores); core++)
@@ -112,15 +115,18 @@ void ll_self_enter_ranks(void)
 void ll_self_leave_ranks(void)
 {
     struct ll_job *job = ll_self_job();
-    if (job)
+    if (job && times_entered && !--times_entered)
         atomic_fetch_sub(&job->ranks, 1);
 }
 
 bool ll_self_world_is_here(void)
 {
+    static _Atomic bool here; /* Others' entries outlast them, so a yes holds for good. */
     const struct ll_job *job = ll_self_job();
     int ranks = 0;
-    for (int i = 0; job && i < ll_job_process_count(job); i++)
+    for (int i = 0; job && !here && i < ll_job_process_count(job); i++)
         ranks += job->process[i].world > 0;
-    return ranks >= ll_self()->world;
+    if (ranks && ranks >= ll_self()->world)
+        here = true;
+    return here;
 }

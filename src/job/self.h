@@ -48,8 +48,9 @@ static inline void ll_self_uses(enum ll_api api)
         atomic_fetch_or(&process->apis, 1U << api);
 }
 
-/* Counts this process as a rank that competes for the host's cores, until it leaves. */
-void ll_self_enter_ranks(void);
+/* Counts this process as a rank that competes for the host's cores, until it leaves. A program
+ * that uses both MPI and OpenSHMEM enters and leaves twice, and counts once. */
+void ll_self_enter_ranks(int rank, int world);
 void ll_self_leave_ranks(void);
 
 /* Whether all ranks of this process's world share its job, and so its doorbell. */

@@ -6,11 +6,25 @@
 #ifndef LULL_PROFILE_FORMAT_H
 #define LULL_PROFILE_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define PROFILE_MAGIC "LULLPROF"
 #define PROFILE_SUFFIX ".lull"
 enum { PROFILE_VERSION = 1, PROFILE_BUCKETS = 40, PROFILE_NO_RANK = -1, PROFILE_EMPTY_POLLS = -2 };
+
+static inline bool profile_has_suffix(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && !strcmp(dot, PROFILE_SUFFIX);
+}
+
+/* Whether a folder's entry is taken for a profile. Hidden files are other programs' by-products. */
+static inline bool profile_is_entry(const char *name)
+{
+    return name[0] != '.' && profile_has_suffix(name);
+}
 
 enum profile_flag {
     PROFILE_COMPLETE = 1,   /* the process reached exit() */

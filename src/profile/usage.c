@@ -39,6 +39,10 @@ static void note_variables(void)
                                          "OMPI_MCA_osc*",
                                          "OMPI_MCA_coll*",
                                          "OMPI_MCA_mpi_*",
+                                         "OMPI_MCA_spml*",
+                                         "OMPI_MCA_scoll*",
+                                         "OMPI_MCA_atomic*",
+                                         "SHMEM_*",
                                          "FI_*",
                                          "UCX_*",
                                          "NCCL_*",
@@ -128,13 +132,12 @@ void ll_usage_update_thread(struct profile_chunk *chunk)
 /* The resolved file name carries the version, as in libfabric.so.1.20.0. */
 static int note_library(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    static const char *const wanted[] = {"*/libmpi.so*",     "*/libmpich.so*",
-                                         "*/libmpi_abi.so*", "*/libfabric.so*",
-                                         "*/libucp.so*",     "*/libuct_*",
-                                         "*/mca_btl_*",      "*/mca_pml_*",
-                                         "*/mca_mtl_*",      "*/libcuda.so*",
-                                         "*/libOpenCL.so*",  "*/libnvidia-opencl*",
-                                         "*/libpocl.so*",    NULL};
+    static const char *const wanted[] = {
+        "*/libmpi.so*",    "*/libmpich.so*",  "*/libmpi_abi.so*",
+        "*/libfabric.so*", "*/libucp.so*",    "*/libuct_*",
+        "*/mca_btl_*",     "*/mca_pml_*",     "*/mca_mtl_*",
+        "*/libcuda.so*",   "*/libOpenCL.so*", "*/libnvidia-opencl*",
+        "*/libpocl.so*",   "*/liboshmem.so*", NULL};
     (void)size, (void)unused;
     char path[PATH_MAX];
     if (matches(info->dlpi_name, wanted) && realpath(info->dlpi_name, path))

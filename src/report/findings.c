@@ -128,9 +128,10 @@ static void name_the_awaited(char *text, size_t size, const struct ll_run_data *
     LL_EACH (process, run->processes)
         if (process->header.rank >= 0 && process->waiting < last->waiting)
             last = process;
-    if (strncmp(call->name, "MPI_", 4) != 0 && run->kernels.count)
+    bool on_peers = !fnmatch("MPI_*", call->name, 0) || !fnmatch("shmem_*", call->name, 0);
+    if (!on_peers && run->kernels.count)
         snprintf(text, size, ", for the device, where %s ran longest", run->kernels.items->name);
-    else if (strncmp(call->name, "MPI_", 4) != 0)
+    else if (!on_peers)
         snprintf(text, size, ", for the device");
     else if (peer && peer->waited * 2 > own)
         snprintf(text, size, ", mostly for rank %lld", (long long)peer->rank);

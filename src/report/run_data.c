@@ -239,8 +239,7 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
         return ll_fail(errno, "cannot read the folder %s: %s", folder, strerror(errno));
     int status = 0;
     for (struct dirent *entry; !status && (entry = readdir(list));) {
-        const char *dot = strrchr(entry->d_name, '.');
-        if (entry->d_name[0] == '.' || !dot || strcmp(dot, PROFILE_SUFFIX) != 0)
+        if (!profile_is_entry(entry->d_name))
             continue;
         struct ll_process_data *process = LL_ADD(run->processes);
         if (asprintf(&process->path, "%s/%s", folder, entry->d_name) < 0)
@@ -251,7 +250,7 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
     if (!status && !run->processes.count)
         status = ll_fail(ENOENT,
                          "%s holds no profile; 'lull run --out' makes one for each process "
-                         "that calls CUDA, OpenCL or MPI",
+                         "that calls CUDA, OpenCL, MPI or OpenSHMEM",
                          folder);
     if (!status)
         total_run(run);

@@ -29,10 +29,8 @@ static bool holds_profiles(const char *folder)
 {
     DIR *list = opendir(folder);
     bool found = false;
-    for (struct dirent *entry; list && !found && (entry = readdir(list));) {
-        const char *dot = strrchr(entry->d_name, '.');
-        found = dot && dot != entry->d_name && !strcmp(dot, PROFILE_SUFFIX);
-    }
+    for (struct dirent *entry; list && !found && (entry = readdir(list));)
+        found = profile_is_entry(entry->d_name);
     if (list)
         closedir(list);
     return found;

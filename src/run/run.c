@@ -32,7 +32,8 @@ static void summarise(const struct ll_job *job, const char *command, int64_t wal
         if (why)
             fprintf(stderr, "lull: nothing could be hooked, because %s %s\n", command, why);
         else
-            fputs("lull: saw no CUDA, OpenCL or MPI call (a static or setuid program that the "
+            fputs("lull: saw no CUDA, OpenCL, MPI or OpenSHMEM call (a static or setuid program "
+                  "that the "
                   "command starts cannot be hooked)\n",
                   stderr);
     }

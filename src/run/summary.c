@@ -4,10 +4,8 @@
 #include "core/clock.h"
 
 static const char *const api_names[LL_API_COUNT] = {
-    [LL_API_LIBRARY] = "lull_wait",
-    [LL_API_CUDA] = "CUDA",
-    [LL_API_OPENCL] = "OpenCL",
-    [LL_API_MPI] = "MPI",
+    [LL_API_LIBRARY] = "lull_wait", [LL_API_CUDA] = "CUDA",       [LL_API_OPENCL] = "OpenCL",
+    [LL_API_MPI] = "MPI",           [LL_API_SHMEM] = "OpenSHMEM",
 };
 
 static const char *const pass_reasons[LL_PASS_COUNT] = {
@@ -17,6 +15,8 @@ static const char *const pass_reasons[LL_PASS_COUNT] = {
     [LL_PASS_OPENCL_NO_EVENT] = "the OpenCL queue refused a marker",
     [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach, and they cannot be polled",
     [LL_PASS_MPI_UNKNOWN] = "MPI_Init and all after it, since Lull does not know this MPI's ABI",
+    [LL_PASS_SHMEM_UNREACHED] = "this OpenSHMEM's progress loop is out of reach",
+    [LL_PASS_SHMEM_CALLOC] = "waking late in shmem_calloc could wipe out other PEs' writes",
 };
 
 struct totals {

@@ -149,6 +149,7 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
             rules->mode != LL_MODE_SLEEP && !rules->fixed_sleep) {
             ll_doorbell_arm(&waiter->listener);
             waiter->armed = true;
+            waiter->wait.all_ring = ll_self_world_is_here();
             waiter->grace = waiter->polls_to_look - 1;
             return LL_SPIN;
         }

@@ -103,23 +103,29 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     return back_off(policy, rules, age, 0, now);
 }
 
+/* Where every peer rings, a time-out only makes up for a ring that was missed. */
+static int64_t longest_peer_sleep(const struct ll_wait *wait, int64_t quiet)
+{
+    return ll_clamp(wait->all_ring ? quiet / 16 : 0, LONGEST_PEER_SLEEP, LONGEST_SLEEP);
+}
+
 static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct ll_rules *rules,
                                     const struct ll_wait *wait, int64_t now)
 {
     int64_t quiet = now - wait->quiet_since;
+    int64_t longest = longest_peer_sleep(wait, quiet);
     bool yields_help = now >= policy->yields_costly_until;
     if (ll_policy_crowded(policy, rules, now)) {
         int64_t patience = rules->throttled || !yields_help ? PEER_SPIN : CROWDED_YIELD;
         if (quiet < patience)
             return yields_help ? yield : spin_until(now);
-        return sleep_until(LL_BACK_OFF,
-                           now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
+        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 4, CROWDED_SLEEP, longest));
     }
     if (quiet < PEER_SPIN)
         return spin_until(wait->quiet_since + PEER_SPIN);
     int64_t length = affordable_sleep(policy, rules, quiet, quiet / 8);
     if (quiet >= PEER_YIELD && length >= SHORTEST_SLEEP)
-        return sleep_until(LL_BACK_OFF, now + ll_min(length, LONGEST_PEER_SLEEP));
+        return sleep_until(LL_BACK_OFF, now + ll_min(length, longest));
     return yields_help ? yield : spin_until(now + SPIN_SLICE);
 }
 

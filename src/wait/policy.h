@@ -52,6 +52,7 @@ struct ll_wait {
     int64_t started;  /* when the work was submitted, or 0 */
     int64_t expected; /* a first guess at its length, or 0 */
     bool on_peer;     /* waiting for another process, which may need this very core */
+    bool all_ring;    /* every such process can end a sleep */
 
     struct ll_record *record;   /* the history that predicts this wait */
     struct ll_record *relative; /* the other of the two keys' histories; it learns too */

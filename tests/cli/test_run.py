@@ -18,7 +18,7 @@ def test_a_bystander_sees_no_difference():
     result = run(*ignoring, LULL, "run", "--", BIN / "bystander")
     assert result.stdout == run(*ignoring, BIN / "bystander").stdout
     assert "MPI_Init 0 1 0" in result.stdout
-    assert "saw no CUDA, OpenCL or MPI call" in result.stderr
+    assert "saw no CUDA, OpenCL, MPI or OpenSHMEM call" in result.stderr
 
 
 def test_another_preload_keeps_its_rtld_next():

@@ -5,7 +5,7 @@ import re
 import sys
 
 import pytest
-from harness import BUILD, LIB, LULL, PROGRAMS, lull, run, summary
+from harness import BUILD, LIB, LULL, PROGRAMS, by_name, lull, report, run, summary
 
 
 def same_as_stock(mpi, ranks, *program, flags=(), env=None):
@@ -47,6 +47,21 @@ def test_the_fallback_changes_no_result(debian_mpi, case):
 def test_a_loop_that_works_between_polls_is_no_wait(debian_mpi):
     result = same_as_stock(debian_mpi, 1, debian_mpi.user, "working_loop")
     assert summary(result).waits == 0
+
+
+@pytest.mark.parametrize("binding", ["lazy", "now"])
+def test_frequent_local_calls_go_past_lull(debian_mpi, binding):
+    program = debian_mpi.build("mpi_user.c", f"-Wl,-z,relro,-z,{binding}")
+    stack = same_as_stock(debian_mpi, 2, program, "local_calls").stderr
+    assert "delete_attr" in stack
+    assert "liblull-hook" not in stack
+
+
+def test_recorded_local_calls_do_not(debian_mpi, tmp_path):
+    mpi = debian_mpi
+    result = lull(*mpi.launch(1), mpi.user, "local_calls", env=mpi.env, flags=["--out", tmp_path])
+    assert "liblull-hook" in result.stderr
+    assert by_name(report(tmp_path)["calls"])["MPI_Comm_delete_attr"]["count"] == 2000
 
 
 @pytest.mark.parametrize("mode", ["spin", "yield", "sleep", "block", "off"])

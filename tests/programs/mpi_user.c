@@ -3,6 +3,7 @@
  *
  *   mpi_user CASE */
 #include <errno.h>
+#include <execinfo.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -337,6 +338,27 @@ static void late_sender(void)
         receive_by(0);
 }
 
+static int print_stack(MPI_Comm comm, int key, void *wanted, void *state)
+{
+    (void)comm, (void)key, (void)state;
+    void *frames[32];
+    if (wanted)
+        backtrace_symbols_fd(frames, backtrace(frames, 32), STDERR_FILENO);
+    return MPI_SUCCESS;
+}
+
+/* Prints the stack from within the last of many local calls. */
+static void local_calls(void)
+{
+    int key;
+    MPI_Barrier(WORLD);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, print_stack, &key, NULL);
+    for (int left = 2000; left--;) {
+        note_int(MPI_Comm_set_attr(WORLD, key, left ? NULL : &key));
+        note_int(MPI_Comm_delete_attr(WORLD, key));
+    }
+}
+
 static void killed(void)
 {
     hold(1, 200);
@@ -357,7 +379,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
                  CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
                  CASE(child),          CASE(signal_storm), CASE(killed),    CASE(counted),
-                 CASE(late_sender)};
+                 CASE(late_sender), CASE(local_calls)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

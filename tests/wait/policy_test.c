@@ -159,6 +159,19 @@ TEST(a_peer_that_cannot_ring_stays_within_the_budget)
     assert_between(speed_of(SIM), 0.994, 1);
 }
 
+TEST(long_waits_wake_less_often_where_every_peer_rings)
+{
+    SIM->rules.starved = true;
+    struct work idle = {.length = 2 * LL_S, .on_peer = true};
+    measure(SIM, idle, 3);
+    double cpu = cpu_of(SIM);
+    assert_between(SIM->most_late, 0, 10.1 * LL_MS);
+    idle.all_ring = true;
+    measure(SIM, idle, 3);
+    assert_between(cpu_of(SIM), 0, cpu * 0.6);
+    assert_between(SIM->most_late, 0, 50.1 * LL_MS); /* even if the ring is missed */
+}
+
 TEST(a_starved_rank_gives_way_at_once)
 {
     const struct work message = {.length = 15 * LL_US, .on_peer = true, .rung = true};
@@ -231,6 +244,7 @@ int main(void)
         CASE(a_larger_budget_buys_cpu_time),
         CASE(a_rung_peer_wakes_at_once),
         CASE(a_peer_that_cannot_ring_stays_within_the_budget),
+        CASE(long_waits_wake_less_often_where_every_peer_rings),
         CASE(a_starved_rank_gives_way_at_once),
         CASE(under_a_quota_it_sleeps_rather_than_yields),
         CASE(modes_and_caps_are_obeyed),

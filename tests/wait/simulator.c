@@ -47,8 +47,10 @@ static int64_t sleep_step(struct simulation *sim, struct ll_wait *wait, struct l
 static void cycle(struct simulation *sim, struct work work)
 {
     int64_t start = sim->now, end = start + work.length, longest = 0, wakes = 0;
-    struct ll_wait wait = {
-        .key = work.key, .started = start - work.head_start, .on_peer = work.on_peer};
+    struct ll_wait wait = {.key = work.key,
+                           .started = start - work.head_start,
+                           .on_peer = work.on_peer,
+                           .all_ring = work.all_ring};
     ll_policy_begin(&sim->policy, &sim->rules, &wait, start);
     while (sim->now < end) {
         if (ll_policy_hand_over(&sim->policy, &sim->rules, &wait, sim->now)) {

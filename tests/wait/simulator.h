@@ -26,7 +26,7 @@ struct simulation {
 struct work {
     uint64_t key;
     int64_t length, host_work;
-    bool on_peer, rung;
+    bool on_peer, rung, all_ring;
     int64_t head_start; /* how long before the wait the work was submitted */
 };
 

@@ -87,5 +87,5 @@ word cuda_copy(struct hook_thread *thread, struct hook_call *call, const word *a
             return cuda_wait(thread, CUDA_SYNC_STREAM, copy.stream, how, call, args);
         hook_work_add(&thread->cuda_work, call->role, copy.bytes);
     }
-    return hook_invoke(call->real, call->arity, args);
+    return hook_pass(call, args);
 }

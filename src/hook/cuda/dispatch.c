@@ -10,11 +10,6 @@
 _Atomic int cuda_captures;
 _Atomic uint64_t cuda_era = 1, cuda_context_era;
 
-static word pass(struct hook_call *call, const word *args)
-{
-    return hook_invoke(call->real, call->arity, args);
-}
-
 static uint64_t shape_of(const unsigned grid[3], const unsigned block[3])
 {
     uint64_t threads = (uint64_t)block[0] * block[1] * block[2];
@@ -41,7 +36,7 @@ bool cuda_read_launch(const struct hook_call *call, const word *args, struct cud
 
 static word launch(struct hook_thread *thread, struct hook_call *call, const word *args)
 {
-    word result = pass(call, args);
+    word result = hook_pass(call, args);
     struct cuda_launch launched;
     if ((int)result || !cuda_read_launch(call, args, &launched))
         return result;
@@ -66,7 +61,7 @@ static word query(struct hook_thread *thread, struct hook_call *call, const word
                                                  .python_gap = 1500,
                                                  .describe = describe_query_loop};
     hook_loop_before_poll(&thread->cuda_loop);
-    word result = pass(call, args);
+    word result = hook_pass(call, args);
     if ((int)result == DRIVER_NOT_READY)
         hook_loop_missed(&thread->cuda_loop, &style, site);
     else
@@ -77,7 +72,7 @@ static word query(struct hook_thread *thread, struct hook_call *call, const word
 static word begin_capture(struct hook_call *call, const word *args)
 {
     cuda_captures++;
-    word result = pass(call, args);
+    word result = hook_pass(call, args);
     if ((int)result)
         cuda_captures--;
     return result;
@@ -95,7 +90,7 @@ static word end_capture(struct hook_call *call, const word *args)
 {
     word stream = cuda_stream_of(call, args[0]);
     bool before = cuda_captures && is_capturing(call, stream);
-    word result = pass(call, args);
+    word result = hook_pass(call, args);
     int saved = errno;
     if (before && !is_capturing(call, stream))
         cuda_captures--;
@@ -117,14 +112,14 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
     case CUDA_DESTROY:
         cuda_era++;
         cuda_context_era += call->params[0] != HOOK_QUEUE;
-        return pass(call, args);
+        return hook_pass(call, args);
     default:
         break;
     }
 
     struct hook_thread *thread = hook_thread();
     if (!thread)
-        return pass(call, args);
+        return hook_pass(call, args);
     ll_self_uses(LL_API_CUDA);
     if (thread->recorder && recorder_enter(thread->recorder, site))
         return cuda_recorded(thread, call, args, site);

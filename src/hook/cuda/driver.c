@@ -1,24 +1,27 @@
 /* The driver's entry points: those that Lull calls, and those that it hands to the program. */
 #include "hook/cuda/cuda.h"
 
-#include <pthread.h>
+#include "hook/once.h"
+
 #include <string.h>
 
-static bool load(struct cuda_driver *driver, const void *inside)
+static struct cuda_driver driver;
+
+static bool load(const void *inside)
 {
     const struct {
         void **function;
         const char *name;
     } needed[] = {
-        {&driver->stream_query, "cuStreamQuery"},
-        {&driver->stream_is_capturing, "cuStreamIsCapturing"},
-        {&driver->event_query, "cuEventQuery"},
-        {&driver->event_create, "cuEventCreate"},
-        {&driver->event_record, "cuEventRecord"},
-        {&driver->event_synchronize, "cuEventSynchronize"},
-        {&driver->pointer_attributes, "cuPointerGetAttributes"},
-        {&driver->context_current, "cuCtxGetCurrent"},
-        {&driver->event_destroy, "cuEventDestroy_v2"},
+        {&driver.stream_query, "cuStreamQuery"},
+        {&driver.stream_is_capturing, "cuStreamIsCapturing"},
+        {&driver.event_query, "cuEventQuery"},
+        {&driver.event_create, "cuEventCreate"},
+        {&driver.event_record, "cuEventRecord"},
+        {&driver.event_synchronize, "cuEventSynchronize"},
+        {&driver.pointer_attributes, "cuPointerGetAttributes"},
+        {&driver.context_current, "cuCtxGetCurrent"},
+        {&driver.event_destroy, "cuEventDestroy_v2"},
     };
     for (size_t i = 0; i < LL_COUNT(needed); i++) {
         *needed[i].function = hook_find_beside(inside, needed[i].name);
@@ -27,20 +30,14 @@ static bool load(struct cuda_driver *driver, const void *inside)
         if (!*needed[i].function)
             return false;
     }
-    driver->context_record_event = hook_find_beside(driver->event_create, "cuCtxRecordEvent");
+    driver.context_record_event = hook_find_beside(driver.event_create, "cuCtxRecordEvent");
     return true;
 }
 
 const struct cuda_driver *cuda_driver(const struct hook_call *call)
 {
-    enum { UNTRIED, LOADING, WHOLE, BROKEN };
-    static struct cuda_driver driver;
-    static _Atomic int state;
-    /* No lock: a thread that arrives during the loading passes its call through. */
-    int untried = UNTRIED;
-    if (state == UNTRIED && atomic_compare_exchange_strong(&state, &untried, LOADING))
-        state = load(&driver, call->real) ? WHOLE : BROKEN;
-    return state == WHOLE ? &driver : NULL;
+    static struct hook_once once;
+    return hook_load_once(&once, load, call->real) ? &driver : NULL;
 }
 
 word cuda_stream_of(const struct hook_call *call, word given)
@@ -67,7 +64,7 @@ static struct hook_call *row_for(const char *name, int version, bool per_thread)
 
 word cuda_look_up(struct hook_call *call, const word *args)
 {
-    word result = hook_invoke(call->real, call->arity, args);
+    word result = hook_pass(call, args);
     const char *name = (const char *)args[0];
     void **found = (void **)args[1];
     int version = (int)args[2];

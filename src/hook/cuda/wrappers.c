@@ -20,7 +20,7 @@ static struct hook_call calls[CALL_COUNT];
 
 static struct hook_call calls[CALL_COUNT] = {
 #define ROW(name, per_thread, family, since, role, arity, params) \
-    {#name, (void *)wrap_##name, arity, CUDA_##role, false, params, NULL},
+    HOOK_ROW(name, arity, CUDA_##role, false, params),
 #include "hook/cuda/calls.def"
 #undef ROW
 };

@@ -69,9 +69,7 @@ void mpi_started(void)
     MPI_CALL(Comm_rank, library->world, (word)&rank);
     MPI_CALL(Comm_size, library->world, (word)&size);
     MPI_CALL(Query_thread, (word)&level);
-    ll_self()->rank = rank;
-    ll_self()->world = size;
-    ll_self_enter_ranks();
+    ll_self_enter_ranks(rank, size);
 
     struct ll_job *job = ll_self_job();
     library->bell = job ? &job->bell : NULL;

@@ -11,13 +11,7 @@ enum {
     ERROR_OTHER = 15,
     /* On a crowded host, a polling program offers its core on every so many empty polls. */
     MISSES_PER_YIELD = 16,
-    POLLS_SKIPPED = 1024,
 };
-
-static word pass(const struct hook_call *row, const word *args)
-{
-    return hook_invoke(row->real, row->arity, args);
-}
 
 static void describe_poll_loop(struct ll_waiter *waiter)
 {
@@ -27,11 +21,7 @@ static void describe_poll_loop(struct ll_waiter *waiter)
 static void after_poll(struct hook_thread *thread, const struct mpi_call *call,
                        const struct hook_site *site)
 {
-    static const struct hook_loop_style style = {.window = 16,
-                                                 .stack_words = 48,
-                                                 .native_gap = 50,
-                                                 .python_gap = 600,
-                                                 .describe = describe_poll_loop};
+    static const struct hook_loop_style style = {HOOK_PEER_LOOP, .describe = describe_poll_loop};
     struct hook_loop *loop = &thread->mpi_loop;
     struct mpi_thread *mpi = &thread->mpi;
     if (!mpi_found_nothing(mpi_index_of(call->row), call->row->arity, call->args)) {
@@ -39,26 +29,24 @@ static void after_poll(struct hook_thread *thread, const struct mpi_call *call,
         mpi_ring_after(mpi, call);
         return;
     }
-    mpi->probing = mpi_layout_of(call->row)->source >= 0 && (mpi->probing || !loop->misses);
+    mpi->probing = hook_layout_of(call->row)->source >= 0 && (mpi->probing || !loop->misses);
+    bool yields = mpi_progress_needs_yields();
     bool due = loop->misses % MISSES_PER_YIELD == MISSES_PER_YIELD - 1;
-    if (!loop->waiting && (due || (!loop->misses && !mpi->crowded)))
+    if (yields && !loop->waiting && (due || (!loop->misses && !mpi->crowded)))
         mpi->crowded = ll_engine_crowded();
-    if (!loop->waiting && due && mpi->crowded && mpi_progress_needs_yields())
+    yields &= mpi->crowded;
+    if (yields && !loop->waiting && due)
         ll_engine_offer_core();
     hook_loop_missed(loop, &style, site);
-    if (!mpi->crowded && !loop->polls && !loop->timing) {
-        /* Most runs of misses end soon, or turn out to be work again. */
-        bool first = loop->misses == 1;
-        mpi->polls_to_skip = first || loop->pause ? POLLS_SKIPPED : 0;
-        loop->pause = 0;
-    }
+    if (!yields)
+        mpi->polls_to_skip = hook_loop_may_skip(loop) ? HOOK_POLLS_SKIPPED : 0;
 }
 
 static word poll(struct hook_thread *thread, const struct mpi_call *call,
                  const struct hook_site *site)
 {
     hook_loop_before_poll(&thread->mpi_loop);
-    word result = pass(call->row, call->args);
+    word result = hook_pass(call->row, call->args);
     if (!(int)result)
         after_poll(thread, call, site);
     return result;
@@ -67,15 +55,14 @@ static word poll(struct hook_thread *thread, const struct mpi_call *call,
 static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
 {
     enum mpi_role role = call->row->role;
-    bool blocking = role != MPI_POST && role != MPI_POST_GROUP && role != MPI_ACCESS;
-    bool unreached = blocking &&
+    bool unreached = mpi_role_blocks(role) &&
                      !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed) &&
                      hook_mode() != LL_MODE_OFF;
     word result;
     if (!unreached || !mpi_fall_back(thread, call, &result)) {
         if (unreached) /* It cannot ring once it is inside. */
             mpi_ring_during(thread, call);
-        result = pass(call->row, call->args);
+        result = hook_pass(call->row, call->args);
         if (unreached && !mpi_progress_reached)
             ll_self_passed(LL_PASS_MPI_UNREACHED);
     }
@@ -104,7 +91,7 @@ static word finalize(const struct mpi_call *call)
     mpi_progress_detach();
     if (mpi_library.bell)
         ll_doorbell_ring(mpi_library.bell, LL_CHANNEL_GROUP, LL_EVERYONE);
-    word result = pass(call->row, call->args);
+    word result = hook_pass(call->row, call->args);
     mpi_library.started = false;
     ll_self_leave_ranks();
     return result;
@@ -145,9 +132,9 @@ static word outermost(struct hook_thread *thread, struct hook_call *row, const w
 static word local(const struct hook_call *row, const word *args)
 {
     if (!mpi_library.threaded)
-        return pass(row, args);
+        return hook_pass(row, args);
     mpi_threads_enter();
-    word result = pass(row, args);
+    word result = hook_pass(row, args);
     mpi_threads_leave();
     return result;
 }
@@ -158,7 +145,7 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
         return ERROR_OTHER;
     if (row->role == MPI_INIT && mpi_library.abi == MPI_ABI_UNSEEN) {
         mpi_identify(row);
-        word result = pass(row, args);
+        word result = hook_pass(row, args);
         if (mpi_library.abi == MPI_ABI_FOREIGN)
             ll_self_passed(LL_PASS_MPI_UNKNOWN);
         else if (!(int)result)
@@ -167,12 +154,12 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
     }
     struct hook_thread *thread = mpi_library.started ? hook_thread() : NULL;
     if (!thread)
-        return pass(row, args);
+        return hook_pass(row, args);
     /* The library, a Fortran binding or a profiling tool, calling MPI within the program's call. */
     if (mpi_call_in_progress(&thread->mpi, site->stack)) {
         if (thread->mpi.waiting && row->role > MPI_POLL)
-            ll_waiter_saw_progress(&thread->mpi.waiter, ll_now());
-        return pass(row, args);
+            ll_waiter_saw_progress(&thread->mpi.turns.waiter, ll_now());
+        return hook_pass(row, args);
     }
     return row->role == MPI_LOCAL ? local(row, args) : outermost(thread, row, args, site);
 }

@@ -6,6 +6,7 @@
 #ifndef LULL_HOOK_MPI_MPI_H
 #define LULL_HOOK_MPI_MPI_H
 
+#include "hook/params.h"
 #include "hook/thread.h"
 
 enum mpi_role {
@@ -24,6 +25,12 @@ enum mpi_role {
     MPI_GROUP,      /* a blocking collective */
 };
 
+static inline bool mpi_role_blocks(enum mpi_role role)
+{
+    return role == MPI_FREE || role == MPI_RECEIVE || role == MPI_SEND || role == MPI_COMPLETE ||
+           role == MPI_EPOCH || role == MPI_GROUP;
+}
+
 enum mpi_index {
 #define CALL(name, ...) INDEX_##name,
 #define NEWER CALL
@@ -33,12 +40,7 @@ enum mpi_index {
     MPI_CALL_COUNT
 };
 
-/* Positions in a call's arguments, or -1. */
-struct mpi_layout {
-    int8_t dest, source, comm, window;
-};
 enum mpi_index mpi_index_of(const struct hook_call *row);
-const struct mpi_layout *mpi_layout_of(const struct hook_call *row);
 
 word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_site *site);
 
@@ -71,7 +73,20 @@ void *mpi_function(enum mpi_index index);
 
 static inline bool mpi_anyone_asleep(void)
 {
-    return atomic_load_explicit(&mpi_library.bell->armed[LL_CHANNEL_DIRECT], memory_order_relaxed);
+    return ll_doorbell_armed(mpi_library.bell, LL_CHANNEL_DIRECT);
+}
+
+/* Remembers whom to ring when the thread waits for the request that it has just started. */
+static inline void mpi_note_request(struct mpi_thread *thread, uint32_t bits, bool group)
+{
+    if (thread->batch_waited) {
+        thread->posted[1] = thread->posted[0];
+        thread->posted_group[1] = thread->posted_group[0];
+        thread->posted[0] = 0;
+        thread->posted_group[0] = thread->batch_waited = false;
+    }
+    thread->posted[0] |= bits;
+    thread->posted_group[0] |= group;
 }
 
 /* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. */
@@ -97,6 +112,11 @@ bool mpi_progress_needs_yields(void);
 
 /* One turn of a progress loop, in which the call did not complete. */
 void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock);
+
+void mpi_progress_on_ucx_turn(bool moved);
+
+/* Whether Lull's back-off stood in for a yield of Open MPI's. */
+bool mpi_progress_took_yield(struct hook_thread *thread);
 
 void mpi_progress_end_wait(struct mpi_thread *thread);
 

@@ -66,7 +66,7 @@ static const struct mpi_peer *remembered(struct mpi_thread *thread, word handle,
 int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args,
                    int rank)
 {
-    const struct mpi_layout *layout = mpi_layout_of(row);
+    const struct hook_layout *layout = hook_layout_of(row);
     int at = layout->comm >= 0 ? layout->comm : layout->window;
     if (rank < 0 || at < 0)
         return -1;
@@ -80,7 +80,7 @@ int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const
 static uint32_t bits_of(struct mpi_thread *thread, const struct mpi_call *call, int rank_at,
                         bool may_ask)
 {
-    const struct mpi_layout *layout = mpi_layout_of(call->row);
+    const struct hook_layout *layout = hook_layout_of(call->row);
     int handle_at = layout->comm >= 0 ? layout->comm : layout->window;
     int rank = rank_at < 0 ? ALL_MEMBERS : (int)call->args[rank_at];
     if (rank < 0 && rank_at >= 0 && rank_at == layout->dest)
@@ -110,18 +110,6 @@ static void tap(enum ll_channel channel, uint32_t bits)
     ll_doorbell_tap(mpi_library.bell, channel, bits);
 }
 
-static void note_request(struct mpi_thread *thread, uint32_t bits, bool group)
-{
-    if (thread->batch_waited) {
-        thread->posted[1] = thread->posted[0];
-        thread->posted_group[1] = thread->posted_group[0];
-        thread->posted[0] = 0;
-        thread->posted_group[0] = thread->batch_waited = false;
-    }
-    thread->posted[0] |= bits;
-    thread->posted_group[0] |= group;
-}
-
 static void ring_requests(struct mpi_thread *thread)
 {
     bool group = thread->posted_group[0] || thread->posted_group[1];
@@ -134,12 +122,12 @@ static void ring_requests(struct mpi_thread *thread)
 
 static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, bool done)
 {
-    const struct mpi_layout *at = mpi_layout_of(call->row);
+    const struct hook_layout *at = hook_layout_of(call->row);
     uint32_t dest = at->dest < 0 ? 0 : bits_of(thread, call, at->dest, done);
     switch (call->row->role) {
     case MPI_POST:
         if (done)
-            note_request(thread, dest, false);
+            mpi_note_request(thread, dest, false);
         __attribute__((fallthrough));
     case MPI_SEND:
     case MPI_RECEIVE:
@@ -151,7 +139,7 @@ static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, boo
     case MPI_POST_GROUP: {
         uint32_t members = bits_of(thread, call, -1, done);
         if (done)
-            note_request(thread, 0, true);
+            mpi_note_request(thread, 0, true);
         ring(at->comm < 0 ? LL_CHANNEL_DIRECT : LL_CHANNEL_GROUP, members);
         break;
     }

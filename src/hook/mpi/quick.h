@@ -4,12 +4,15 @@
 #ifndef LULL_HOOK_MPI_QUICK_H
 #define LULL_HOOK_MPI_QUICK_H
 
+#include "hook/imports.h"
 #include "hook/mpi/mpi.h"
 
-#define MPI_INLINE static inline __attribute__((always_inline))
+#define MPI_IS_INLINED(role)                                              \
+    ((role) == MPI_POLL || (role) == MPI_SEND || (role) == MPI_RECEIVE || \
+     (role) == MPI_COMPLETE || (role) == MPI_GROUP)
 
 /* Whether a poll that succeeded left its flag, or its count of results, at 0. */
-MPI_INLINE bool mpi_found_nothing(enum mpi_index index, int arity, const word *args)
+HOOK_INLINE bool mpi_found_nothing(enum mpi_index index, int arity, const word *args)
 {
     int at = index == INDEX_Improbe                                              ? 3
              : index == INDEX_Testsome || index == INDEX_Request_get_status_some ? 2
@@ -19,34 +22,70 @@ MPI_INLINE bool mpi_found_nothing(enum mpi_index index, int arity, const word *a
 }
 
 /* `seal` is a variable in the wrapper's frame. */
-MPI_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row, const word *args,
-                               const word *stack, word *seal)
+HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row, const word *args,
+                                const word *stack, word *seal)
 {
     *seal = ~(word)seal;
     thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
     thread->polls = 0;
 }
 
-MPI_INLINE void mpi_call_end(struct mpi_thread *thread)
+HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
 {
     if (thread->waiting || thread->asked_for_yields)
         mpi_progress_end_wait(thread);
     thread->call.seal = NULL;
 }
 
-MPI_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
-                            struct hook_call *row, const word *args, const struct hook_site *site)
+#define MPI_HAS_SHORTCUT(index, role)                                           \
+    ((role) == MPI_POLL || (index) == INDEX_Isend || (index) == INDEX_Issend || \
+     (index) == INDEX_Irecv)
+
+/* The real function, if a call that does not block needs nothing done after it. The wrapper then
+ * jumps there without a frame. A rank that falls asleep during the call is not rung, but its first
+ * sleep is a short one. */
+HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct hook_call *row,
+                               const word *args)
 {
-    bool common = role == MPI_POLL || role == MPI_SEND || role == MPI_RECEIVE ||
-                  role == MPI_COMPLETE || role == MPI_GROUP || role == MPI_LOCAL;
-    if (!common)
+    enum { DEST = 3, COMM = 5 };
+    bool sends = role == MPI_POST && index != INDEX_Irecv;
+    struct hook_thread *thread = hook_this_thread;
+    if (!thread || thread->recorder || !thread->mpi.quick || thread->mpi.call.seal ||
+        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0) ||
+        mpi_anyone_asleep())
+        return NULL;
+    if (role == MPI_POLL)
+        thread->mpi.polls_to_skip--;
+    else if (sends && (args[COMM] & mpi_library.handle_mask) == mpi_library.world)
+        mpi_note_request(&thread->mpi, ll_doorbell_bit((int)args[DEST]), false);
+    else
+        mpi_note_request(&thread->mpi, sends ? LL_EVERYONE : 0, false);
+    return atomic_load_explicit(&row->real, memory_order_relaxed);
+}
+
+/* Lull has no part in a local call that it does not record, so frequent callers are sent past it.
+ * The intervals double, in case a caller cannot be. */
+HOOK_INLINE word mpi_pass_local(struct hook_thread *thread, int arity, struct hook_call *row,
+                                const word *args, const struct hook_site *site)
+{
+    enum { FREQUENT = 512 };
+    uint32_t count = ++row->passes;
+    if (count >= FREQUENT && !(count & (count - 1)) && !thread->recorder)
+        hook_bypass(row, site->caller);
+    return hook_invoke(row->real, arity, args);
+}
+
+HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
+                             struct hook_call *row, const word *args, const struct hook_site *site)
+{
+    if (!MPI_IS_INLINED(role) && role != MPI_LOCAL)
         return mpi_dispatch(row, args, site);
     struct hook_thread *thread = hook_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
     if (!thread || !real || !thread->mpi.quick)
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
-        return hook_invoke(real, arity, args);
+        return mpi_pass_local(thread, arity, row, args, site);
     if (thread->mpi.call.seal ||
         (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
         return mpi_dispatch(row, args, site);
@@ -62,9 +101,8 @@ MPI_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
         result = hook_invoke(real, arity, args);
         mpi_call_end(&thread->mpi);
         thread->mpi.batch_waited |= role == MPI_COMPLETE;
-        if (role == MPI_SEND || role == MPI_GROUP)
-            atomic_thread_fence(memory_order_seq_cst);
     }
+    /* No fence: a rank that arms now polls for far longer than this one's stores take to land. */
     if (mpi_anyone_asleep() && !(int)result)
         mpi_ring_after(&thread->mpi, &(struct mpi_call){.row = row, .args = args});
     return result;
@@ -72,7 +110,7 @@ MPI_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
 
 /* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep.
  */
-MPI_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, enum mpi_index index)
+HOOK_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, enum mpi_index index)
 {
     struct recorder *recorder = thread->recorder;
     struct profile_call *entry = recorder->calls[RECORD_MPI + index];
@@ -84,8 +122,8 @@ MPI_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, en
     return entry;
 }
 
-MPI_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
-                          struct hook_call *row, const word *args, const struct hook_site *site)
+HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
+                           struct hook_call *row, const word *args, const struct hook_site *site)
 {
     struct hook_thread *thread = hook_thread();
     if (__builtin_expect(!thread || !thread->recorder, 1) ||

@@ -72,7 +72,7 @@ static int64_t size_of(struct mpi_thread *thread, word type)
 static int64_t sum_of_counts(const struct shape *shape, const struct hook_call *row,
                              const word *args)
 {
-    word comm = args[mpi_layout_of(row)->comm], counts = args[shape->counts];
+    word comm = args[hook_layout_of(row)->comm], counts = args[shape->counts];
     int inter = 0, size = 0;
     MPI_CALL(Comm_test_inter, comm, (word)&inter);
     HOOK_CALL(mpi_function(inter ? INDEX_Comm_remote_size : INDEX_Comm_size), comm, (word)&size);
@@ -135,7 +135,7 @@ static void decode(struct mpi_thread *thread, struct record *record, enum mpi_in
     struct shape *shape = &shapes[index];
     if (!shape->ready)
         find_shape(row, shape);
-    const struct mpi_layout *layout = mpi_layout_of(row);
+    const struct hook_layout *layout = hook_layout_of(row);
     word status = shape->status < 0 ? mpi_library.status_ignore : args[shape->status];
     bool has_status = status != mpi_library.status_ignore;
     if (layout->dest >= 0 && (int)args[layout->dest] == mpi_library.proc_null)
@@ -161,15 +161,13 @@ __attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struc
     struct recorder *recorder = thread->recorder;
     enum mpi_index index = mpi_index_of(row);
     enum mpi_role role = row->role;
-    bool blocking =
-        role != MPI_LOCAL && role != MPI_POST && role != MPI_POST_GROUP && role != MPI_ACCESS;
     struct record record = {.call = row,
                             .id = RECORD_MPI + index,
                             .args = args,
                             .result = result,
-                            .class = role == MPI_POLL                  ? PROFILE_POLL
-                                     : blocking && role > MPI_FINALIZE ? PROFILE_BLOCKING
-                                                                       : PROFILE_OTHER,
+                            .class = role == MPI_POLL        ? PROFILE_POLL
+                                     : mpi_role_blocks(role) ? PROFILE_BLOCKING
+                                                             : PROFILE_OTHER,
                             .start = start,
                             .end = recorder_now(recorder),
                             .dest = -1,
@@ -211,7 +209,7 @@ bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_
         constant = "MPI_STATUS_IGNORE";
     if (constant)
         return snprintf(name, MPI_LONGEST_NAME, "%s", constant) > 0;
-    if (kind == HOOK_STATUS && succeeded && mpi_layout_of(record->call)->source >= 0)
+    if (kind == HOOK_STATUS && succeeded && hook_layout_of(record->call)->source >= 0)
         return snprintf(name, MPI_LONGEST_NAME, "{source=%d, tag=%d}", status_fields(value)[0],
                         status_fields(value)[1]) > 0;
     bool was_read = record->bytes > 0 && (shape->buffer < 0 || record->args[shape->buffer] + 1 > 2);

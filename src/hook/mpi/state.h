@@ -3,7 +3,7 @@
 #define LULL_HOOK_MPI_STATE_H
 
 #include "hook/call.h"
-#include "wait/engine.h"
+#include "hook/turns.h"
 
 /* A call of the program's that is in progress. */
 struct mpi_call {
@@ -35,20 +35,16 @@ struct mpi_thread {
     unsigned polls_to_skip; /* of the program's own, before they are looked at again */
     unsigned plain_waits;   /* how many more may begin with plain yields */
     bool quick;             /* nothing about this process calls for more than quick.h does */
-    bool waiting;           /* `waiter` is in use */
+    bool waiting;           /* `turns` is in use */
     bool crowded;           /* as of the last wait */
     bool own_loop;          /* inside one poll of the fallback's loop */
     bool probing;           /* the program's run of empty polls holds nothing but probes */
-    struct ll_waiter waiter;
-
-    /* Work that the library does between polls shows only as time. */
-    int64_t left_at, quickest_poll, heavy_since;
-    int heavy_polls;
-
     bool asked_for_yields, turn_was_idle; /* Open MPI */
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
     bool posted_group[2], batch_waited;
+
+    struct hook_turns turns;
 
     uint32_t seen_round; /* see threads.c */
     unsigned polls_at_round;

@@ -2,30 +2,67 @@
  * too, because Fortran bindings call those directly. */
 #include "hook/mpi/quick.h"
 
-#include "hook/params.h"
-
 static struct hook_call calls[2 * MPI_CALL_COUNT];
 
-#define BOTH(wrapper, name, role, arity)                                    \
-    MPI_INLINE word enter_##name(struct hook_call *row, const word *args,   \
-                                 const struct hook_site *site)              \
-    {                                                                       \
-        return mpi_enter(INDEX_##name, MPI_##role, arity, row, args, site); \
-    }                                                                       \
-    wrapper(MPI_##name, arity, enter_##name, &calls[INDEX_##name])          \
-        wrapper(PMPI_##name, arity, enter_##name, &calls[MPI_CALL_COUNT + INDEX_##name])
-#define CALL(name, role, arity, params) BOTH(HOOK_WRAPPER, name, role, arity)
-#define NEWER(name, role, arity, params) BOTH(HOOK_LOCAL_WRAPPER, name, role, arity)
+/* Kept side by side, since a page of code is a TLB miss after each switch of process. */
+#define FREQUENT(name, arity)                                                  \
+    __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word)); \
+    __attribute__((hot)) HOOK_EXPORT word MPI_##name(HOOK_EACH_##arity(word))
+FREQUENT(Send, 6);
+FREQUENT(Recv, 7);
+FREQUENT(Isend, 7);
+FREQUENT(Irecv, 7);
+FREQUENT(Wait, 2);
+FREQUENT(Waitall, 3);
+FREQUENT(Test, 3);
+FREQUENT(Testall, 4);
+FREQUENT(Bcast, 5);
+FREQUENT(Allreduce, 6);
+
+/* One copy serves the calls that gain nothing from having their own. */
+__attribute__((noinline)) static word enter_any(struct hook_call *row, const word *args,
+                                                const struct hook_site *site)
+{
+    return mpi_enter(mpi_index_of(row), row->role, row->arity, row, args, site);
+}
+
+/* A shortcut is tried before there is a frame, so the long way is then a function of its own. */
+#define WRAPPER(symbol, name, role, arity, row)                                     \
+    __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word))    \
+    {                                                                               \
+        HOOK_DISPATCH(arity, enter_##name, row);                                    \
+    }                                                                               \
+    static word wrap_##symbol(HOOK_EACH_##arity(word))                              \
+    {                                                                               \
+        if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                            \
+            HOOK_DISPATCH(arity, enter_##name, row);                                \
+        void *real = mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity)); \
+        if (real)                                                                   \
+            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());   \
+        return long_##symbol(HOOK_EACH_##arity());                                  \
+    }
+#define NEWER(name, role, arity, params)                                         \
+    HOOK_INLINE word enter_##name(struct hook_call *row, const word *args,       \
+                                  const struct hook_site *site)                  \
+    {                                                                            \
+        return MPI_IS_INLINED(MPI_##role)                                        \
+                   ? mpi_enter(INDEX_##name, MPI_##role, arity, row, args, site) \
+                   : enter_any(row, args, site);                                 \
+    }                                                                            \
+    WRAPPER(MPI_##name, name, role, arity, &calls[INDEX_##name])                 \
+    WRAPPER(PMPI_##name, name, role, arity, &calls[MPI_CALL_COUNT + INDEX_##name])
+#define CALL(name, role, arity, params)    \
+    NEWER(name, role, arity, params)       \
+    HOOK_EXPORT_WRAPPER(MPI_##name, arity) \
+    HOOK_EXPORT_WRAPPER(PMPI_##name, arity)
 #include "hook/mpi/calls.def"
 #undef CALL
 #undef NEWER
 
-#define ROWS(unexported, name, role, arity, params)                                            \
-    [INDEX_##                                                                                  \
-        name] = {"MPI_" #name, (void *)wrap_MPI_##name, arity, MPI_##role, unexported, params, \
-                 NULL},                                                                        \
-        [MPI_CALL_COUNT + INDEX_##name] = {                                                    \
-            "PMPI_" #name, (void *)wrap_PMPI_##name, arity, MPI_##role, unexported, params, NULL},
+#define ROWS(unexported, name, role, arity, params)                               \
+    [INDEX_##name] = HOOK_ROW(MPI_##name, arity, MPI_##role, unexported, params), \
+    [MPI_CALL_COUNT + INDEX_##name] =                                             \
+        HOOK_ROW(PMPI_##name, arity, MPI_##role, unexported, params),
 #define CALL(...) ROWS(false, __VA_ARGS__)
 #define NEWER(...) ROWS(true, __VA_ARGS__)
 static struct hook_call calls[2 * MPI_CALL_COUNT] = {
@@ -38,25 +75,6 @@ const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_
 enum mpi_index mpi_index_of(const struct hook_call *row)
 {
     return (enum mpi_index)(row - (row < calls + MPI_CALL_COUNT ? calls : calls + MPI_CALL_COUNT));
-}
-
-const struct mpi_layout *mpi_layout_of(const struct hook_call *row)
-{
-    static struct {
-        _Atomic bool ready;
-        struct mpi_layout layout;
-    } known[MPI_CALL_COUNT];
-    enum mpi_index index = mpi_index_of(row);
-    if (!known[index].ready) {
-        known[index].layout = (struct mpi_layout){
-            .dest = (int8_t)hook_param_of_kind(row, HOOK_DEST),
-            .source = (int8_t)hook_param_of_kind(row, HOOK_SOURCE),
-            .comm = (int8_t)hook_param_of_kind(row, HOOK_COMM),
-            .window = (int8_t)hook_param_of_kind(row, HOOK_WINDOW),
-        };
-        known[index].ready = true;
-    }
-    return &known[index].layout;
 }
 
 void *mpi_function(enum mpi_index index)

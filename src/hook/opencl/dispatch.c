@@ -6,7 +6,7 @@
 
 static word submit(struct hook_thread *thread, struct hook_call *call, const word *args)
 {
-    word result = hook_invoke(call->real, call->arity, args);
+    word result = hook_pass(call, args);
     uint64_t identity = call->role, size = 0;
     if (call->role == OPENCL_KERNEL) {
         const size_t *global = (const size_t *)args[4];
@@ -14,7 +14,7 @@ static word submit(struct hook_thread *thread, struct hook_call *call, const wor
         for (unsigned i = 0; !(int)result && global && i < (unsigned)args[2]; i++)
             size = ll_hash(size, global[i]);
     } else {
-        int bytes = hook_param_of_kind(call, HOOK_BYTES);
+        int bytes = (int)hook_layout_of(call)->bytes;
         size = bytes < 0 ? 0 : args[bytes];
     }
     hook_work_add(&thread->opencl_work, identity, size);
@@ -23,7 +23,7 @@ static word submit(struct hook_thread *thread, struct hook_call *call, const wor
 
 static word transfer(struct hook_thread *thread, struct hook_call *call, const word *args)
 {
-    if (!(unsigned)args[hook_param_named(call, "blocking")])
+    if (!(unsigned)args[hook_layout_of(call)->blocking])
         return submit(thread, call, args);
     int list = call->arity - (call->role == OPENCL_MAP ? 4 : 3);
     struct opencl_target target = {args[0], (const word *)args[list + 1], (unsigned)args[list]};
@@ -56,7 +56,7 @@ static word dispatch(struct hook_call *call, const word *args, const struct hook
     struct hook_thread *thread = hook_thread();
     /* A layer, or a runtime built on another, comes back here within the program's one call. */
     if (!thread || thread->in_opencl)
-        return hook_invoke(call->real, call->arity, args);
+        return hook_pass(call, args);
     ll_self_uses(LL_API_OPENCL);
     thread->in_opencl = true;
     bool recorded = thread->recorder && recorder_enter(thread->recorder, site);
@@ -82,8 +82,7 @@ static struct hook_call calls[CALL_COUNT];
 #undef CALL
 
 static struct hook_call calls[CALL_COUNT] = {
-#define CALL(name, role, arity, params) \
-    {#name, (void *)wrap_##name, arity, OPENCL_##role, false, params, NULL},
+#define CALL(name, role, arity, params) HOOK_ROW(name, arity, OPENCL_##role, false, params),
 #include "hook/opencl/calls.def"
 #undef CALL
 };

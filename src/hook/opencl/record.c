@@ -30,7 +30,7 @@ static struct profile_call *kernel_entry(struct recorder *recorder, const struct
 
 static int64_t bytes_of(const struct hook_call *call, const word *args)
 {
-    int at = hook_param_of_kind(call, HOOK_BYTES);
+    int at = (int)hook_layout_of(call)->bytes;
     if (at >= 0)
         return (int64_t)args[at];
     /* An image's region is in pixels, whose size the call does not give. */
@@ -43,7 +43,7 @@ void opencl_record(struct hook_thread *thread, const struct hook_call *call, con
                    word result, int64_t start)
 {
     struct recorder *recorder = thread->recorder;
-    int blocking = hook_param_named(call, "blocking");
+    int blocking = (int)hook_layout_of(call)->blocking;
     bool waits = call->role <= OPENCL_WAIT || (blocking >= 0 && (unsigned)args[blocking]);
     struct record record = {.call = call,
                             .id = RECORD_OPENCL + (unsigned)(call - hook_opencl_table.calls),

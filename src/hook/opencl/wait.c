@@ -2,12 +2,15 @@
  * It polls: NVIDIA's event callbacks come milliseconds late and leave a thread spinning. */
 #include "hook/opencl/opencl.h"
 
+#include "hook/once.h"
+
 enum { NVIDIA = 0x10de, SPINS_TO_CONVICT = 3 };
 #define TELLING_WAIT (2 * LL_MS)
 
 static struct {
     void *event_info, *queue_info, *device_info, *marker, *flush, *release;
 } loader;
+static struct hook_once loading;
 
 /* Long waits in which a runtime other than NVIDIA's used most of a core, less those where not. */
 static _Atomic int spins;
@@ -22,21 +25,14 @@ struct opencl_probe {
 
 static bool load(const void *inside)
 {
-    enum { UNTRIED, LOADING, WHOLE, BROKEN };
-    static _Atomic int state;
-    int untried = UNTRIED;
-    if (state == UNTRIED && atomic_compare_exchange_strong(&state, &untried, LOADING)) {
-        loader.event_info = hook_find("clGetEventInfo", inside);
-        loader.queue_info = hook_find("clGetCommandQueueInfo", inside);
-        loader.device_info = hook_find("clGetDeviceInfo", inside);
-        loader.marker = hook_find("clEnqueueMarker", inside);
-        loader.flush = hook_find("clFlush", inside);
-        loader.release = hook_find("clReleaseEvent", inside);
-        bool whole = loader.event_info && loader.queue_info && loader.device_info &&
-                     loader.marker && loader.flush && loader.release;
-        state = whole ? WHOLE : BROKEN;
-    }
-    return state == WHOLE;
+    loader.event_info = hook_find("clGetEventInfo", inside);
+    loader.queue_info = hook_find("clGetCommandQueueInfo", inside);
+    loader.device_info = hook_find("clGetDeviceInfo", inside);
+    loader.marker = hook_find("clEnqueueMarker", inside);
+    loader.flush = hook_find("clFlush", inside);
+    loader.release = hook_find("clReleaseEvent", inside);
+    return loader.event_info && loader.queue_info && loader.device_info && loader.marker &&
+           loader.flush && loader.release;
 }
 
 /* A property of `size` bytes; 0 on any error. */
@@ -129,8 +125,8 @@ word opencl_wait(struct hook_thread *thread, struct opencl_target target,
                  enum hook_blocking blocking, struct hook_call *call, const word *args)
 {
     /* A malformed list must meet the runtime's own error at once. */
-    if (!load(call->real) || !target.event_count != !target.events)
-        return hook_invoke(call->real, call->arity, args);
+    if (!hook_load_once(&loading, load, call->real) || !target.event_count != !target.events)
+        return hook_pass(call, args);
     /* In an out-of-order queue, a transfer waits for its own list only. */
     if (blocking != HOOK_SYNCHRONISES &&
         property(loader.queue_info, target.queue, OPENCL_QUEUE_PROPERTIES, sizeof(uint64_t)) &

@@ -144,7 +144,10 @@ void log_call(struct recorder *recorder, const struct record *record)
         add_value(&line, record, (enum hook_kind)param[0], record->args[i]);
         param += length + (param[length] == ' ');
     }
-    add(&line, ") = %d (%s)", (int)record->result, ll_time_label(record->end - record->start).text);
+    add(&line, ")");
+    if (record->id < RECORD_SHMEM) /* OpenSHMEM's calls return no status. */
+        add(&line, " = %d", (int)record->result);
+    add(&line, " (%s)", ll_time_label(record->end - record->start).text);
     if (record->kernel)
         add(&line, " %s", record->kernel);
     finish(&line);

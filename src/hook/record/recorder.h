@@ -11,7 +11,8 @@ enum {
     RECORD_MPI = 0,
     RECORD_CUDA = 640,
     RECORD_OPENCL = 736,
-    RECORD_CALLS = 768,
+    RECORD_SHMEM = 768,
+    RECORD_CALLS = 2048,
     RECORD_KERNELS = 512, /* further kernels share one entry */
 };
 

@@ -1,0 +1,4 @@
+# Thousands of small functions, which inline what they need from headers. Optimising them at link
+# time, or tracking their variables for a debugger, would only slow every build.
+set_source_files_properties(hook/mpi/wrappers.c hook/shmem/wrappers.c PROPERTIES
+                            COMPILE_OPTIONS "-fno-lto;-g1")

@@ -1,0 +1,44 @@
+/* The functions that MPI and OpenSHMEM libraries call from their progress loops. Standing in for
+ * them is how Lull gets a say inside a blocking call. */
+#include "hook/mpi/mpi.h"
+#include "hook/shmem/shmem.h"
+
+#include "core/sleep.h"
+
+#include <sched.h>
+#include <sys/syscall.h>
+
+HOOK_EXPORT unsigned ucp_worker_progress(void *worker);
+unsigned ucp_worker_progress(void *worker)
+{
+    static struct hook_call row = {.name = "ucp_worker_progress"};
+    unsigned (*real)(void *) = (unsigned (*)(void *))hook_real(&row, __builtin_return_address(0));
+    unsigned events = real ? real(worker) : 0;
+    struct hook_thread *thread = hook_this_thread;
+    if (thread && thread->mpi.call.seal)
+        mpi_progress_on_ucx_turn(events);
+    if (thread && thread->shmem.in_use)
+        osh_on_turn(&thread->shmem, events);
+    return events;
+}
+
+/* Straight to the kernel: an allocator may yield at a moment when dlsym is not safe. Inline where
+ * possible, since every jump and return after a switch of process is mispredicted. */
+HOOK_INLINE void yield(void)
+{
+#if defined(__x86_64__)
+    long number = SYS_sched_yield;
+    __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
+#else
+    ll_yield();
+#endif
+}
+
+__attribute__((hot, flatten)) int hook_sched_yield(void)
+{
+    struct hook_thread *thread = hook_this_thread;
+    if (!thread || !(osh_backs_off(thread) || mpi_progress_took_yield(thread)))
+        yield();
+    return 0;
+}
+HOOK_EXPORT int sched_yield(void) __attribute__((alias("hook_sched_yield")));

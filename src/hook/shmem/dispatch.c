@@ -1,0 +1,154 @@
+/* What each hooked OpenSHMEM call does when it takes no shortcut. */
+#include "hook/shmem/shmem.h"
+
+#include "hook/params.h"
+#include "profile/usage.h"
+
+#include <errno.h>
+
+struct ll_doorbell *osh_bell;
+static bool started;
+
+static void start(const struct osh_call *call)
+{
+    /* Without a job nobody can ring, and sleeps end at their time-outs. */
+    static struct ll_doorbell private_bell;
+    const void *inside = call->row->real;
+    void *my_pe = hook_find("pshmem_my_pe", inside), *n_pes = hook_find("pshmem_n_pes", inside);
+    my_pe = my_pe ? my_pe : hook_find("shmem_my_pe", inside);
+    n_pes = n_pes ? n_pes : hook_find("shmem_n_pes", inside);
+    if (started || !my_pe || !n_pes)
+        return;
+    int saved = errno;
+    ll_self_enter_ranks(HOOK_CALL(my_pe, 0), HOOK_CALL(n_pes, 0));
+    osh_bell = ll_self_job() ? &ll_self_job()->bell : &private_bell;
+    started = true;
+    osh_redirect_imports(inside);
+    if (call->recorded) {
+        recorder_set_rank(ll_self()->rank, ll_self()->world);
+        ll_usage_note_libraries();
+    }
+    errno = saved;
+}
+
+static void describe_poll_loop(struct ll_waiter *waiter)
+{
+    osh_describe(waiter, OSH_POLL);
+}
+
+static void after_poll(struct osh_thread *thread, const struct hook_site *site, bool found)
+{
+    static const struct hook_loop_style style = {HOOK_PEER_LOOP, .describe = describe_poll_loop};
+    if (found) {
+        hook_loop_break(&thread->loop);
+        return;
+    }
+    hook_loop_missed(&thread->loop, &style, site);
+    thread->polls_to_skip = hook_loop_may_skip(&thread->loop) ? HOOK_POLLS_SKIPPED : 0;
+}
+
+static int64_t bytes_of(const struct hook_call *row, const word *args)
+{
+    const struct hook_layout *at = hook_layout_of(row);
+    int64_t count = at->long_count >= 0 ? (int64_t)args[at->long_count]
+                    : at->count >= 0    ? (int)args[at->count]
+                                        : 1;
+    return count * (int64_t)osh_element_size(row);
+}
+
+static void record(const struct osh_call *call, word result)
+{
+    const struct hook_call *row = call->row;
+    struct osh_thread *thread = &call->thread->shmem;
+    bool blocks = row->role >= OSH_QUIET && row->role != OSH_FINALIZE;
+    struct record record = {.call = row,
+                            .id = RECORD_SHMEM + (unsigned)(row - hook_shmem_table.calls),
+                            .class = row->role == OSH_POLL ? PROFILE_POLL
+                                     : blocks              ? PROFILE_BLOCKING
+                                                           : PROFILE_OTHER,
+                            .args = call->args,
+                            .start = call->start,
+                            .end = recorder_now(call->thread->recorder),
+                            .bytes = bytes_of(row, call->args),
+                            .turns = blocks ? thread->turns_taken : 0,
+                            .dest = row->role == OSH_WRITE ? thread->target : -1,
+                            .source = row->role == OSH_READ ? thread->target : -1,
+                            .empty = row->role == OSH_POLL && !(int)result};
+    recorder_leave(call->thread->recorder, &record);
+    hook_loop_excuse_gap(&thread->loop);
+}
+
+void osh_begin(struct osh_call *call)
+{
+    const struct hook_call *row = call->row;
+    call->thread = hook_thread();
+    /* The library makes such calls too, within the program's. */
+    if (!call->thread || call->thread->shmem.call) {
+        call->thread = NULL;
+        return;
+    }
+    struct osh_thread *thread = &call->thread->shmem;
+    struct recorder *recorder = call->thread->recorder;
+    if (row->role == OSH_POLL)
+        hook_loop_before_poll(&thread->loop);
+    else
+        hook_loop_break(&thread->loop);
+    if (!thread->in_use)
+        ll_self_uses(LL_API_SHMEM);
+    thread->in_use = true;
+    thread->quick = false;
+    thread->call = row;
+    thread->turns_taken = 0;
+    if (row->role == OSH_READ || row->role == OSH_WRITE)
+        thread->target = (int)call->args[row->arity - 1];
+    call->recorded = recorder && recorder_enter(recorder, call->site);
+    call->start = call->recorded ? recorder_now(recorder) : 0;
+}
+
+static void conclude(const struct osh_call *call, word result)
+{
+    struct osh_thread *thread = &call->thread->shmem;
+    enum osh_role role = call->row->role;
+    if (role == OSH_POLL && thread->polls_to_skip)
+        thread->polls_to_skip--;
+    else if (role == OSH_POLL)
+        after_poll(thread, call->site, (int)result);
+    osh_ring_after(thread, role);
+    if (role >= OSH_WAIT && !osh_progress_reached && hook_mode() != LL_MODE_OFF)
+        ll_self_passed(LL_PASS_SHMEM_UNREACHED);
+}
+
+void osh_end(const struct osh_call *call, word result)
+{
+    if (!call->thread)
+        return;
+    struct osh_thread *thread = &call->thread->shmem;
+    const struct hook_call *row = call->row;
+    if (thread->waiting)
+        osh_end_wait(thread);
+    /* Of the calls that start the library, only the one with two arguments can report failure. */
+    if (row->role == OSH_INIT && (row->arity < 2 || !(int)result))
+        start(call);
+    else if (osh_bell)
+        conclude(call, result);
+    if (call->recorded)
+        record(call, result);
+    if (row->role == OSH_FINALIZE && started) {
+        started = false;
+        ll_self_leave_ranks();
+    }
+    thread->call = NULL;
+    /* An access between two polls must show that the loop is at work. */
+    thread->quick = osh_bell && !call->thread->recorder && !thread->loop.misses;
+}
+
+word osh_dispatch(struct hook_call *row, const word *args, const struct hook_site *site)
+{
+    if (!hook_real(row, site->caller))
+        return 0;
+    struct osh_call call = {.row = row, .args = args, .site = site};
+    osh_begin(&call);
+    word result = hook_pass(row, args);
+    osh_end(&call, result);
+    return result;
+}

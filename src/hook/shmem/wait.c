@@ -1,0 +1,89 @@
+/* Backing off inside an OpenSHMEM library's progress loop, and whom each call rings.
+ * A wrong or missing ring costs time only: every sleep also times out. */
+#include "hook/shmem/shmem.h"
+
+/* Some accesses need the target to run its progress loop: those to static variables, and all over
+ * TCP. Nothing says which, except that the caller's own loop keeps turning. */
+enum { TURNS_TO_RING_TARGET = 8, TURNS_TO_RING_EVERYONE = 1024 };
+
+_Atomic bool osh_progress_reached;
+
+void osh_describe(struct ll_waiter *waiter, enum osh_role role)
+{
+    unsigned channels = role == OSH_WAIT || role == OSH_POLL ? 1U << LL_CHANNEL_MEMORY
+                        : role >= OSH_GROUP                  ? 1U << LL_CHANNEL_GROUP
+                                                             : 0;
+    *waiter = (struct ll_waiter){
+        .api = LL_API_SHMEM,
+        .wait.on_peer = true,
+        .listener = {osh_bell, ll_doorbell_bit(ll_self()->rank), channels, 0},
+    };
+}
+
+/* It may be an earlier access that is stuck, so in time everyone is rung. The intervals double,
+ * because an access has no visible end and these turns may be another library's. */
+static void ring_targets(const struct osh_thread *thread)
+{
+    unsigned turns = thread->turns_taken;
+    if (turns >= TURNS_TO_RING_TARGET && !(turns & (turns - 1)))
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_DIRECT,
+                        turns < TURNS_TO_RING_EVERYONE ? ll_doorbell_bit(thread->target)
+                                                       : LL_EVERYONE);
+}
+
+/* When a call starts to wait, and when it sees progress. Any call but a plain wait may be held up
+ * by accesses that a sleeper has yet to serve. */
+static void ring_during(enum osh_role role, bool starting)
+{
+    if (starting && role != OSH_WAIT)
+        ll_doorbell_ring(osh_bell, LL_CHANNEL_DIRECT, LL_EVERYONE);
+    else if (role >= OSH_GROUP)
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_GROUP, LL_EVERYONE);
+}
+
+void osh_ring_after(const struct osh_thread *thread, enum osh_role role)
+{
+    if (role == OSH_WRITE)
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_MEMORY, ll_doorbell_bit(thread->target));
+    else if (role == OSH_UNLOCK)
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_MEMORY, LL_EVERYONE);
+    else if (role >= OSH_GROUP)
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_GROUP, LL_EVERYONE);
+}
+
+static void back_off(struct osh_thread *thread, enum osh_role role, bool moved)
+{
+    if (!thread->waiting) {
+        osh_describe(&thread->turns.waiter, role);
+        hook_turns_begin(&thread->turns);
+        thread->waiting = true;
+        ring_during(role, true);
+    }
+    enum ll_action action;
+    if (hook_turns_next(&thread->turns, moved, &action))
+        ring_during(role, false);
+}
+
+void osh_on_turn(struct osh_thread *thread, bool moved)
+{
+    if (!atomic_load_explicit(&osh_progress_reached, memory_order_relaxed))
+        osh_progress_reached = true;
+    if (!osh_bell)
+        return;
+    enum osh_role role = thread->call ? thread->call->role : OSH_WRITE;
+    thread->turns_taken++;
+    if (role != OSH_POLL && !thread->waiting)
+        ring_targets(thread);
+    if (role < OSH_QUIET || thread->turns_taken <= HOOK_FREE_TURNS || hook_mode() == LL_MODE_OFF)
+        return;
+    if (role != OSH_CALLOC)
+        back_off(thread, role, moved);
+    else if (thread->turns_taken == HOOK_FREE_TURNS + 1)
+        ll_self_passed(LL_PASS_SHMEM_CALLOC);
+}
+
+void osh_end_wait(struct osh_thread *thread)
+{
+    ll_waiter_finish(&thread->turns.waiter);
+    thread->waiting = false;
+}

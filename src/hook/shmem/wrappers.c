@@ -1,0 +1,131 @@
+/* The OpenSHMEM wrappers and their tables, made from calls.def. Libraries differ in which of these
+ * calls they have, so only shmem_init is exported (see imports.h). */
+#include "hook/shmem/shmem.h"
+
+#include "hook/imports.h"
+
+#include <stddef.h>
+
+enum {
+#define CALL(name, ...) INDEX_##name,
+#define REAL CALL
+#include "hook/shmem/calls.def"
+#undef CALL
+#undef REAL
+    CALL_COUNT
+};
+_Static_assert(RECORD_SHMEM + CALL_COUNT <= RECORD_CALLS, "the recorder needs room for each call");
+
+static struct hook_call calls[CALL_COUNT];
+
+/* Whether a call that does not block needs nothing done after it, so that its wrapper can jump to
+ * the library without a frame. A PE that falls asleep during the call is not rung, but its first
+ * sleep is a short one. */
+HOOK_INLINE bool takes_shortcut(enum osh_role role, int pe)
+{
+    struct osh_thread *thread = hook_this_thread ? &hook_this_thread->shmem : NULL;
+    if (role == OSH_POLL) {
+        if (!thread || !thread->polls_to_skip || hook_this_thread->recorder)
+            return false;
+        thread->polls_to_skip--;
+        thread->turns_taken = 0;
+        return true;
+    }
+    if (!thread || !thread->quick ||
+        (role == OSH_WRITE && ll_doorbell_armed(osh_bell, LL_CHANNEL_MEMORY) & ll_doorbell_bit(pe)))
+        return false;
+    thread->target = pe;
+    thread->turns_taken = 0;
+    return true;
+}
+
+/* Programs may complete every single access, and then this is as frequent as they are. */
+HOOK_INLINE word quiet(struct osh_thread *thread, const struct hook_call *row, word argument)
+{
+    thread->call = row;
+    thread->turns_taken = 0;
+    thread->quick = false;
+    word result = ((word(*)(word))row->real)(argument);
+    if (thread->waiting)
+        osh_end_wait(thread);
+    thread->call = NULL;
+    thread->quick = true;
+    return result;
+}
+
+#define MAY_SKIP(role) ((role) == OSH_READ || (role) == OSH_WRITE || (role) == OSH_POLL)
+#define LAST(arity) ((int)HOOK_ARGS(arity)[(arity) ? (arity)-1 : 0])
+
+#define CALL(name, role, size, arity, params)                                             \
+    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))            \
+    {                                                                                     \
+        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                         \
+    }                                                                                     \
+    static word wrap_##name(HOOK_EACH_##arity(word))                                      \
+    {                                                                                     \
+        if (OSH_##role == OSH_QUIET && hook_this_thread && hook_this_thread->shmem.quick) \
+            return quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);             \
+        if (MAY_SKIP(OSH_##role) && takes_shortcut(OSH_##role, LAST(arity)))              \
+            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)(          \
+                HOOK_EACH_##arity());                                                     \
+        return long_##name(HOOK_EACH_##arity());                                          \
+    }
+
+/* Floating-point arguments travel apart from words, so their place among those does not matter.
+ * A call that takes no value ignores the one that it is given. */
+#define REAL(name, role, type, result_type, arity, params)                             \
+    static result_type wrap_##name(HOOK_EACH_##arity(word), type value)                \
+    {                                                                                  \
+        result_type (*real)(HOOK_EACH_##arity(word), type) = calls[INDEX_##name].real; \
+        if (takes_shortcut(OSH_##role, LAST(arity)))                                   \
+            return real(HOOK_EACH_##arity(), value);                                   \
+        const struct hook_site site = {.stack = __builtin_dwarf_cfa()};                \
+        struct osh_call call = {                                                       \
+            .row = &calls[INDEX_##name], .args = HOOK_ARGS(arity), .site = &site};     \
+        osh_begin(&call);                                                              \
+        result_type result = real(HOOK_EACH_##arity(), value);                         \
+        osh_end(&call, 0);                                                             \
+        return result;                                                                 \
+    }
+#include "hook/shmem/calls.def"
+#undef CALL
+#undef REAL
+
+HOOK_EXPORT_WRAPPER(shmem_init, 0)
+
+static struct hook_call calls[CALL_COUNT] = {
+#define CALL(name, role, size, arity, params) \
+    HOOK_ROW(name, arity, OSH_##role, INDEX_##name != INDEX_shmem_init, params),
+#define REAL(name, role, type, result_type, arity, params) CALL(name, role, 0, arity, params)
+#include "hook/shmem/calls.def"
+#undef CALL
+#undef REAL
+};
+
+const struct hook_table hook_shmem_table = {"shmem_", calls, CALL_COUNT};
+const struct hook_table hook_start_pes_table = {"start_pes", calls, 1};
+
+size_t osh_element_size(const struct hook_call *row)
+{
+    static const uint8_t sizes[CALL_COUNT] = {
+#define CALL(name, role, size, ...) size,
+#define REAL(name, role, type, ...) sizeof(type),
+#include "hook/shmem/calls.def"
+    };
+    return sizes[row - calls];
+}
+
+void osh_redirect_imports(const void *inside)
+{
+    hook_redirect_imports(&hook_shmem_table, inside);
+    hook_redirect_imports(&hook_start_pes_table, inside);
+}
+
+/* For programs that start the library by another call than shmem_init. The loader has resolved
+ * the weak reference, so other programs pay nothing. */
+__attribute__((weak, visibility("default"))) int shmem_my_pe(void);
+__attribute__((constructor)) static void hook_linked_library(void)
+{
+    if (shmem_my_pe)
+        osh_redirect_imports((void *)shmem_my_pe);
+}
