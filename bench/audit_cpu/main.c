@@ -68,8 +68,8 @@ static double own_rate(const struct contest *contest, void *state, const struct 
     struct audit_targets targets = {hash->salt, hash->digest, hash->salt_size, hash->digest_size,
                                     1,          ++edition};
     uint64_t found = UINT64_MAX;
-    struct audit_search search = {block,       &targets, 0,    contest->candidates,
-                                  note_report, &found,   false};
+    struct audit_search search = {block,       &targets,         0, contest->candidates,
+                                  note_report, .context = &found};
     struct audit_shape shape;
     struct audit_effort effort;
 

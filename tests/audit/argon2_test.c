@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define TAIL "$c2FsdHNhbHQ$NirnWZ0+yQg"
+#define ENDLESS "$argon2id$v=19$m=256,t=4294967295,p=2" TAIL
 
 static const struct planted planted = {.format = &audit_argon2,
                                        .hash = "$argon2id$v=19$m=8,t=1,p=1" TAIL,
@@ -106,7 +107,7 @@ TEST(the_cpu_agrees_with_libargon2)
 {
     struct audit_hash hashes[VARIED];
     make_varied(hashes);
-    kdf_check_cpu(&audit_argon2, argon2_oracle, hashes, VARIED);
+    kdf_check_cpu(&audit_argon2, argon2_oracle, ENDLESS, hashes, VARIED);
 }
 
 TEST(the_cpu_finds_planted_passwords)
@@ -118,7 +119,7 @@ TEST(devices_agree_with_libargon2)
 {
     struct audit_hash hashes[VARIED];
     make_varied(hashes);
-    kdf_check_devices(&audit_argon2, argon2_oracle, hashes, VARIED);
+    kdf_check_devices(&audit_argon2, argon2_oracle, ENDLESS, hashes, VARIED);
 }
 
 TEST(devices_find_planted_passwords)

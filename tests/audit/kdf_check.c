@@ -11,9 +11,12 @@ enum { CANDIDATES = 5, PER_BUFFER = 2, BUFFERS = 3 };
 struct trial {
     const struct audit_format *format;
     kdf_oracle oracle;
+    const char *endless;
     struct lull_device *device;
     void *state;
     uint64_t edition;
+    atomic_bool stop;
+    bool rehearsal;
 };
 
 static void assert_works(int status)
@@ -85,9 +88,14 @@ static unsigned search(struct trial *trial, const struct audit_block *block,
     if (trial->device)
         batch = make_batch(trial->device, &shape.sizing, buffers);
     unsigned reported = 0;
-    struct audit_search range = {block, &targets, 0, CANDIDATES, note_report, &reported, false};
+    struct audit_search range = {block,     &targets,         0,           CANDIDATES, note_report,
+                                 &reported, trial->rehearsal, &trial->stop};
     struct audit_effort effort;
-    assert_works(searcher->search(trial->state, &range, trial->device ? &batch : NULL, &effort));
+    int status = searcher->search(trial->state, &range, trial->device ? &batch : NULL, &effort);
+    if (trial->stop)
+        assert_int_equal(status, -ECANCELED);
+    else
+        assert_works(status);
     for (uint32_t i = 0; i < batch.buffer_count; i++)
         lull_buffer_destroy(buffers[i]);
     return reported;
@@ -118,21 +126,41 @@ static void check_hash(struct trial *trial, struct audit_hash *hash, size_t turn
         fail_msg("did not report just the password of %s", text);
 }
 
+/* A search that ran to the end of this hash would outlast the test's time limit. */
+static void check_cut_short(struct trial *trial)
+{
+    static const uint16_t choices[CANDIDATES] = {'a', 'b', 'c', 'd', 'e'};
+    struct audit_block block = {.edition = ++trial->edition,
+                                .length = 1,
+                                .places = {{choices, CANDIDATES}},
+                                .per_word = CANDIDATES,
+                                .word_count = 1};
+    struct audit_hash hash = kdf_parse(trial->format, trial->endless);
+    trial->stop = true;
+    assert_int_equal(search(trial, &block, &hash), 0);
+    trial->stop = false;
+    trial->rehearsal = true;
+    if (trial->device)
+        assert_int_equal(search(trial, &block, &hash), 0);
+    trial->rehearsal = false;
+}
+
 static void check_hashes(struct trial *trial, struct audit_hash *hashes, size_t count)
 {
     const struct audit_format *format = trial->format;
     const struct audit_searcher *searcher = trial->device ? format->device : format->cpu;
     assert_works(searcher->open(trial->device, count, &trial->state));
+    check_cut_short(trial);
     for (size_t i = 0; i < count; i++)
         check_hash(trial, &hashes[i], i);
     searcher->close(trial->state);
 }
 
-void kdf_check_cpu(const struct audit_format *format, kdf_oracle oracle, struct audit_hash *hashes,
-                   size_t count)
+void kdf_check_cpu(const struct audit_format *format, kdf_oracle oracle, const char *endless,
+                   struct audit_hash *hashes, size_t count)
 {
     static const char *const levels[] = {"base", "avx2", "avx512"};
-    struct trial trial = {.format = format, .oracle = oracle};
+    struct trial trial = {.format = format, .oracle = oracle, .endless = endless};
     for (unsigned level = 0; level < 3; level++) {
         setenv("LULL_AUDIT_SIMD", levels[level], 1);
         if (audit_simd() == level)
@@ -141,12 +169,12 @@ void kdf_check_cpu(const struct audit_format *format, kdf_oracle oracle, struct 
     unsetenv("LULL_AUDIT_SIMD");
 }
 
-void kdf_check_devices(const struct audit_format *format, kdf_oracle oracle,
+void kdf_check_devices(const struct audit_format *format, kdf_oracle oracle, const char *endless,
                        struct audit_hash *hashes, size_t count)
 {
     const char *only = getenv("LULL_TEST_DEVICE");
     struct lull_device_info info = {.size = sizeof info};
-    struct trial trial = {.format = format, .oracle = oracle};
+    struct trial trial = {.format = format, .oracle = oracle, .endless = endless};
     for (size_t i = 0; !lull_device_list(i, &info); i++) {
         if (only && strcmp(only, info.id) != 0)
             continue;

@@ -11,13 +11,14 @@ void kdf_assert_printed(const struct audit_format *format, const char *text, con
 void kdf_assert_refused(const struct audit_format *format, const char *text, const char *cause);
 
 /* Gives each hash the oracle's digest of a password, which `compute` must match and the CPU's
- * searcher must find, at every level of SIMD. */
-void kdf_check_cpu(const struct audit_format *format, kdf_oracle oracle, struct audit_hash *hashes,
-                   size_t count);
+ * searcher must find, at every level of SIMD. First, a search of the hash `endless` must stop
+ * when told to. */
+void kdf_check_cpu(const struct audit_format *format, kdf_oracle oracle, const char *endless,
+                   struct audit_hash *hashes, size_t count);
 
 /* Likewise for one searcher on each device, with its batch spread over as many buffers as it
- * takes. Skips if there is no device. */
-void kdf_check_devices(const struct audit_format *format, kdf_oracle oracle,
+ * takes; a rehearsal of `endless` must end too. Skips if there is no device. */
+void kdf_check_devices(const struct audit_format *format, kdf_oracle oracle, const char *endless,
                        struct audit_hash *hashes, size_t count);
 
 #endif

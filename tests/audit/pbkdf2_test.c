@@ -9,6 +9,7 @@
 #define TAG "$pbkdf2-hmac-sha512$"
 #define KEY "0123456789abcdef"
 #define KEY_64 KEY KEY KEY KEY KEY KEY KEY KEY
+#define ENDLESS TAG "4294967295.73." KEY
 
 static const struct planted planted = {.format = &audit_pbkdf2,
                                        .hash = TAG "2.73616c74." KEY_64,
@@ -78,7 +79,7 @@ TEST(the_cpu_agrees_with_openssl)
 {
     struct audit_hash hashes[VARIED];
     make_varied(hashes);
-    kdf_check_cpu(&audit_pbkdf2, pbkdf2_oracle, hashes, VARIED);
+    kdf_check_cpu(&audit_pbkdf2, pbkdf2_oracle, ENDLESS, hashes, VARIED);
 }
 
 TEST(the_cpu_finds_planted_passwords)
@@ -90,7 +91,7 @@ TEST(devices_agree_with_openssl)
 {
     struct audit_hash hashes[VARIED];
     make_varied(hashes);
-    kdf_check_devices(&audit_pbkdf2, pbkdf2_oracle, hashes, VARIED);
+    kdf_check_devices(&audit_pbkdf2, pbkdf2_oracle, ENDLESS, hashes, VARIED);
 }
 
 TEST(devices_find_planted_passwords)

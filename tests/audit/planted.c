@@ -203,8 +203,8 @@ static void search_stretch(struct trial *trial, uint64_t cut)
             uint64_t most = (at / shape.grain + batch.items / shape.items_per_grain) * shape.grain;
             stop = stop < most ? stop : most;
         }
-        trial->search = (struct audit_search){&trial->block, &trial->targets, at,   stop - at,
-                                              note_report,   trial,           false};
+        trial->search = (struct audit_search){&trial->block, &trial->targets, at,
+                                              stop - at,     note_report,     .context = trial};
         struct audit_effort effort = {0};
         assert_works(trial->searcher->search(trial->state, &trial->search,
                                              trial->device ? &batch : NULL, &effort));

@@ -8,6 +8,7 @@
 #include "candidates/block.h"
 
 #include <lull/batch.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 enum { AUDIT_MAX_SALT = 320, AUDIT_MAX_DIGEST = 256, AUDIT_MAX_HASH_TEXT = 1200 };
@@ -40,6 +41,8 @@ struct audit_search {
     void *context;
     /* For sizing, where only the time counts: a searcher may do a fixed part of each hash. */
     bool rehearsal;
+    /* Once set, a long search gives up with -ECANCELED, and none of it counts. May be NULL. */
+    const atomic_bool *stop;
 };
 
 struct audit_effort {

@@ -38,12 +38,16 @@ void audit_argon2_message(const struct argon2_salt *salt, const struct audit_pas
 /* A thread works on two hashes by turns, so that one computes while the other's reference loads. */
 enum { ARGON2_MAX_TOGETHER = 2 };
 
-/* Derives `count` tags, in that many times argon2_memory_bytes() of memory aligned to 64. */
-void audit_argon2_derive(const struct argon2_salt *salt, const struct audit_password *passwords,
-                         uint32_t count, uint64_t *memory, uint8_t tags[][AUDIT_MAX_DIGEST]);
+/* Derives `count` tags, in that many times argon2_memory_bytes() of memory aligned to 64.
+ * Fails only if it is stopped. */
+int audit_argon2_derive(const struct argon2_salt *salt, const struct audit_password *passwords,
+                        uint32_t count, uint64_t *memory, uint8_t tags[][AUDIT_MAX_DIGEST],
+                        const atomic_bool *stop);
 
-/* Goes from the first two blocks of each lane to its last. The others end in a private order. */
-typedef void argon2_fill_fn(struct argon2_costs costs, uint64_t *memory, uint32_t count);
+/* Makes one pass. The first takes the first two blocks of each lane, and the last gives each lane's
+ * last; all other blocks have their words in a private order. */
+typedef void argon2_fill_fn(struct argon2_costs costs, uint32_t pass, uint64_t *memory,
+                            uint32_t count);
 AUDIT_SIMD_DECLARE(argon2_fill_fn, audit_argon2_fill);
 
 extern const struct audit_searcher audit_argon2_cpu, audit_argon2_device;

@@ -55,8 +55,10 @@ static int search_some(const struct audit_search *search, const struct argon2_sa
     uint8_t tags[ARGON2_MAX_TOGETHER][AUDIT_MAX_DIGEST];
     for (uint32_t i = 0; i < count; i++)
         audit_password_from_block(&passwords[i], search->block, first + i);
-    audit_argon2_derive(salt, passwords, count, area->words, tags);
+    status = audit_argon2_derive(salt, passwords, count, area->words, tags, search->stop);
     audit_pool_return(area); /* first, since a report is confirmed in memory from the pool */
+    if (status < 0)
+        return status;
 
     for (uint32_t i = 0; i < count; i++)
         if (audit_targets_have(search->targets, tags[i], salt->costs.tag_size))

@@ -2,6 +2,7 @@
  * to the tag. */
 #include "formats/argon2/argon2.h"
 #include "formats/argon2/blake2b.h"
+#include "formats/kdf/stop.h"
 
 enum { HASH_BYTES = 64, CHUNK_BYTES = 128 };
 
@@ -85,13 +86,20 @@ static void finish(struct argon2_costs costs, const uint64_t *memory, uint8_t *t
     long_hash(tag, costs.tag_size, sum, sizeof sum);
 }
 
-void audit_argon2_derive(const struct argon2_salt *salt, const struct audit_password *passwords,
-                         uint32_t count, uint64_t *memory, uint8_t tags[][AUDIT_MAX_DIGEST])
+int audit_argon2_derive(const struct argon2_salt *salt, const struct audit_password *passwords,
+                        uint32_t count, uint64_t *memory, uint8_t tags[][AUDIT_MAX_DIGEST],
+                        const atomic_bool *stop)
 {
     size_t words = argon2_memory_bytes(salt->costs) / 8;
     for (uint32_t i = 0; i < count; i++)
         seed(salt, &passwords[i], memory + i * words);
-    AUDIT_SIMD_PICK(audit_argon2_fill)(salt->costs, memory, count);
+    argon2_fill_fn *fill = AUDIT_SIMD_PICK(audit_argon2_fill);
+    for (uint32_t pass = 0; pass < salt->costs.passes; pass++) {
+        if (audit_check_stop(stop) < 0)
+            return -ECANCELED;
+        fill(salt->costs, pass, memory, count);
+    }
     for (uint32_t i = 0; i < count; i++)
         finish(salt->costs, memory + i * words, tags[i]);
+    return 0;
 }

@@ -77,8 +77,9 @@ static void compress(union block *out, const union block *x, const union block *
     vector v[16];
     const char *fetch = (const char *)wanted;
     for (int band = 0; band < BANDS; band++) {
-        for (size_t line = 0; line < sizeof *wanted / CACHE_LINE / BANDS; line++)
-            __builtin_prefetch(fetch), fetch += CACHE_LINE;
+        for (size_t line = 0; line < sizeof *wanted / CACHE_LINE / BANDS;
+             line++, fetch += CACHE_LINE)
+            __builtin_prefetch(fetch);
         LULL_UNROLL
         for (int i = 0; i < 16; i++) {
             v[i] = x->bands[band][i] ^ y->bands[band][i];
@@ -113,54 +114,68 @@ static void make_addresses(union block *addresses, struct argon2_costs costs,
     compress(addresses, addresses, &zero, &zero, &zero);
 }
 
-static void fill_segment(struct argon2_costs costs, struct argon2_segment segment,
-                         union block *memory, uint32_t count)
+/* The hashes that take turns, and where they are. */
+struct turns {
+    struct argon2_costs costs;
+    struct argon2_segment segment;
+    union block *memory;
+    uint32_t count;
+    bool counted;
+    union block addresses;
+};
+
+/* What one hash's block `index` refers to. The block before that must be there. */
+LULL_FUNCTION const union block *reference_for(const struct turns *turns, union block *own,
+                                               uint32_t index, size_t previous)
 {
-    size_t lane_length = ARGON2_SLICES * segment.length, blocks = lane_length * costs.lanes;
+    uint64_t random = turns->counted ? turns->addresses.words[place_of(index % ARGON2_BLOCK_WORDS)]
+                                     : own[previous].words[0];
+    return own + argon2_reference(turns->costs, turns->segment, index, random);
+}
+
+static void fill_segment(struct turns *turns)
+{
+    struct argon2_segment segment = turns->segment;
+    size_t lane_length = argon2_lane_length(turns->costs),
+           blocks = argon2_block_count(turns->costs);
     uint32_t first = argon2_is_opening(segment) ? 2 : 0;
     size_t at = segment.lane * lane_length + segment.slice * segment.length + first;
     size_t previous = segment.slice || first ? at - 1 : at + lane_length - 1;
-    bool counted = argon2_uses_counter(costs, segment);
-    bool keep = argon2_keeps_old_block(costs, segment);
-    union block addresses;
+    bool keep = argon2_keeps_old_block(turns->costs, segment);
+    turns->counted = argon2_uses_counter(turns->costs, segment);
 
     for (uint32_t index = first; index < segment.length; index++, previous = at++) {
-        uint32_t word = index % ARGON2_BLOCK_WORDS;
-        if (counted && (word == 0 || index == first))
-            make_addresses(&addresses, costs, segment, index);
-        for (uint32_t i = 0; i < count; i++) {
-            union block *own = memory + i * blocks;
-            uint64_t random = counted ? addresses.words[place_of(word)] : own[previous].words[0];
-            const union block *reference = own + argon2_reference(costs, segment, index, random);
-
-            /* What the next turn will refer to. Where that is not known yet, any block will do. */
-            const union block *wanted = reference;
-            bool wraps = i + 1 == count;
-            union block *next = wraps ? memory : own + blocks;
-            if (index + wraps < segment.length && (counted || count > 1)) {
-                random = counted ? addresses.words[place_of((word + wraps) % ARGON2_BLOCK_WORDS)]
-                                 : next[wraps ? at : previous].words[0];
-                wanted = next + argon2_reference(costs, segment, index + wraps, random);
-            }
-            compress(own + at, own + previous, reference, keep ? own + at : &zero, wanted);
+        if (turns->counted && (index % ARGON2_BLOCK_WORDS == 0 || index == first))
+            make_addresses(&turns->addresses, turns->costs, segment, index);
+        for (uint32_t i = 0; i < turns->count; i++) {
+            union block *own = turns->memory + i * blocks;
+            const union block *wanted = &zero; /* the next turn's reference, if it is known yet */
+            if (i + 1 < turns->count)
+                wanted = reference_for(turns, own + blocks, index, previous);
+            else if (index + 1 < segment.length && (turns->counted || i > 0))
+                wanted = reference_for(turns, turns->memory, index + 1, at);
+            compress(own + at, own + previous, reference_for(turns, own, index, previous),
+                     keep ? own + at : &zero, wanted);
         }
     }
 }
 
-void AUDIT_SIMD_NAME(audit_argon2_fill)(struct argon2_costs costs, uint64_t *memory, uint32_t count)
+void AUDIT_SIMD_NAME(audit_argon2_fill)(struct argon2_costs costs, uint32_t pass, uint64_t *memory,
+                                        uint32_t count)
 {
-    union block *blocks = (union block *)memory;
-    struct argon2_segment segment = {.length = argon2_segment_length(costs)};
-    size_t lane_length = ARGON2_SLICES * segment.length, lanes = (size_t)costs.lanes * count;
+    struct turns turns = {.costs = costs,
+                          .segment = {.pass = pass, .length = argon2_segment_length(costs)},
+                          .memory = (union block *)memory,
+                          .count = count};
+    size_t lane_length = argon2_lane_length(costs), lanes = (size_t)costs.lanes * count;
 
-    for (size_t lane = 0; lane < lanes; lane++) {
-        to_bands(&blocks[lane * lane_length]);
-        to_bands(&blocks[lane * lane_length + 1]);
+    for (size_t lane = 0; lane < lanes && pass == 0; lane++) {
+        to_bands(&turns.memory[lane * lane_length]);
+        to_bands(&turns.memory[lane * lane_length + 1]);
     }
-    for (segment.pass = 0; segment.pass < costs.passes; segment.pass++)
-        for (segment.slice = 0; segment.slice < ARGON2_SLICES; segment.slice++)
-            for (segment.lane = 0; segment.lane < costs.lanes; segment.lane++)
-                fill_segment(costs, segment, blocks, count);
-    for (size_t lane = 1; lane <= lanes; lane++)
-        from_bands(&blocks[lane * lane_length - 1]);
+    for (turns.segment.slice = 0; turns.segment.slice < ARGON2_SLICES; turns.segment.slice++)
+        for (turns.segment.lane = 0; turns.segment.lane < costs.lanes; turns.segment.lane++)
+            fill_segment(&turns);
+    for (size_t lane = 1; lane <= lanes && pass == costs.passes - 1; lane++)
+        from_bands(&turns.memory[lane * lane_length - 1]);
 }

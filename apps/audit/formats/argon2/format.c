@@ -121,9 +121,9 @@ static int compute(struct audit_hash *hash, const uint16_t *units, uint32_t leng
     if (status < 0)
         return status;
     audit_password_from_units(&password, units, length);
-    audit_argon2_derive(&salt, &password, 1, area->words, &hash->digest);
+    status = audit_argon2_derive(&salt, &password, 1, area->words, &hash->digest, NULL);
     audit_pool_return(area);
-    return 0;
+    return status;
 }
 
 static const struct audit_known_answer known[] = {

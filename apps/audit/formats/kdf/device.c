@@ -1,10 +1,12 @@
 /* What Argon2's and PBKDF2's searchers share on a device. */
 #include "formats/kdf/device.h"
 
+#include "formats/kdf/stop.h"
+
 #include <endian.h>
+#include <lull/wait.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MIN_GROUP = 32, MAX_GROUP = 256, MAX_ITEMS = 1 << 24 };
 
@@ -126,13 +128,6 @@ int audit_kdf_launch(const struct kdf_run *run, struct lull_kernel *kernel, uint
     return audit_from_lull(lull_launch(run->device->gpu.stream, kernel, &launch));
 }
 
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 int audit_kdf_advance(const struct kdf_run *run, uint64_t width, uint64_t first, uint64_t end,
                       int (*submit)(const struct kdf_run *run, uint64_t first, uint32_t steps))
 {
@@ -141,13 +136,15 @@ int audit_kdf_advance(const struct kdf_run *run, uint64_t width, uint64_t first,
         uint32_t steps = audit_pace_steps(&device->pace, width);
         if (steps > end - first)
             steps = end - first;
-        int64_t start = now_ns();
-        int status = submit(run, first, steps);
+        int64_t start = lull_now();
+        int status = audit_check_stop(run->search->stop);
+        if (status == 0)
+            status = submit(run, first, steps);
         if (status == 0)
             status = audit_from_lull(lull_stream_wait(device->gpu.stream, 0));
         if (status < 0)
             return status;
-        int64_t ns = now_ns() - start;
+        int64_t ns = lull_now() - start;
         audit_pace_learn(&device->pace, steps, ns);
         if (ns > run->effort->longest_ns)
             run->effort->longest_ns = ns;

@@ -1,10 +1,11 @@
 /* Searches PBKDF2-HMAC-SHA512 on one CPU thread. */
 #include "formats/common/lookup.h"
+#include "formats/kdf/stop.h"
 #include "formats/pbkdf2/pbkdf2.h"
 
 #include <endian.h>
 
-enum { MAX_WIDTH = 8 };
+enum { MAX_WIDTH = 8, ROUNDS_AT_ONCE = 16384 };
 
 static uint32_t width(void)
 {
@@ -39,6 +40,18 @@ static int prepare_cpu(void *state, const struct audit_block *block,
     return 0;
 }
 
+static int run_rounds(struct pbkdf2_chain *chains, uint32_t rounds, const atomic_bool *stop)
+{
+    pbkdf2_rounds_fn *run = AUDIT_SIMD_PICK(audit_pbkdf2_rounds);
+    for (; rounds > ROUNDS_AT_ONCE; rounds -= ROUNDS_AT_ONCE) {
+        run(chains, ROUNDS_AT_ONCE);
+        if (audit_check_stop(stop) < 0)
+            return -ECANCELED;
+    }
+    run(chains, rounds);
+    return 0;
+}
+
 static int search_cpu(void *state, const struct audit_search *search,
                       const struct lull_batch *batch, struct audit_effort *effort)
 {
@@ -46,7 +59,6 @@ static int search_cpu(void *state, const struct audit_search *search,
     struct pbkdf2_salt salt = pbkdf2_unpack(search->targets->salt, search->targets->salt_size);
     struct kdf_message message;
     struct pbkdf2_chain chains[MAX_WIDTH] = {0};
-    pbkdf2_rounds_fn *run_rounds = AUDIT_SIMD_PICK(audit_pbkdf2_rounds);
     uint64_t lanes = width(), done = 0;
 
     audit_pbkdf2_message(&salt, 1, &message);
@@ -58,7 +70,8 @@ static int search_cpu(void *state, const struct audit_search *search,
             audit_password_from_block(&password, search->block, first + i);
             audit_pbkdf2_begin(&message, &password, &chains[i]);
         }
-        run_rounds(chains, salt.rounds - 1);
+        if (run_rounds(chains, salt.rounds - 1, search->stop) < 0)
+            return -ECANCELED;
         for (uint64_t i = 0; i < count; i++) {
             uint64_t start = htobe64(chains[i].sum[0]);
             if (audit_targets_have(search->targets, &start, sizeof start))

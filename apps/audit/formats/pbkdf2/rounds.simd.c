@@ -22,6 +22,9 @@ void AUDIT_SIMD_NAME(audit_pbkdf2_rounds)(struct pbkdf2_chain *chains, uint32_t 
             sha512_relink(link, pads[outer]);
         sum ^= link[0];
     }
-    for (int lane = 0; lane < WIDTH; lane++)
+    for (int lane = 0; lane < WIDTH; lane++) {
+        for (int i = 0; i < 8; i++)
+            chains[lane].link[i] = link[i][lane];
         chains[lane].sum[0] ^= sum[lane];
+    }
 }
