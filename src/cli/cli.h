@@ -13,6 +13,7 @@ int cli_set(char **args);
 int cli_report(char **args);
 int cli_doctor(char **args);
 int cli_compare(char **args);
+int cli_tune(char **args);
 int cli_bench(char **args);
 int cli_bench_wait(char **args);
 int cli_bench_mpi(char **args);

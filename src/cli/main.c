@@ -18,6 +18,7 @@ static const struct {
     {"report", cli_report, "say where a recorded run's time went"},
     {"doctor", cli_doctor, "find what on this host slows GPU and MPI programs"},
     {"compare", cli_compare, "say whether one command is slower than another"},
+    {"tune", cli_tune, "find the fastest parameters of a kernel or a command"},
     {"bench", cli_bench, "measure ways of waiting on this machine"},
 };
 

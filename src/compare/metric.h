@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { METRIC_LONGEST_PATTERN = 1000, METRIC_LONGEST_LINE = 65536 };
+enum { METRIC_LONGEST_PATTERN = 1000, METRIC_LONGEST_LINE = 65536, METRIC_LONGEST_MATCH = 127 };
 
 struct metric {
     const char *pattern; /* as typed */
@@ -21,7 +21,7 @@ void metric_free(struct metric *metric);
 struct metric_reader {
     const struct metric *metric;
     bool found, too_long;
-    char match[128]; /* the first group, or all of the match */
+    char match[METRIC_LONGEST_MATCH + 1]; /* the first group, or all of the match */
     size_t used;
     char line[METRIC_LONGEST_LINE + 1];
 };

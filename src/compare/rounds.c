@@ -27,7 +27,7 @@ int compare_run_once(struct comparison *comparison, const struct variant *varian
     int64_t longest = comparison->longest_run;
     int64_t hang = longest ? ll_max(SHORTEST_HANG, HANG_FACTOR * longest) : FIRST_HANG;
     struct sample_request request = {command, environment, metric,
-                                     comparison->timeout ? comparison->timeout : hang};
+                                     comparison->timeout ? comparison->timeout : hang, NULL};
     int status = sample_take(&request, sample);
     free(environment);
     if (!status)
@@ -145,5 +145,5 @@ struct sample compare_medians(const struct sample *samples, int count)
     }
     size_t size = (size_t)count;
     return (struct sample){ll_median(value, size), ll_median(wall, size), ll_median(user, size),
-                           ll_median(system, size)};
+                           ll_median(system, size), ""};
 }

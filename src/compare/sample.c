@@ -26,7 +26,7 @@ enum { CHUNK = 65536, CHUNKS_IN_A_PIPE = 16 };
 struct child {
     pid_t pid;
     struct pollfd watched[WATCHED];
-    struct metric_reader readers[2];
+    struct metric_reader readers[2], result;
     char last_errors[240];
     int status;
     struct rusage usage;
@@ -74,10 +74,11 @@ static int spawn(struct child *child, const struct sample_request *request)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (!request->metric)
+    bool reads_output = request->metric || request->result;
+    if (!reads_output)
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     int error = 0, ends[2][2] = {{-1, -1}, {-1, -1}};
-    for (int i = request->metric ? OUTPUT : ERRORS; !error && i <= ERRORS; i++) {
+    for (int i = reads_output ? OUTPUT : ERRORS; !error && i <= ERRORS; i++) {
         if (pipe2(ends[i], O_CLOEXEC) || fcntl(ends[i][0], F_SETFL, O_NONBLOCK))
             error = errno;
         else
@@ -125,6 +126,8 @@ static bool read_stream(struct child *child, int stream)
         return false;
     if (child->readers[stream].metric)
         metric_feed(&child->readers[stream], chunk, (size_t)got);
+    if (stream == OUTPUT && child->result.metric)
+        metric_feed(&child->result, chunk, (size_t)got);
     if (stream == ERRORS)
         keep_last_errors(child, chunk, (size_t)got);
     return true;
@@ -204,7 +207,11 @@ static int measure(struct child *child, const struct sample_request *request, st
         for (int i = 0; i < CHUNKS_IN_A_PIPE && read_stream(child, stream); i++)
             continue;
     *sample = (struct sample){wall, wall, seconds_of(child->usage.ru_utime),
-                              seconds_of(child->usage.ru_stime)};
+                              seconds_of(child->usage.ru_stime), ""};
+    if (request->result) {
+        metric_feed(&child->result, "\n", 1);
+        memcpy(sample->result, child->result.match, sizeof sample->result);
+    }
     int status = judge(child, followed, request->timeout);
     if (status || !request->metric)
         return status;
@@ -214,7 +221,8 @@ static int measure(struct child *child, const struct sample_request *request, st
 int sample_take(const struct sample_request *request, struct sample *sample)
 {
     struct child child = {.watched = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {signals, POLLIN, 0}},
-                          .readers = {{.metric = request->metric}, {.metric = request->metric}}};
+                          .readers = {{.metric = request->metric}, {.metric = request->metric}},
+                          .result = {.metric = request->result}};
     int status = measure(&child, request, sample);
     for (int i = OUTPUT; i <= ERRORS; i++)
         if (child.watched[i].fd >= 0)

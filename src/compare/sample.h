@@ -9,6 +9,7 @@
 struct sample {
     double value; /* the metric, or else the wall time */
     double wall_s, user_s, system_s;
+    char result[METRIC_LONGEST_MATCH + 1]; /* its last match on standard output, or empty */
 };
 
 struct sample_request {
@@ -16,6 +17,7 @@ struct sample_request {
     char *const *environment;
     const struct metric *metric; /* may be NULL */
     int64_t timeout;
+    const struct metric *result; /* finds text that is not a figure; may be NULL */
 };
 
 /* Samples are taken between these two. Meanwhile a signal to end this process is held back, and

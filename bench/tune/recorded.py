@@ -1,0 +1,39 @@
+"""Recorded tuning spaces, and how a search on them is scored."""
+
+import csv
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+
+BUDGETS = (50, 200)
+
+
+@dataclass
+class Recorded:
+    path: Path
+    names: list[str]
+    times: dict[tuple[int, ...], float | None]  # None where the row failed
+
+    @property
+    def best_ms(self) -> float:
+        return min(time for time in self.times.values() if time)
+
+
+def load(folder: Path) -> list[Recorded]:
+    spaces = []
+    for path in sorted(folder.glob("*.csv")):
+        with path.open(newline="") as file:
+            header, *rows = csv.reader(file)
+        times = {
+            tuple(map(int, row[:-1])): None if row[-1] == "fail" else float(row[-1]) for row in rows
+        }
+        spaces.append(Recorded(path, header[:-1], times))
+    return spaces
+
+
+def print_row(label: str, budget: int, shares: list[list[float]]) -> None:
+    """One line: each space's median share of the best speed, then the mean of those."""
+    medians = [statistics.median(space) for space in shares]
+    cells = " ".join(f"{median:.3f}" for median in medians)
+    seeds = min(map(len, shares))
+    print(f"{label:24}{budget:4}  {cells}  mean {statistics.mean(medians):.3f}  ({seeds} seeds)")

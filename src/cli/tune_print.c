@@ -1,0 +1,106 @@
+/* The progress and the result of `lull tune`. */
+#include "cli/tune.h"
+
+#include "cli/json.h"
+#include "core/clock.h"
+
+struct tally {
+    struct lull_tuning_info info;
+    size_t counts[LULL_WRONG_OUTPUT + 1];
+    const struct lull_trial *firsts[LULL_WRONG_OUTPUT + 1];
+};
+
+static struct tally tally_of(const struct lull_tuning *tuning)
+{
+    struct tally tally = {.info.size = sizeof tally.info};
+    lull_tuning_describe(tuning, &tally.info);
+    const struct lull_trial *trial;
+    for (size_t i = 0; (trial = lull_tuning_trial(tuning, i)); i++)
+        if (!tally.counts[trial->outcome]++)
+            tally.firsts[trial->outcome] = trial;
+    return tally;
+}
+
+void tune_print_progress(struct tune_report *report, const struct lull_tuning *tuning)
+{
+    if (ll_now() < report->next_line)
+        return;
+    report->next_line = ll_now() + (report->live ? LL_S / 10 : 5 * LL_S);
+    report->drawn = report->live;
+    struct tally tally = tally_of(tuning);
+    const struct lull_trial *best = lull_tuning_best(tuning);
+    fprintf(stderr, "%slull: evaluation %zu of at most %zu, %zu failed", report->live ? "\r" : "",
+            (size_t)tally.info.evaluations, (size_t)tally.info.limit,
+            (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED]);
+    if (best)
+        fprintf(stderr, ", best %.4g ms", best->time_ms);
+    fputs(report->live ? "\033[K" : "\n", stderr);
+}
+
+void tune_end_progress(struct tune_report *report)
+{
+    if (report->drawn)
+        fputs("\r\033[K", stderr);
+    report->drawn = false;
+}
+
+void tune_print_failures(const struct results *results)
+{
+    struct tally tally = tally_of(results->tuning);
+    struct arena arena = {0};
+    for (int outcome = LULL_MEASURED + 1; outcome <= LULL_WRONG_OUTPUT; outcome++)
+        if (tally.counts[outcome])
+            fprintf(stderr, "lull: %zu %s, first %s: %s\n", tally.counts[outcome],
+                    outcome_names[outcome].words,
+                    point_text(results->problem, tally.firsts[outcome]->point, &arena),
+                    tally.firsts[outcome]->reason);
+    if (tally.counts[LULL_WRONG_OUTPUT] > tally.counts[LULL_MEASURED])
+        fputs("lull: most outputs differ from the reference; check that it is itself right\n",
+              stderr);
+    arena_free(&arena);
+}
+
+int tune_print_text(const struct tune_report *report)
+{
+    const struct results *results = &report->results;
+    const struct lull_trial *best = lull_tuning_best(results->tuning);
+    struct tally tally = tally_of(results->tuning);
+    struct arena arena = {0};
+    printf("Best:     %s\n", point_text(results->problem, best->point, &arena));
+    printf("Time:     %.6g ms", trial_ms(best));
+    if (results->machine)
+        printf(" on %s", results->machine);
+    printf("\nSearch:   %zu evaluations among %.0f points, %zu failed",
+           (size_t)tally.info.evaluations, tally.info.points,
+           (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED]);
+    if (tally.info.rechecked)
+        printf("; stored, and the best still holds (--fresh searches again)");
+    else if (tally.info.restored)
+        printf("; resumed after %zu", (size_t)tally.info.restored);
+    if (results->machine)
+        printf("\nChecked:  %s%s", report->checked ? "against " : "no output",
+               report->checked ? report->checked : "");
+    putchar('\n');
+    arena_free(&arena);
+    return 0;
+}
+
+int tune_print_json(const struct tune_report *report)
+{
+    const struct results *results = &report->results;
+    const struct lull_trial *best = lull_tuning_best(results->tuning);
+    struct tally tally = tally_of(results->tuning);
+    json_t *failures = json_object();
+    for (int outcome = LULL_MEASURED + 1; outcome <= LULL_WRONG_OUTPUT; outcome++)
+        json_object_set_new(failures, outcome_names[outcome].t4,
+                            json_integer((json_int_t)tally.counts[outcome]));
+    return cli_json_print(
+        json_pack("{si sI s{so sf} so sI sI sb so? so? sf}", "format", 1, "evaluations",
+                  (json_int_t)tally.info.evaluations, "best", "parameters",
+                  point_json(results->problem, best->point), "time_ms", trial_ms(best), "failures",
+                  failures, "points", (json_int_t)tally.info.points, "restored",
+                  (json_int_t)tally.info.restored, "rechecked", (int)tally.info.rechecked, "device",
+                  results->machine ? ll_json_text(results->machine) : NULL, "checked_against",
+                  report->checked ? ll_json_text(report->checked) : NULL, "search_s",
+                  ll_seconds(tally.info.search_ns)));
+}

@@ -1,0 +1,2 @@
+lull_sources(spec spec)
+target_sources(lull PRIVATE ${spec})

@@ -1,0 +1,7 @@
+lull_unit_test(tuner_test.c)
+target_include_directories(tuner_test PRIVATE ..)
+
+set(expressions arena.c evaluate.c functions.c parse.c value.c elements.c)
+list(TRANSFORM expressions PREPEND ${PROJECT_SOURCE_DIR}/src/spec/)
+lull_unit_test(expression_test.c ${expressions})
+target_include_directories(expression_test PRIVATE ..)

@@ -1,0 +1,117 @@
+"""`lull tune` on commands, and the parts of a spec that all runners share."""
+
+import signal
+import time
+
+import pytest
+from harness import LULL, start
+from tuning import parameter, result, spec, t4, tune
+
+SIZES = [parameter("n", list(range(1, 21)))]
+
+
+def shell(script, *words, **more):
+    command = ["sh", "-c", script, "sh", *words]
+    return {"Language": "Command", "Command": command, "Metric": r"took (\S+)", **more}
+
+
+def test_records_each_fault_and_goes_on(tmp_path):
+    script = """case $1 in
+        crash) kill -SEGV $$;; hang) sleep 60;; wrong) echo sum 7 took 1;; mute) echo sum 6;;
+        slow) echo sum 6 took 9;; *) echo sum 6 took 2;; esac"""
+    modes = ["crash", "hang", "wrong", "mute", "unbuilt", "fast", "slow"]
+    kernel = shell(script, "{mode}", Result=r"sum (\d+)", Build=["test", "{mode}", "!=", "unbuilt"])
+    document = spec([parameter("mode", modes, Default="slow")], kernel, General={"OutputFile": "o"})
+    found = result(tmp_path, document, "--timeout=2s")
+    assert found["best"] == {"parameters": {"mode": "fast"}, "time_ms": 2}
+    assert found["checked_against"] == "mode=slow"
+    assert {row["configuration"]["mode"]: row["invalidity"] for row in t4(tmp_path / "o.json")} == {
+        "crash": "runtime",
+        "hang": "timeout",
+        "wrong": "correctness",
+        "mute": "runtime",
+        "unbuilt": "compile",
+        "fast": "correct",
+        "slow": "correct",
+    }
+
+
+def test_an_expected_result_overrules_the_defaults(tmp_path):
+    kernel = shell("echo is $1 took $1", "{n}", Result=r"is (\d+)", Expected="13")
+    assert result(tmp_path, spec(SIZES, kernel))["best"]["parameters"] == {"n": 13}
+
+
+def test_values_stay_text(tmp_path):
+    values = ["a b", "$(touch hit)", "; touch hit", "`touch hit`", "'\"*", "{v}", ""]
+    kernel = shell('printf "%s|%s\\n" "$1" "${TUNE_v}" >>log; echo took 1', "<{v}>")
+    result(tmp_path, spec([parameter("v", values)], kernel), "--samples=1")
+    assert set((tmp_path / "log").read_text().splitlines()) == {f"<{v}>|{v}" for v in values}
+    assert not (tmp_path / "hit").exists()
+
+
+def test_conditions_types_and_budgets(tmp_path):
+    parameters = [*SIZES, parameter("on", [False, True]), parameter("rate", [0.5, 2.0])]
+    budget = [{"Type": "ConfigurationFraction", "BudgetValue": 0.5}]
+    conditions = ["on and n % 4 == 0", "rate > 1"]
+    document = spec(parameters, shell("echo took $1", "{n}"), conditions, Budget=budget)
+    assert result(tmp_path, document)["evaluations"] == 3
+    found = result(tmp_path, document, "--evaluations=50")
+    assert (found["points"], found["evaluations"], found["restored"]) == (5, 5, 3)
+    assert found["best"]["parameters"] == {"n": 4, "on": True, "rate": 2.0}
+
+    document = spec(SIZES, shell("echo took 1"), ["4 % (n - 1) == 0"])
+    assert "Expression: division by zero at n=1" in tune(tmp_path, document).stderr
+
+
+def test_resumes_after_an_interrupt_and_rebuilds_a_broken_cache(tmp_path):
+    script = "echo $1 >>log; if [ -e trap -a $(wc -l <log) = 8 ]; then sleep 60; fi; echo took $1"
+    document, log = spec(SIZES, shell(script, "{n}")), tmp_path / "log"
+    assert not result(tmp_path, document, "--samples=1")["rechecked"]
+    log.write_text("")
+    assert result(tmp_path, document)["rechecked"] and log.read_text() == "1\n"
+
+    for path in (tmp_path / "cache").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:-9])
+    log.write_text("")
+    (tmp_path / "trap").touch()
+    env = {"LULL_CACHE": str(tmp_path / "cache")}
+    process = start(LULL, "tune", "spec.json", "--samples=1", env=env, cwd=tmp_path)
+    while len(log.read_text().split()) < 8:
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    assert "resumes" in process.communicate()[1] and process.returncode == 130
+    found = result(tmp_path, document, "--samples=1")
+    assert (found["restored"], found["evaluations"]) == (7, 20)
+    assert result(tmp_path, document, "--samples=1", "--fresh")["restored"] == 0
+
+
+TRUE = {"Language": "Command", "Command": ["true"]}
+
+
+@pytest.mark.parametrize(
+    ("document", "message"),
+    [
+        ([], "must be an object"),
+        (spec([], TRUE), "ConfigurationSpace.TuningParameters: must list"),
+        (spec(SIZES * 2, TRUE), "TuningParameters[1].Name: two parameters"),
+        (spec([parameter("a b", [1])], TRUE), "TuningParameters[0].Name"),
+        (spec([parameter("n", [1, 2.5])], TRUE), "TuningParameters[0].Values: item 1"),
+        (spec([parameter("n", [1], Type="long")], TRUE), "[0].Type: must be one of int"),
+        (spec([parameter("n", [1], Values="[1,")], TRUE), "[0].Values: expected a value"),
+        (spec(SIZES, TRUE, ["size > 1"]), "Conditions[0].Expression: unknown name 'size'"),
+        (spec(SIZES, TRUE, Budgte=[]), "Budgte: unknown field; did you mean 'Budget'?"),
+        (spec(SIZES, TRUE, Budget=[{"Type": "ConfigurationCount"}]), "Budget[0].BudgetValue"),
+        (spec(SIZES, {"Language": "Vulkan"}), "KernelSpecification.Language"),
+        (spec(SIZES, {**TRUE, "Command": "true {n}"}), "Command: must be a list of words"),
+        (spec(SIZES, {**TRUE, "Command": ["./none"]}), "Command[0]: there is no program"),
+        (spec(SIZES, {**TRUE, "Metric": "("}), "KernelSpecification.Metric"),
+        (
+            spec(SIZES, shell("echo {n}")),
+            'Command[2]: a shell would read {n} as code; write "$TUNE',
+        ),
+    ],
+)
+def test_errors_name_the_field(tmp_path, document, message):
+    assert message in tune(tmp_path, document, status=2).stderr
