@@ -93,6 +93,8 @@ struct audit_format {
     enum audit_text text;
     uint32_t max_length; /* in units */
     uint16_t unit_mask;  /* the bits of a unit that count: 0x7f for descrypt */
+    bool cuts;           /* a longer password is hashed as its first max_length units */
+    bool slow;           /* the salt sets the cost, so one hash may take any time */
     /* Whether the text is meant as this format, though it may be malformed. */
     bool (*claims)(const char *text);
     /* Reads one hash, with its tag or bare. Returns how many parts it has (LM: up to 2 halves),

@@ -69,6 +69,7 @@ const struct audit_format audit_descrypt = {
     .description = "traditional Unix crypt: 25 encryptions with a salted DES",
     .text = AUDIT_BYTES,
     .max_length = 8,
+    .cuts = true,
     .unit_mask = 0x7f,
     .claims = claims,
     .parse = parse,

@@ -64,6 +64,7 @@ const struct audit_format audit_lm = {
     .description = "LAN Manager: DES of each half of the password, in upper case",
     .text = AUDIT_OEM,
     .max_length = 7,
+    .cuts = true,
     .unit_mask = 0xff,
     .claims = claims,
     .parse = parse,

@@ -95,6 +95,7 @@ const struct audit_format audit_pbkdf2 = {
     .text = AUDIT_BYTES,
     .max_length = AUDIT_MAX_LENGTH,
     .unit_mask = 0xff,
+    .slow = true,
     .claims = claims,
     .parse = parse,
     .print = print,

@@ -1,0 +1,28 @@
+/* Arrays that grow, and the checksum that tells whether inputs have changed. */
+#ifndef AUDIT_BASE_ARRAY_H
+#define AUDIT_BASE_ARRAY_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define AUDIT_COUNT(array) (sizeof(array) / sizeof *(array))
+#define audit_no_memory() audit_fail(ENOMEM, "out of memory")
+
+/* Makes room for `needed` items in the array whose pointer `array` points to. */
+int audit_reserve(void *array, size_t *capacity, size_t needed, size_t item_size);
+
+/* Bytes, addressed by 32-bit offsets. */
+struct audit_arena {
+    char *bytes;
+    size_t size, capacity;
+};
+
+/* Adds the bytes and a NUL. */
+int audit_arena_add(struct audit_arena *arena, const void *bytes, size_t size, uint32_t *offset);
+
+/* Stored in session files, so it may never change. Start with a `sum` of 0. */
+uint64_t audit_checksum(uint64_t sum, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,129 @@
+/* The commands that print what has been found: --show, --report and --status. */
+#include "base/files.h"
+#include "cli/commands.h"
+#include "report/report.h"
+#include "report/show.h"
+#include "text/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+static int load_accounts(const struct audit_options *options, struct audit_hashes *hashes)
+{
+    int status = audit_load_files(options, hashes);
+    if (status || (options->report && hashes->chosen))
+        return status;
+    status = audit_hashes_explain(hashes);
+    return hashes->unprotected.account_count ? 0 : status;
+}
+
+int audit_command_show(const struct audit_options *options)
+{
+    if (*options->show && strcasecmp(options->show, "left") != 0)
+        return audit_fail(EINVAL, "write --show or --show=left");
+    if (options->json)
+        return audit_fail(EINVAL, "--show has no JSON; use --report --json --show-passwords");
+    struct audit_hashes hashes = {.keeps_lines = true};
+    int status = load_accounts(options, &hashes);
+    if (!status)
+        status = audit_show(&hashes, options->pot, *options->show);
+    audit_hashes_free(&hashes);
+    return status;
+}
+
+static int print_report(FILE *out, const struct audit_options *options, json_t *report)
+{
+    if (options->json)
+        return audit_json_print(out, json_incref(report));
+    audit_report_print(out, report);
+    return 0;
+}
+
+static int save_report(const struct audit_options *options, json_t *report)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return audit_no_memory();
+    int status = print_report(out, options, report);
+    if (fclose(out))
+        status = audit_no_memory();
+    if (!status)
+        status = audit_replace_file(options->report, text);
+    free(text);
+    return status;
+}
+
+int audit_check_output(const struct audit_options *options, const char *output)
+{
+    struct stat target, input;
+    if (stat(output, &target))
+        return 0;
+    if (!S_ISREG(target.st_mode))
+        return audit_fail(EINVAL, "%s is not a plain file", output);
+    const char *others[] = {options->pot, options->plan.wordlist};
+    for (size_t i = 0; i < AUDIT_COUNT(others) + options->files.count; i++) {
+        const char *path =
+            i < AUDIT_COUNT(others) ? others[i] : options->files.paths[i - AUDIT_COUNT(others)];
+        if (path && path != output && !stat(path, &input) && input.st_dev == target.st_dev &&
+            input.st_ino == target.st_ino)
+            return audit_fail(EINVAL, "writing to %s would spoil an input", output);
+    }
+    return 0;
+}
+
+int audit_command_report(const struct audit_options *options)
+{
+    /* A pwdump file's stored LM hashes belong in the report whichever format was searched. */
+    struct audit_options all = *options;
+    const struct audit_format *format;
+    int status = audit_wanted_format(options, &format);
+    if (format != &audit_lm)
+        all.format = NULL;
+    struct audit_hashes hashes = {0};
+    json_t *report = NULL;
+    if (!status && !(status = audit_check_output(options, options->report)) &&
+        !(status = load_accounts(&all, &hashes)))
+        status = audit_report_build(&hashes, &options->files, options->pot, options->with_passwords,
+                                    &report);
+    if (!status)
+        status =
+            *options->report ? save_report(options, report) : print_report(stdout, options, report);
+    json_decref(report);
+    audit_hashes_free(&hashes);
+    return status;
+}
+
+static int print_status(const struct audit_options *options, const struct audit_session *session)
+{
+    bool is_running = audit_session_is_running(session);
+    if (options->json) {
+        json_t *document = json_pack("{si sb}", "format", 1, "running", is_running);
+        json_object_update_new(document, audit_standing_to_json(&session->standing));
+        return audit_json_print(stdout, document);
+    }
+    char line[AUDIT_STATUS_SIZE];
+    audit_standing_line(&session->standing, line);
+    printf("%s%s\n", line,
+           session->standing.is_complete ? ""
+           : is_running                  ? " (running)"
+                                         : " (stopped)");
+    return 0;
+}
+
+int audit_command_status(const struct audit_options *options)
+{
+    if (options->files.count)
+        return audit_fail(EINVAL, "--status takes no files; did you mean --status=%s?",
+                          *options->files.paths);
+    struct audit_session session = {0};
+    int status =
+        audit_session_locate(&session, *options->status ? options->status : options->session);
+    if (!status && !(status = audit_session_read(&session)))
+        status = print_status(options, &session);
+    audit_session_close(&session);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* What workers tell the process that leads a search. Plain data, fit to send to another host. */
+#ifndef AUDIT_ENGINE_NEWS_H
+#define AUDIT_ENGINE_NEWS_H
+
+#include "engine/runner.h"
+#include "text/codec.h"
+
+/* Work before `position` is done. Candidates from there to `partial_end` have been tried on the
+ * first `partial_salts` salts. */
+struct audit_mark {
+    uint64_t position, partial_end;
+    uint32_t partial_salts;
+};
+
+enum audit_worker_state {
+    AUDIT_STARTING,
+    AUDIT_SEARCHING,
+    AUDIT_FINISHED, /* this and those after it are final */
+    AUDIT_STOPPED,
+    AUDIT_LEFT_OUT, /* finished, but for salts that it had no memory for */
+    AUDIT_FAILED,
+};
+
+struct audit_progress {
+    enum audit_worker_state state;
+    char device[24], name[160], method[80];
+    char problem[320];
+    struct audit_mark mark;
+    struct audit_tally tally;
+    double candidates;           /* one tried on half of the salts counts as a half */
+    int64_t began_ns, latest_ns; /* its first launch's start and its last one's end */
+    uint64_t unconfirmed;        /* hits that the plain code turned down */
+};
+
+struct audit_hit {
+    uint32_t hash, size;
+    char password[AUDIT_MAX_PASSWORD_BYTES];
+};
+
+#endif

@@ -1,0 +1,215 @@
+/* Reads hash files. */
+#include "hashes/load.h"
+
+#include "text/lines.h"
+#include "text/say.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#define EMPTY_LM "aad3b435b51404eeaad3b435b51404ee"
+
+enum { FIELDS = 4, MOST_WARNINGS = 20, HEX_HASH = 32, NO_FORMAT = -1 };
+
+struct loader {
+    struct audit_hashes *hashes;
+    const char *path;
+    uint64_t line;
+    const char *login, *rest;
+    char copy[AUDIT_MAX_LINE + 1];
+};
+
+bool audit_hash_is_empty(const struct audit_format *format, const struct audit_hash *hash)
+{
+    struct audit_hash empty = *hash;
+    const uint16_t none[1] = {0};
+    return !format->slow && !format->compute(&empty, none, 0) &&
+           !memcmp(empty.digest, hash->digest, hash->digest_size);
+}
+
+static int refuse(struct loader *self, const char *cause)
+{
+    if (++self->hashes->refused <= MOST_WARNINGS)
+        audit_say("Warning: %s, line %" PRIu64 ": %s", self->path, self->line, cause);
+    return 0;
+}
+
+static int index_of(const struct audit_format *format)
+{
+    int index = 0;
+    while (audit_formats[index] != format)
+        index++;
+    return index;
+}
+
+static int add_hash(struct loader *self, int index, const char *text)
+{
+    struct audit_hashes *hashes = self->hashes;
+    struct audit_table *table = &hashes->tables[index];
+    /* Windows stores this in place of an LM hash, so it is no reason to choose LM. */
+    bool is_filler = !strcasecmp(text, EMPTY_LM);
+    if (hashes->wanted != table->format && (hashes->wanted || is_filler)) {
+        hashes->met[index] += !is_filler;
+        return 0;
+    }
+    struct audit_hash parts[2];
+    int count = table->format->parse(text, parts);
+    if (count < 0)
+        return refuse(self, audit_error());
+    if (count == 2 && !strcasecmp(strchr(text, 0) - HEX_HASH / 2, &EMPTY_LM[HEX_HASH / 2]))
+        count = 1;
+    hashes->met[index]++;
+    if (!hashes->chosen)
+        hashes->chosen = table;
+    return audit_table_add(table, self->login, self->rest, parts, count);
+}
+
+static int add_unprotected(struct loader *self)
+{
+    return audit_table_add(&self->hashes->unprotected, self->login, self->rest, NULL, 0);
+}
+
+static bool is_hex_hash(const char *text)
+{
+    size_t size = 0;
+    while (isxdigit((uint8_t)text[size]))
+        size++;
+    return size == HEX_HASH && !text[size];
+}
+
+static int find_format(const struct audit_hashes *hashes, const char *text)
+{
+    if (hashes->wanted && hashes->wanted->claims(text))
+        return index_of(hashes->wanted);
+    if (!strcasecmp(text, EMPTY_LM))
+        return index_of(&audit_lm);
+    for (int index = 0; index < AUDIT_FORMAT_COUNT; index++)
+        if (audit_formats[index]->claims(text))
+            return index;
+    return NO_FORMAT;
+}
+
+static int add_field(struct loader *self, const char *text)
+{
+    if (!*text)
+        return add_unprotected(self);
+    if (*text == '*' || *text == '!' || !strcmp(text, "x")) {
+        self->hashes->locked++;
+        return 0;
+    }
+    int index = find_format(self->hashes, text);
+    if (index == NO_FORMAT)
+        return refuse(self, "no hash of a known format; see --list=formats");
+    self->hashes->bare_hex += is_hex_hash(text);
+    return add_hash(self, index, text);
+}
+
+static bool is_absent(const char *field)
+{
+    return !*field || *field == '*' || !strncasecmp(field, "NO PASSWORD", 11);
+}
+
+static int add_pwdump(struct loader *self, const char *lm, const char *nt)
+{
+    if (is_absent(lm) && is_absent(nt))
+        return add_field(self, toupper((uint8_t)*nt) == 'N' ? "" : "*");
+    int status = is_absent(lm) ? 0 : add_hash(self, index_of(&audit_lm), lm);
+    return status || is_absent(nt) ? status : add_hash(self, index_of(&audit_nt), nt);
+}
+
+static bool is_pwdump(char *const fields[FIELDS])
+{
+    return fields[2] && *fields[1] && strspn(fields[1], "0123456789") == strlen(fields[1]) &&
+           (strlen(fields[2]) > HEX_HASH / 2 || (fields[3] && strlen(fields[3]) > HEX_HASH / 2));
+}
+
+static char *trim(char *text)
+{
+    text += strspn(text, " \t");
+    for (char *end = strchr(text, 0); end > text && isblank((uint8_t)end[-1]);)
+        *--end = 0;
+    return text;
+}
+
+static int add_line(struct loader *self, const struct audit_line *line)
+{
+    self->line = line->number;
+    if (line->too_long)
+        return refuse(self, "longer than the limit of 65,536 bytes");
+    if (strlen(line->text) != line->size)
+        return refuse(self, "it holds NUL bytes; UTF-16 needs a byte-order mark");
+    const char *whole = trim(line->text);
+    if (!*whole || *whole == '#')
+        return 0;
+    char *left = memcpy(self->copy, whole, strlen(whole) + 1), *fields[FIELDS];
+    for (int i = 0; i < FIELDS; i++)
+        fields[i] = left ? trim(strsep(&left, ":")) : NULL;
+    /* A colon after a lone hash must not make a login of it. */
+    bool is_bare = !fields[1] || (!*fields[1] && !fields[2] && strlen(fields[0]) >= HEX_HASH);
+    self->login = is_bare ? "?" : fields[0];
+    self->rest = "";
+    if (is_bare)
+        return add_field(self, fields[0]);
+    const char *after_login = strchr(whole, ':'), *after_hash = strchrnul(after_login + 1, ':');
+    if (self->hashes->keeps_lines)
+        self->rest = is_pwdump(fields) ? after_login : after_hash;
+    if (is_pwdump(fields))
+        return add_pwdump(self, fields[2], fields[3] ? fields[3] : "");
+    return add_field(self, fields[1]);
+}
+
+static int load_file(struct audit_hashes *hashes, const char *path)
+{
+    struct loader self = {.hashes = hashes, .path = path};
+    struct audit_lines *lines = NULL;
+    struct audit_line line;
+    int status = audit_lines_open(path, NULL, &lines);
+    while (!status && (status = audit_lines_next(lines, &line)) > 0)
+        status = add_line(&self, &line);
+    audit_lines_close(lines);
+    return status;
+}
+
+int audit_hashes_load(struct audit_hashes *hashes, const char *const *paths, size_t count)
+{
+    for (int index = 0; index < AUDIT_FORMAT_COUNT; index++)
+        hashes->tables[index].format = audit_formats[index];
+    int status = 0;
+    for (size_t i = 0; i < count && !status; i++)
+        status = load_file(hashes, paths[i]);
+    if (hashes->refused > MOST_WARNINGS)
+        audit_say("Warning: refused %" PRIu64 " lines in all", hashes->refused);
+    for (int index = 0; index < AUDIT_FORMAT_COUNT && !status; index++)
+        status = audit_table_finish(&hashes->tables[index]);
+    return status;
+}
+
+void audit_hashes_free(struct audit_hashes *hashes)
+{
+    for (int index = 0; index < AUDIT_FORMAT_COUNT; index++)
+        audit_table_free(&hashes->tables[index]);
+    audit_table_free(&hashes->unprotected);
+}
+
+int audit_hashes_explain(const struct audit_hashes *hashes)
+{
+    const struct audit_format *chosen = hashes->chosen ? hashes->chosen->format : hashes->wanted;
+    if (!hashes->wanted && hashes->bare_hex)
+        audit_say("Note: took bare 32-digit hex as NT; use --format=LM if it is LM");
+    for (int index = 0; index < AUDIT_FORMAT_COUNT; index++) {
+        uint64_t count = hashes->met[index];
+        const char *name = audit_formats[index]->name;
+        if (count && chosen && audit_formats[index] != chosen)
+            audit_say("Note: chose the format %s, but also saw %" PRIu64 " %s hash%s; use "
+                      "--format=%s for that format",
+                      chosen->name, count, name, audit_plural(count, "es"), name);
+    }
+    if (hashes->chosen)
+        return 0;
+    return audit_fail(ENODATA, "no %s hashes loaded%s", chosen ? chosen->name : "password",
+                      hashes->locked ? "; the accounts are locked, or their hashes are in another "
+                                       "file, such as shadow"
+                                     : "");
+}

@@ -1,0 +1,89 @@
+/* The audit report as text. */
+#include "report/report.h"
+
+#include "text/quote.h"
+#include "text/say.h"
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static json_int_t number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void print_list(FILE *out, const json_t *texts)
+{
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        fprintf(out, "%s%s", i ? ", " : "", json_string_value(json_array_get(texts, i)));
+}
+
+static void print_format(FILE *out, const json_t *format)
+{
+    json_int_t accounts = number_at(format, "accounts");
+    fprintf(out, "%s: %lld account%s, %lld found", text_at(format, "name"), accounts,
+            audit_plural((uint64_t)accounts, "s"), number_at(format, "found"));
+}
+
+static void print_account(FILE *out, const json_t *account)
+{
+    const char *format = text_at(account, "hash_format"), *password = text_at(account, "password");
+    fprintf(out, "%s (%s%s)%s%s", text_at(account, "login"), format ? format : "no hash",
+            json_is_true(json_object_get(account, "partly")) ? ", one half" : "",
+            password ? ": " : "", password ? password : "");
+}
+
+static void print_group(FILE *out, const json_t *group)
+{
+    print_list(out, json_object_get(group, "logins"));
+}
+
+static void print_search(FILE *out, const json_t *search)
+{
+    fprintf(out, "%s", text_at(search, "hash_format"));
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(search, "options"), name, value)
+    {
+        fputs(" --", out);
+        audit_print_escaped(out, name);
+        putc('=', out);
+        audit_print_escaped(out, json_is_string(value) ? json_string_value(value) : "");
+    }
+    fprintf(out, ": %lld candidates, %s, %.10s%s", number_at(search, "candidates"),
+            json_is_true(json_object_get(search, "complete")) ? "complete" : "NOT complete",
+            text_at(search, "date"),
+            json_is_true(json_object_get(search, "same_hashes")) ? "" : " (on other hashes)");
+}
+
+static void print_section(FILE *out, const json_t *items, const char *title, const char *if_none,
+                          void (*print)(FILE *out, const json_t *item))
+{
+    fprintf(out, "\n%s: %zu\n", title, json_array_size(items));
+    if (!json_array_size(items) && if_none)
+        fprintf(out, "  %s\n", if_none);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        fputs("  ", out);
+        print(out, json_array_get(items, i));
+        putc('\n', out);
+    }
+}
+
+void audit_report_print(FILE *out, const json_t *report)
+{
+    fputs("Password audit of ", out);
+    print_list(out, json_object_get(report, "files"));
+    fprintf(out, "\nNot audited: %lld locked, %lld unreadable\n", number_at(report, "locked"),
+            number_at(report, "refused_lines"));
+    print_section(out, json_object_get(report, "hash_formats"), "Formats", NULL, print_format);
+    print_section(out, json_object_get(report, "empty"), "Empty passwords", NULL, print_account);
+    print_section(out, json_object_get(report, "weak"), "Weak passwords", NULL, print_account);
+    print_section(out, json_object_get(report, "shared"), "Shared passwords", NULL, print_group);
+    print_section(out, json_object_get(report, "lm_stored"), "Stored LM hashes", NULL,
+                  print_account);
+    print_section(out, json_object_get(report, "searches"), "Searches",
+                  "None is on record, so passwords that are not listed may be weak too.",
+                  print_search);
+}

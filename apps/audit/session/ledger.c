@@ -1,0 +1,137 @@
+/* The latest progress of every worker in every process, and what it adds up to. */
+#include "session/ledger.h"
+
+#include "base/array.h"
+#include "text/json.h"
+#include "text/say.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+int audit_ledger_init(struct audit_ledger *self, const struct audit_standing *start, size_t members)
+{
+    *self = (struct audit_ledger){*start, calloc(members, sizeof *self->members), members};
+    if (self->members)
+        return 0;
+    self->member_count = 0;
+    return audit_no_memory();
+}
+
+void audit_ledger_free(struct audit_ledger *self)
+{
+    for (size_t i = 0; i < self->member_count; i++)
+        free(self->members[i].workers);
+    free(self->members);
+}
+
+/* Threads and processes of one kind would all say the same. */
+static bool is_known(const struct audit_ledger *self, const struct audit_progress *news,
+                     bool of_problem)
+{
+    for (size_t i = 0; i < self->member_count; i++)
+        for (size_t j = 0; j < self->members[i].worker_count; j++) {
+            const struct audit_progress *known = &self->members[i].workers[j];
+            if (!strcmp(known->device, news->device) &&
+                (of_problem ? *known->problem && (known->state == AUDIT_FAILED ||
+                                                  !strcmp(known->problem, news->problem))
+                            : !strcmp(known->name, news->name)))
+                return true;
+        }
+    return false;
+}
+
+int audit_ledger_note(struct audit_ledger *self, size_t index, size_t worker, size_t worker_count,
+                      const struct audit_progress *progress)
+{
+    struct audit_member *member = &self->members[index];
+    if (!member->workers) {
+        if (!(member->workers = calloc(worker_count, sizeof *progress)))
+            return audit_no_memory();
+        member->worker_count = worker_count;
+        for (size_t i = 0; i < worker_count; i++)
+            member->workers[i].mark = self->start.mark;
+    }
+    if (worker >= member->worker_count)
+        return audit_fail(EPROTO, "process %zu sent news of a worker that it does not have", index);
+    struct audit_progress *last = &member->workers[worker];
+    if (*progress->name && !*last->name && !is_known(self, progress, false))
+        audit_say("Using %s: %s [%s]", progress->device, progress->name, progress->method);
+    if (strcmp(progress->problem, last->problem) != 0 && !is_known(self, progress, true))
+        audit_say("Error on %s: %s", progress->device, progress->problem);
+    *last = *progress;
+    return 0;
+}
+
+size_t audit_ledger_count(const struct audit_ledger *self, enum audit_worker_state state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < self->member_count; i++)
+        for (size_t j = 0; j < self->members[i].worker_count; j++)
+            count += self->members[i].workers[j].state == state;
+    return count;
+}
+
+/* Of two marks at one position, each is true, so the fuller one counts. */
+static void keep_lower(struct audit_mark *lowest, const struct audit_mark *mark)
+{
+    if (mark->position < lowest->position ||
+        (mark->position == lowest->position && mark->partial_salts > lowest->partial_salts))
+        *lowest = *mark;
+}
+
+/* Compiling and tuning happen once, and say nothing of the time that is left. */
+static double working_seconds(const struct audit_progress *worker)
+{
+    return (double)MAX(worker->latest_ns - worker->began_ns - worker->tally.setup_ns, 1) / 1e9;
+}
+
+void audit_ledger_sum(const struct audit_ledger *self, double size, struct audit_standing *standing)
+{
+    standing->mark = (struct audit_mark){.position = UINT64_MAX};
+    standing->done = (double)self->start.mark.position;
+    standing->size = size;
+    standing->candidates_per_s = standing->hashes_per_s = 0;
+    uint64_t end = self->start.mark.position;
+    for (size_t i = 0; i < self->member_count; i++) {
+        if (!self->members[i].workers)
+            keep_lower(&standing->mark, &self->start.mark);
+        for (size_t j = 0; j < self->members[i].worker_count; j++) {
+            const struct audit_progress *worker = &self->members[i].workers[j];
+            end = MAX(end, worker->mark.position);
+            if (worker->state != AUDIT_FINISHED)
+                keep_lower(&standing->mark, &worker->mark);
+            standing->done += worker->candidates;
+            standing->candidates_per_s += worker->candidates / working_seconds(worker);
+            standing->hashes_per_s += (double)worker->tally.hashes / working_seconds(worker);
+        }
+    }
+    standing->is_complete = standing->mark.position == UINT64_MAX;
+    if (standing->is_complete) {
+        standing->mark.position = end;
+        standing->done = standing->size = (double)end;
+    }
+}
+
+static json_t *worker_to_json(size_t member, const struct audit_progress *worker)
+{
+    const struct audit_tally *tally = &worker->tally;
+    return json_pack(
+        "{sI ss so so sI sI sI sI sI sI sf sf sf sf sf}", "process", (json_int_t)member, "device",
+        worker->device, "name", audit_json_text(worker->name), "method",
+        audit_json_text(worker->method), "hashes", (json_int_t)tally->hashes, "computed",
+        (json_int_t)tally->computed, "unconfirmed", (json_int_t)worker->unconfirmed, "launches",
+        (json_int_t)tally->launches, "gws", (json_int_t)tally->items, "lws",
+        (json_int_t)tally->group, "candidates_per_s", worker->candidates / working_seconds(worker),
+        "began_s", (double)worker->began_ns / 1e9, "ended_s", (double)worker->latest_ns / 1e9,
+        "setup_s", (double)tally->setup_ns / 1e9, "search_s", (double)tally->search_ns / 1e9);
+}
+
+json_t *audit_ledger_to_json(const struct audit_ledger *self)
+{
+    json_t *workers = json_array();
+    for (size_t i = 0; i < self->member_count; i++)
+        for (size_t j = 0; j < self->members[i].worker_count; j++)
+            json_array_append_new(workers, worker_to_json(i, &self->members[i].workers[j]));
+    return workers;
+}

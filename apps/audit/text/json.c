@@ -1,0 +1,53 @@
+/* JSON that holds users' text. */
+#include "text/json.h"
+
+#include "base/array.h"
+#include "text/quote.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *audit_json_bytes(const char *bytes, size_t size)
+{
+    char *quoted = malloc(AUDIT_QUOTED_SIZE(size));
+    if (!quoted)
+        return NULL;
+    audit_quote_for_display(bytes, size, quoted);
+    json_t *value = json_string(quoted);
+    free(quoted);
+    return value;
+}
+
+json_t *audit_json_text(const char *text)
+{
+    return text ? audit_json_bytes(text, strlen(text)) : json_null();
+}
+
+char *audit_json_read_text(const json_t *value)
+{
+    char *text = json_is_string(value) ? strdup(json_string_value(value)) : NULL;
+    if (text)
+        text[audit_unquote(text, strlen(text))] = 0;
+    return text;
+}
+
+json_t *audit_json_checksum(uint64_t sum)
+{
+    return json_sprintf("%016" PRIx64, sum);
+}
+
+uint64_t audit_json_read_checksum(const json_t *value)
+{
+    return json_is_string(value) ? strtoull(json_string_value(value), NULL, 16) : 0;
+}
+
+int audit_json_print(FILE *out, json_t *document)
+{
+    if (!document)
+        return audit_no_memory();
+    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(document);
+    putc('\n', out);
+    return 0;
+}

@@ -1,0 +1,175 @@
+/* Reads a text file line by line, in fixed memory. */
+#include "text/lines.h"
+
+#include "base/array.h"
+
+#include <fcntl.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+enum { READ_BYTES = 65536, CANCEL_POLL_MS = 100 };
+
+struct audit_lines {
+    const char *path;
+    const atomic_bool *cancel;
+    int fd;
+    bool begun, ended, is_utf8, is_wide;
+    char separator;
+    iconv_t from_wide;
+    uint64_t number, file_bytes, read_bytes;
+    size_t raw_size, at, size;
+    char raw[READ_BYTES];
+    char text[AUDIT_MAX_LINE + 2 * READ_BYTES];
+};
+
+int audit_lines_open(const char *path, const atomic_bool *cancel, struct audit_lines **lines)
+{
+    bool is_input = !strcmp(path, "-");
+    int fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return audit_fail(EIO, "cannot read %s: %s", path, strerror(errno));
+    struct audit_lines *self = *lines = calloc(1, sizeof *self);
+    if (!self) {
+        close(fd);
+        return audit_no_memory();
+    }
+    self->path = is_input ? "standard input" : path;
+    self->cancel = cancel;
+    self->fd = fd;
+    self->separator = '\n';
+    struct stat file;
+    if (!fstat(fd, &file) && S_ISREG(file.st_mode))
+        self->file_bytes = (uint64_t)file.st_size;
+    return 0;
+}
+
+void audit_lines_close(struct audit_lines *lines)
+{
+    if (!lines)
+        return;
+    if (lines->is_wide)
+        iconv_close(lines->from_wide);
+    close(lines->fd);
+    free(lines);
+}
+
+static int read_raw(struct audit_lines *self)
+{
+    struct pollfd input = {.fd = self->fd, .events = POLLIN};
+    while (self->cancel && poll(&input, 1, CANCEL_POLL_MS) <= 0)
+        if (*self->cancel)
+            return audit_fail(ECANCELED, "stopped while reading %s", self->path);
+    ssize_t got = TEMP_FAILURE_RETRY(
+        read(self->fd, self->raw + self->raw_size, sizeof self->raw - self->raw_size));
+    if (got < 0)
+        return audit_fail(EIO, "cannot read %s: %s", self->path, strerror(errno));
+    self->ended = !got;
+    self->raw_size += (size_t)got;
+    self->read_bytes += (uint64_t)got;
+    return 0;
+}
+
+static bool starts_with(const struct audit_lines *self, const char *mark, size_t size)
+{
+    return self->raw_size >= size && !memcmp(self->raw, mark, size);
+}
+
+static int read_start(struct audit_lines *self)
+{
+    self->begun = true;
+    while (self->raw_size < 4 && !self->ended) {
+        int status = read_raw(self);
+        if (status)
+            return status;
+    }
+    if (starts_with(self, "\x1f\x8b", 2) || starts_with(self, "PK\3\4", 4))
+        return audit_fail(EINVAL, "%s is compressed; unpack it first", self->path);
+    if (!memchr(self->raw, '\n', self->raw_size) && self->file_bytes &&
+        memchr(self->raw, '\r', self->raw_size))
+        self->separator = '\r';
+    bool is_wide = starts_with(self, "\xff\xfe", 2) || starts_with(self, "\xfe\xff", 2);
+    self->is_utf8 = is_wide || starts_with(self, UTF8_MARK, 3);
+    if (!is_wide)
+        return 0;
+    self->from_wide = iconv_open("UTF-8", starts_with(self, "\xff\xfe\0", 4) ? "UTF-32" : "UTF-16");
+    if (self->from_wide == (iconv_t)-1)
+        return audit_fail(ENOTSUP, "%s is in UTF-16, which this host's iconv lacks", self->path);
+    self->is_wide = true;
+    return 0;
+}
+
+static int convert_wide(struct audit_lines *self)
+{
+    char *from = self->raw, *to = self->text + self->size;
+    size_t room = sizeof self->text - self->size - 1;
+    size_t result = iconv(self->from_wide, &from, &self->raw_size, &to, &room);
+    if (result == (size_t)-1 && (errno != EINVAL || self->ended))
+        return audit_fail(EILSEQ, "%s: broken UTF-16 after line %" PRIu64, self->path,
+                          self->number);
+    memmove(self->raw, from, self->raw_size);
+    self->size = (size_t)(to - self->text);
+    return 0;
+}
+
+static int refill(struct audit_lines *self)
+{
+    self->size -= self->at;
+    memmove(self->text, self->text + self->at, self->size);
+    self->at = 0;
+    int status = self->begun ? read_raw(self) : read_start(self);
+    if (status)
+        return status;
+    if (self->is_wide)
+        return convert_wide(self);
+    memcpy(self->text + self->size, self->raw, self->raw_size);
+    self->size += self->raw_size;
+    self->raw_size = 0;
+    return 0;
+}
+
+int audit_lines_next(struct audit_lines *self, struct audit_line *line)
+{
+    bool too_long = false;
+    char *end;
+    while (!(end = memchr(self->text + self->at, self->separator, self->size - self->at))) {
+        if (self->ended && self->at == self->size && !too_long)
+            return 0;
+        if (self->ended) {
+            self->text[self->size++] = self->separator;
+            continue;
+        }
+        if (self->size - self->at > AUDIT_MAX_LINE) {
+            too_long = true;
+            self->at = self->size;
+        }
+        int status = refill(self);
+        if (status)
+            return status;
+    }
+    char *text = self->text + self->at;
+    self->at = (size_t)(end + 1 - self->text);
+    while (end > text && end[-1] == '\r')
+        end--;
+    *end = 0;
+    if (!strncmp(text, UTF8_MARK, 3)) /* joined files have marks on later lines too */
+        text += 3;
+    size_t size = (size_t)(end - text);
+    *line = (struct audit_line){text, size, ++self->number, too_long || size > AUDIT_MAX_LINE,
+                                self->is_utf8};
+    return 1;
+}
+
+double audit_lines_progress(const struct audit_lines *self)
+{
+    if (!self->file_bytes)
+        return 0;
+    uint64_t unread = self->is_wide ? 0 : self->size - self->at;
+    return (double)(self->read_bytes - unread) / (double)self->file_bytes;
+}
