@@ -43,7 +43,11 @@ static void compare_with_real_run(struct work *work, int64_t seconds)
     struct lull_sizer *sizer;
     check(lull_sizer_create(work->device, &work->problem, &sizer));
     struct checked checked = {work, lull_sizer_batch(sizer)};
-    struct lull_benchmark benchmark = {sizeof benchmark, plant, find, &checked, checked.batch->items,
+    struct lull_benchmark benchmark = {sizeof benchmark,
+                                       plant,
+                                       find,
+                                       &checked,
+                                       checked.batch->items,
                                        .device = &work->info,
                                        .bytes_per_item = 2.0 * WORK_TOUCHED_BYTES};
     struct lull_benchmark_result result = {.size = sizeof result};

@@ -35,7 +35,7 @@ struct lull_benchmark {
     uint64_t items;      /* the useful items of one call */
     uint32_t answers;    /* how many can be planted for one call: 1 (default) to LULL_MAX_ANSWERS */
     uint32_t min_calls;  /* timed ones, after one to warm up; the default is 3, and the least 2 */
-    int64_t duration_ns; /* of timed work; the default is 1 s */
+    int64_t duration_ns; /* of timed work, 1 s by default; 4 times that with planting */
     uint64_t seed;       /* for the places; by default other ones each time */
 
     /* For the warning that a rate is impossible: a device, and the least that one item needs. */

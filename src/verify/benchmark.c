@@ -11,6 +11,7 @@ enum {
     DEFAULT_CALLS = 3,
     /* Twice what the widest multiprocessors issue in a cycle, so that a boost clock fits too. */
     OPERATIONS_PER_CYCLE = 256,
+    PATIENCE = 4,
     EARLY_STOP_RATIO = 4,
     EARLY_STOP_CHECKS = 5,
 };
@@ -84,6 +85,14 @@ static int refuse_early_stop(struct series *series, int64_t first_ns, int64_t la
     return 0;
 }
 
+/* Planting may take far longer than the work, so the whole time is bounded too. */
+static bool wants_more(const struct series *series, int64_t start)
+{
+    const struct lull_benchmark *b = &series->benchmark;
+    return series->result.calls < b->min_calls || (series->result.work_ns < b->duration_ns &&
+                                                   (ll_now() - start) / PATIENCE < b->duration_ns);
+}
+
 static int run_series(struct series *series)
 {
     const struct lull_benchmark *b = &series->benchmark;
@@ -91,7 +100,7 @@ static int run_series(struct series *series)
     /* With several answers the last item is always one, so that stopping early gains nothing. */
     unsigned always = single ? LL_NO_END : LL_LAST_ITEM;
     struct ll_trial_outcome warm_up;
-    int64_t first_ns, last_ns, ns;
+    int64_t first_ns, last_ns, ns, start = ll_now();
     int status = run_trial(series, always, &warm_up);
     if (!status)
         status = count_trial(series, LL_LAST_ITEM, &last_ns);
@@ -99,8 +108,7 @@ static int run_series(struct series *series)
         status = count_trial(series, LL_FIRST_ITEM | always, &first_ns);
     if (!status && single)
         status = refuse_early_stop(series, first_ns, last_ns);
-    while (!status &&
-           (series->result.calls < b->min_calls || series->result.work_ns < b->duration_ns))
+    while (!status && wants_more(series, start))
         status = count_trial(series, always, &ns);
     return status;
 }
