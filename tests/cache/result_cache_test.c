@@ -67,7 +67,7 @@ TEST(sets_a_broken_record_aside)
     }
 }
 
-static bool sees_whole_records(char mark)
+static bool sees_whole_records(int mark)
 {
     static char record[50000];
     bool whole = true;
@@ -85,7 +85,7 @@ static bool sees_whole_records(char mark)
 
 TEST(is_safe_between_processes)
 {
-    for (char mark = 'a'; mark <= 'd'; mark++)
+    for (int mark = 'a'; mark <= 'd'; mark++)
         if (!fork())
             _exit(!sees_whole_records(mark));
     for (int i = 0, status; i < 4; i++)
