@@ -33,7 +33,7 @@ static struct winner sweep(struct work *work, struct ll_pool *pool, uint64_t mos
     uint64_t sizes = ll_fewer(SIZES, most);
     int64_t start = ll_now();
     for (uint64_t size = 1; size <= sizes; size++)
-        for (uint32_t group = WORK_MIN_GROUP; group <= WORK_MAX_GROUP; group *= 2)
+        for (uint32_t group = WORK_MIN_GROUP; group <= work->problem.max_group; group *= 2)
             for (int repeat = 0; repeat < REPEATS; repeat++) {
                 uint64_t items = most * size / sizes;
                 int64_t ns = time_run(work, pool, items, group);

@@ -34,10 +34,12 @@ void check(int status)
 void work_open(struct work *work, struct lull_device *device, uint64_t item_bytes)
 {
     struct lull_source source = {.size = sizeof source, .name = "touch", .text = text};
+    struct lull_kernel_info kernel = {.size = sizeof kernel};
     *work = (struct work){.device = device, .info.size = sizeof work->info};
     check(lull_device_describe(device, &work->info));
     check(lull_program_build(device, &source, &work->program));
     check(lull_program_kernel(work->program, "touch", &work->kernel));
+    check(lull_kernel_describe(work->kernel, &kernel));
     check(lull_stream_create(device, &work->stream));
     check(lull_buffer_create(device, sizeof *work->found, &work->result));
     check(lull_buffer_fill(work->stream, work->result, 0, 0xff, sizeof *work->found));
@@ -51,7 +53,7 @@ void work_open(struct work *work, struct lull_device *device, uint64_t item_byte
         .max_items = work->info.is_cpu ? 4 * work->info.units : 0,
         .max_buffers = BUFFERS,
         .min_group = WORK_MIN_GROUP,
-        .max_group = WORK_MAX_GROUP,
+        .max_group = kernel.max_group < WORK_MAX_GROUP ? kernel.max_group : WORK_MAX_GROUP,
     };
 }
 
