@@ -221,9 +221,10 @@ static int tune_spec(struct job *job)
         status = (spec.language == LANGUAGE_COMMAND ? runner_open_command
                                                     : runner_open_kernel)(&spec, &job->runner);
     job->t4 = job->t4 ? job->t4 : spec.output_file;
-    status =
-        status ? cli_error(CLI_BAD_USAGE, "%s: %s", job->input, lull_error()) : check_outputs(job);
-    status = status ? status : run_spec(job, &spec);
+    if (status)
+        status = cli_error(CLI_BAD_USAGE, "%s: %s", job->input, lull_error());
+    else
+        status = check_outputs(job) ? CLI_BAD_USAGE : run_spec(job, &spec);
     if (spec.condition_error)
         cli_error(0, "%s; such points were left out", spec.condition_error);
     if (job->runner.close)

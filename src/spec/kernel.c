@@ -28,6 +28,9 @@ static void read_division(const struct spec *spec, struct axis *axis, int i)
     if (json_is_array(size.json) || !i)
         axis->global =
             optional(spec, json_is_array(size.json) ? field_item(size, (size_t)i) : size);
+    /* Published files divide axes that their problem lacks, by parameters that they lack too. */
+    if (!axis->global)
+        return;
     if (field_count(divisors) > MOST_DIVISORS)
         field_fail(divisors, "has more than %d items", MOST_DIVISORS);
     for (size_t k = 0; !spec->reading.status && k < field_count(divisors); k++)

@@ -37,8 +37,13 @@ static int grow(struct ll_point_set *points)
     free(points->slots);
     points->slots = slots;
     points->capacity = capacity;
-    for (size_t i = 0; i < points->count; i++)
-        *slot_of(points, ll_point_set_at(points, i)) = (uint32_t)i + 1;
+    /* The points differ, so there is no need to fetch and compare those that are in the way. */
+    for (size_t i = 0, mask = 2 * capacity - 1; i < points->count; i++) {
+        size_t at = ll_point_hash(0, ll_point_set_at(points, i), points->width) & mask;
+        while (slots[at])
+            at = (at + 1) & mask;
+        slots[at] = (uint32_t)i + 1;
+    }
     return 0;
 }
 

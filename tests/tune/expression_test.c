@@ -32,8 +32,8 @@ TEST(follows_python)
         "(0 or 5) == 5 and (x == 12 or 1 / 0) and not (x == 1 and 1 / 0)",
         "(1 if x > 20 else 2 if x > 10 else 3) == 2 and True + True == 2",
         "mode == 'fast' and mode != \"slow\" and mode in ('a', 'fast',) and x not in [1, 2]",
-        "[1, 2] + list(range(32, 96+1, 32)) == [1, 2, 32, 64, 96] and list(range(3, 0, -2)) == [3, "
-        "1]",
+        "[1, 2] + list(range(32, 96+1, 32)) == [1, 2, 32, 64, 96]",
+        "list(range(3, 0, -2)) == [3, 1]",
         "[2**i for i in range(4) if i != 1] == [1, 4, 8] and [x for x in [1]][-1] + x == 13",
         "[a * b for a in [1, 2] for b in [3, 4]] == [3, 4, 6, 8] and sum(i for i in range(4)) == 6",
         "max([1, 5]) == 5 and min(x, 3, 4) == 3 and len([]) == 0 and abs(-x) == 12",

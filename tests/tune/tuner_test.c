@@ -14,6 +14,7 @@
 struct world {
     size_t width;
     double noise, slowdown;
+    uint64_t day; /* picks the noise */
     size_t calls, interrupt_at;
     size_t leader_fails_after; /* calls; 0 for never */
 };
@@ -32,7 +33,8 @@ static int measure(void *context, const double *point, struct lull_sample *sampl
     struct world *world = context;
     if (++world->calls == world->interrupt_at)
         return -EINTR;
-    double luck = (double)(ll_hash(ll_hash(world->calls, 1), 2) >> 11) * 0x1p-53 - .5;
+    double luck =
+        (double)(ll_hash(ll_hash(ll_hash(world->day, 1), world->calls), 2) >> 11) * 0x1p-53 - .5;
     sample->time_ms = true_ms(world, point) * (1 + world->slowdown) * (1 + world->noise * luck);
     if (point[0] == 9 || (world->leader_fails_after && world->calls > world->leader_fails_after &&
                           true_ms(world, point) == 1)) {
@@ -133,7 +135,7 @@ TEST(slow_points_get_few_samples)
     struct lull_space *space = grid(2, 20);
     struct world world = {.width = 2};
     tune(space, &world, (struct lull_tune_options){.evaluations = 400, .samples = 20});
-    assert_between(world.calls, 400, 400 * 20 / 5);
+    assert_between(world.calls, 400, 400 * 4);
     lull_space_destroy(space);
 }
 
@@ -143,9 +145,9 @@ TEST(the_race_beats_luck)
     struct lull_space *space = grid(2, 6);
     int wins[2] = {0, 0};
     for (uint64_t seed = 0; seed < 200; seed++) {
-        struct world world = {.width = 2, .noise = .2};
-        struct lull_tune_options options = {.seed = seed / 2,
-                                            .flags = seed % 2 ? LULL_TUNE_EXACT : 0};
+        struct world world = {.width = 2, .noise = .2, .day = seed};
+        struct lull_tune_options options = {
+            .seed = seed / 2, .samples = 16, .flags = seed % 2 ? LULL_TUNE_EXACT : 0};
         wins[seed % 2] += tune(space, &world, options).best_ms == 1;
     }
     assert_between(wins[0], wins[1] + 15, 100);
