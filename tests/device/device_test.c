@@ -213,6 +213,23 @@ TEST(free_memory_falls_with_a_buffer)
     assert_between(with, 1, info.memory_bytes - bytes);
 }
 
+TEST(a_fill_reaches_past_32_bits)
+{
+    const uint64_t bytes = UINT64_C(9) << 30;
+    if (info.is_cpu || info.max_buffer_bytes < bytes)
+        skip();
+    struct lull_buffer *large;
+    assert_ok(lull_buffer_create(device, bytes, &large));
+    assert_ok(lull_buffer_fill(stream, large, 0, 7, bytes));
+    for (uint64_t end = 1 << 29; end <= bytes; end += 1 << 29) {
+        uint8_t last = 0;
+        assert_ok(lull_buffer_read(stream, large, end - 1, &last, 1));
+        assert_ok(lull_stream_wait(stream, 0));
+        assert_int_equal(last, 7);
+    }
+    lull_buffer_destroy(large);
+}
+
 static void *map_elsewhere(void *data)
 {
     map_and_check(data);
@@ -252,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_native_kernel_is_found_by_its_plain_name_also_from_the_cache),
         cmocka_unit_test(native_kernels_take_constants_on_cuda_and_local_memory_on_opencl),
         cmocka_unit_test(free_memory_falls_with_a_buffer),
+        cmocka_unit_test(a_fill_reaches_past_32_bits),
         cmocka_unit_test(another_thread_can_use_the_device),
         cmocka_unit_test(names_and_struct_sizes_are_checked),
     };
