@@ -26,12 +26,13 @@ static int update(struct ll_transport *transport, int op, int rank, uint64_t off
     return 0;
 }
 
-static int fetch(struct ll_transport *transport, const struct ll_fetch *request)
+static int fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                 uint64_t value, void *old)
 {
-    void *word = ll_local_place((struct ll_local *)transport, request->rank, request->offset);
-    uint64_t old =
-        ll_processor_atomic(request->op, request->width, word, request->value, request->expected);
-    ll_store_word(request->old, old, request->width);
+    void *word = ll_local_place((struct ll_local *)transport, request.rank, offset);
+    uint64_t expected = request.op == LL_COMPARE_SWAP ? ll_load_word(old, request.width) : 0;
+    ll_store_word(old, ll_processor_atomic(request.op, request.width, word, value, expected),
+                  request.width);
     return 0;
 }
 

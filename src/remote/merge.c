@@ -10,15 +10,20 @@
 enum { BLOCK_BYTES = 256, BLOCK_WORDS = BLOCK_BYTES / 4, BLOCKS = 1024, RANK_SPREAD = 97 };
 
 struct block {
-    uint64_t offset;
+    uint64_t key;  /* see key_of(); 0 while the block is free */
     uint64_t held; /* a bit for each word that has an update */
+    uint64_t offset;
     int rank, op, width;
+    /* Zero for a word with no update. An AND is held as the bits that it clears. */
     uint64_t values[BLOCK_WORDS];
 };
 
 struct merger {
     struct ll_transport transport;
     struct ll_transport *inner;
+    /* The sum that the last update added to, which a hot counter reaches with no look-up. */
+    uint64_t *hot, hot_offset;
+    int hot_rank, hot_width; /* 0 if there is none */
     size_t used_count;
     struct block *used[BLOCKS];
     struct ll_vector vector; /* being filled */
@@ -33,52 +38,65 @@ static int send_vector(struct merger *merger)
     return status;
 }
 
-static bool extends_last_run(const struct ll_vector *vector, uint64_t offset)
+/* Makes the vector's last run one that ends at `offset`, with room for another word. */
+static int open_run(struct merger *merger, const struct block *block, uint64_t offset)
 {
-    size_t last = vector->run_count - 1;
-    return vector->run_count &&
-           vector->runs[last].offset + vector->runs[last].words * vector->width == offset;
+    struct ll_vector *vector = &merger->vector;
+    size_t count = vector->run_count;
+    bool fits = count && vector->rank == block->rank && vector->op == block->op &&
+                vector->width == block->width &&
+                (vector->words + 1) * vector->width <= merger->inner->vector_bytes;
+    if (fits &&
+        vector->runs[count - 1].offset + vector->runs[count - 1].words * vector->width == offset)
+        return 0;
+    int status = fits && count < merger->inner->vector_runs ? 0 : send_vector(merger);
+    vector->rank = block->rank;
+    vector->op = block->op;
+    vector->width = block->width;
+    vector->runs[vector->run_count].offset = offset;
+    vector->runs[vector->run_count++].words = 0;
+    return status;
 }
 
-static bool has_room(const struct merger *merger, const struct block *block, uint64_t offset)
+static uint64_t take_value(struct block *block, size_t word)
 {
-    const struct ll_vector *vector = &merger->vector;
-    return vector->rank == block->rank && vector->op == block->op &&
-           vector->width == block->width &&
-           (vector->words + 1) * vector->width <= merger->inner->vector_bytes &&
-           (vector->run_count < merger->inner->vector_runs || extends_last_run(vector, offset));
+    uint64_t value = block->values[word];
+    block->values[word] = 0;
+    return block->op == LULL_AND ? ~value : value;
 }
 
-static int send_word(struct merger *merger, const struct block *block, int word)
+/* Sends the block's first run of held words, or as much of it as a vector takes. */
+static int send_run(struct merger *merger, struct block *block)
 {
     struct ll_vector *vector = &merger->vector;
     struct ll_transport *inner = merger->inner;
-    uint64_t offset = block->offset + (uint64_t)word * block->width, value = block->values[word];
-    if (!inner->ops->update_vector)
-        return inner->ops->update(inner, block->op, block->rank, offset, value, block->width);
-    if (!has_room(merger, block, offset)) {
-        int status = send_vector(merger);
-        if (status)
-            return status;
-        vector->rank = block->rank;
-        vector->op = block->op;
-        vector->width = block->width;
+    size_t word = __builtin_ctzll(block->held), width = block->width;
+    uint64_t offset = block->offset + word * width, held = block->held;
+    if (!inner->ops->update_vector) {
+        block->held &= held - 1;
+        return inner->ops->update(inner, block->op, block->rank, offset, take_value(block, word),
+                                  block->width);
     }
-    if (!extends_last_run(vector, offset)) {
-        vector->runs[vector->run_count].offset = offset;
-        vector->runs[vector->run_count++].words = 0;
-    }
-    vector->runs[vector->run_count - 1].words++;
-    ll_store_word(&vector->values[vector->words++ * vector->width], value, vector->width);
-    return 0;
+    int status = open_run(merger, block, offset);
+    size_t words = vector->words;
+    do {
+        ll_store_word(&vector->values[words++ * width], take_value(block, word++), block->width);
+        held &= held - 1;
+    } while (held && held >> word & 1 && (words + 1) * width <= inner->vector_bytes);
+    vector->runs[vector->run_count - 1].words += words - vector->words;
+    vector->words = words;
+    block->held = held;
+    return status;
 }
 
 static int send_block(struct merger *merger, struct block *block)
 {
     int status = 0;
-    for (; block->held; block->held &= block->held - 1)
-        if (!status)
-            status = send_word(merger, block, __builtin_ctzll(block->held));
+    while (block->held) {
+        int sent = send_run(merger, block);
+        status = status ? status : sent;
+    }
+    block->key = 0;
     return status;
 }
 
@@ -89,22 +107,31 @@ static int send_all(struct merger *merger)
         int sent = send_block(merger, merger->used[i]);
         status = status ? status : sent;
     }
-    merger->used_count = 0;
-    return status ? status : send_vector(merger);
+    merger->used_count = merger->hot_width = 0;
+    int sent = send_vector(merger);
+    return status ? status : sent;
 }
 
-static inline void hold(struct block *block, uint64_t offset, uint64_t value)
+static inline void hold(struct merger *merger, struct block *block, int op, uint64_t offset,
+                        uint64_t value, int width)
 {
-    unsigned word = block->width == 4 ? offset % BLOCK_BYTES / 4 : offset % BLOCK_BYTES / 8;
-    uint64_t bit = UINT64_C(1) << word;
-    /* A mask in place of a branch, which random addresses would make unpredictable. */
-    uint64_t keep = -(block->held >> word & 1);
-    block->values[word] =
-        (ll_apply(block->op, block->values[word], value) & keep) | (value & ~keep);
-    block->held |= bit;
+    unsigned word = offset % BLOCK_BYTES >> (width == 4 ? 2 : 3);
+    uint64_t *held = &block->values[word];
+    block->held |= UINT64_C(1) << word;
+    *held = op == LULL_AND ? *held | ~value : ll_apply(op, *held, value);
+    merger->hot = held;
+    merger->hot_offset = offset;
+    merger->hot_rank = block->rank;
+    merger->hot_width = op == LULL_ADD ? width : 0;
 }
 
-static struct block *block_for(struct merger *merger, int rank, uint64_t offset)
+/* Equal for the updates that one block can hold together. */
+static inline uint64_t key_of(int op, int rank, uint64_t offset, int width)
+{
+    return (uint64_t)rank << LL_REGION_BITS | (offset - offset % BLOCK_BYTES) | op << 4 | width;
+}
+
+static inline struct block *block_for(struct merger *merger, int rank, uint64_t offset)
 {
     return &merger->blocks[(offset / BLOCK_BYTES + (uint64_t)rank * RANK_SPREAD) % BLOCKS];
 }
@@ -114,27 +141,37 @@ __attribute__((noinline)) static int start_block(struct merger *merger, int op, 
 {
     struct block *block = block_for(merger, rank, offset);
     int status = 0;
-    if (!block->held)
+    if (!block->key)
         merger->used[merger->used_count++] = block;
     else if (!(status = send_block(merger, block)))
         status = send_vector(merger); /* or the same word could come twice in one vector */
+    block->key = key_of(op, rank, offset, width);
     block->offset = offset - offset % BLOCK_BYTES;
     block->rank = rank;
     block->op = op;
     block->width = width;
-    hold(block, offset, value);
+    hold(merger, block, op, offset, value, width);
     return status;
+}
+
+__attribute__((noinline)) static int look_up_and_hold(struct merger *merger, int op, int rank,
+                                                      uint64_t offset, uint64_t value, int width)
+{
+    struct block *block = block_for(merger, rank, offset);
+    if (block->key != key_of(op, rank, offset, width))
+        return start_block(merger, op, rank, offset, value, width);
+    hold(merger, block, op, offset, value, width);
+    return 0;
 }
 
 static int update(struct ll_transport *transport, int op, int rank, uint64_t offset, uint64_t value,
                   int width)
 {
     struct merger *merger = (struct merger *)transport;
-    struct block *block = block_for(merger, rank, offset);
-    if (!block->held || block->offset != offset - offset % BLOCK_BYTES || block->rank != rank ||
-        block->op != op || block->width != width)
-        return start_block(merger, op, rank, offset, value, width);
-    hold(block, offset, value);
+    if (offset != merger->hot_offset || rank != merger->hot_rank || width != merger->hot_width ||
+        op != LULL_ADD)
+        return look_up_and_hold(merger, op, rank, offset, value, width);
+    *merger->hot += value;
     return 0;
 }
 
@@ -147,8 +184,10 @@ static int update(struct ll_transport *transport, int op, int rank, uint64_t off
         return status ? status : inner->ops->name(__VA_ARGS__); \
     }
 
-DEFINE_AFTER_SENDING(fetch, (struct ll_transport * transport, const struct ll_fetch *request),
-                     inner, request)
+DEFINE_AFTER_SENDING(fetch,
+                     (struct ll_transport * transport, struct ll_fetch request, uint64_t offset,
+                      uint64_t value, void *old),
+                     inner, request, offset, value, old)
 DEFINE_AFTER_SENDING(copy, (struct ll_transport * transport, const struct ll_copy *request), inner,
                      request)
 DEFINE_AFTER_SENDING(fence, (struct ll_transport * transport), inner)

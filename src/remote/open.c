@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#define MOST_REGION_BYTES (UINT64_C(1) << 40)
+#define MOST_REGION_BYTES (UINT64_C(1) << LL_REGION_BITS)
 #define DEFAULT_TIMEOUT (30 * LL_S)
 enum { DEFAULT_WINDOW = 1024, MOST_WINDOW = 65536 };
 
@@ -105,6 +105,7 @@ static int stack_layers(struct lull_remote *remote, uint32_t flags)
     bool serve = flags & LULL_REMOTE_SERVE && !remote->backend->unattended;
     if (!status && flags & LULL_REMOTE_THREADS && !remote->top->thread_safe)
         status = ll_threads_wrap(&remote->top, serve);
+    ll_remote_set_top(remote, remote->top);
     return status;
 }
 
@@ -125,7 +126,7 @@ int lull_remote_open(const struct lull_remote_options *given, struct lull_remote
         remote->ranks = remote->backend->ranks;
         remote->region_bytes = options.region_bytes;
         if ((status = stack_layers(remote, options.flags)))
-            remote->top->ops->close(remote->top, false);
+            remote->ops.close(remote->top, false);
     }
     if (status)
         free(remote);
@@ -139,7 +140,7 @@ int lull_remote_close(struct lull_remote *remote)
     if (!remote)
         return 0;
     int status = lull_remote_barrier(remote);
-    remote->top->ops->close(remote->top, !status);
+    remote->ops.close(remote->top, !status);
     free(remote);
     return status;
 }

@@ -46,22 +46,28 @@ __attribute__((cold, noinline)) static int refuse(const struct lull_remote *remo
     return status ? status : ll_fail(EINVAL, "operation %d is not one that this call can do", op);
 }
 
+__attribute__((cold, noinline)) static int no_place(void)
+{
+    return ll_fail(EINVAL, "a fetching operation needs a place for the old value");
+}
+
 static inline int update(struct lull_remote *remote, enum lull_op op, int rank, uint64_t offset,
                          uint64_t value, int width)
 {
     if (!is_inside(remote, rank, offset, width, width) || (unsigned)op > LULL_SWAP)
         return refuse(remote, op, rank, offset, width);
-    return remote->top->ops->update(remote->top, op, rank, offset, value, width);
+    return remote->ops.update(remote->top, op, rank, offset, value, width);
 }
 
-static inline int fetch(struct lull_remote *remote, const struct ll_fetch *request, int last_op)
+static inline int fetch(struct lull_remote *remote, int op, int last_op, int rank, uint64_t offset,
+                        uint64_t value, void *old, int width, bool wait)
 {
-    if (!is_inside(remote, request->rank, request->offset, request->width, request->width) ||
-        (unsigned)request->op > (unsigned)last_op)
-        return refuse(remote, request->op, request->rank, request->offset, request->width);
-    if (!request->old)
-        return ll_fail(EINVAL, "a fetching operation needs a place for the old value");
-    return remote->top->ops->fetch(remote->top, request);
+    if (!is_inside(remote, rank, offset, width, width) || (unsigned)op > (unsigned)last_op)
+        return refuse(remote, op, rank, offset, width);
+    if (!old)
+        return no_place();
+    return remote->ops.fetch(remote->top, (struct ll_fetch){op, width, wait, rank}, offset, value,
+                             old);
 }
 
 #define DEFINE_UPDATE(name, type)                                                                \
@@ -74,17 +80,17 @@ static inline int fetch(struct lull_remote *remote, const struct ll_fetch *reque
     int name(struct lull_remote *remote, enum lull_op op, int rank, uint64_t offset, type value, \
              type *old)                                                                          \
     {                                                                                            \
-        struct ll_fetch request = {op, sizeof value, rank, wait, offset, value, 0, old};         \
-        return fetch(remote, &request, LULL_READ);                                               \
+        return fetch(remote, op, LULL_READ, rank, offset, value, old, sizeof value, wait);       \
     }
 
 #define DEFINE_COMPARE_SWAP(name, type, wait)                                                  \
     int name(struct lull_remote *remote, int rank, uint64_t offset, type expected, type value, \
              type *old)                                                                        \
     {                                                                                          \
-        struct ll_fetch request = {LL_COMPARE_SWAP, sizeof value, rank,     wait,              \
-                                   offset,          value,        expected, old};              \
-        return fetch(remote, &request, LL_COMPARE_SWAP);                                       \
+        if (old)                                                                               \
+            *old = expected;                                                                   \
+        return fetch(remote, LL_COMPARE_SWAP, LL_COMPARE_SWAP, rank, offset, value, old,       \
+                     sizeof value, wait);                                                      \
     }
 
 DEFINE_UPDATE(lull_remote_update32, uint32_t)
@@ -106,7 +112,7 @@ static inline int copy(struct lull_remote *remote, const struct ll_copy *request
         return 0;
     if (!request->buffer)
         return ll_fail(EINVAL, "the buffer is NULL");
-    return remote->top->ops->copy(remote->top, request);
+    return remote->ops.copy(remote->top, request);
 }
 
 int lull_remote_put(struct lull_remote *remote, int rank, uint64_t offset, const void *source,
@@ -135,22 +141,22 @@ int lull_remote_start_get(struct lull_remote *remote, int rank, uint64_t offset,
 
 int lull_remote_fence(struct lull_remote *remote)
 {
-    return remote ? remote->top->ops->fence(remote->top) : no_remote();
+    return remote ? remote->ops.fence(remote->top) : no_remote();
 }
 
 int lull_remote_quiet(struct lull_remote *remote)
 {
-    return remote ? remote->top->ops->quiet(remote->top) : no_remote();
+    return remote ? remote->ops.quiet(remote->top) : no_remote();
 }
 
 int lull_remote_barrier(struct lull_remote *remote)
 {
-    return remote ? remote->top->ops->barrier(remote->top) : no_remote();
+    return remote ? remote->ops.barrier(remote->top) : no_remote();
 }
 
 int lull_remote_progress(struct lull_remote *remote)
 {
-    int status = remote ? remote->top->ops->progress(remote->top) : no_remote();
+    int status = remote ? remote->ops.progress(remote->top) : no_remote();
     return status < 0 ? status : 0;
 }
 

@@ -38,8 +38,10 @@ DEFINE_LOCKED(update,
               (struct ll_transport * transport, int op, int rank, uint64_t offset, uint64_t value,
                int width),
               inner, op, rank, offset, value, width)
-DEFINE_LOCKED(fetch, (struct ll_transport * transport, const struct ll_fetch *request), inner,
-              request)
+DEFINE_LOCKED(fetch,
+              (struct ll_transport * transport, struct ll_fetch request, uint64_t offset,
+               uint64_t value, void *old),
+              inner, request, offset, value, old)
 DEFINE_LOCKED(copy, (struct ll_transport * transport, const struct ll_copy *request), inner,
               request)
 DEFINE_LOCKED(fence, (struct ll_transport * transport), inner)

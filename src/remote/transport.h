@@ -7,14 +7,17 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* An offset has at most this many bits. */
+enum { LL_REGION_BITS = 40 };
+
 /* Follows the operations of enum lull_op. */
 enum { LL_COMPARE_SWAP = LULL_READ + 1, LL_OP_COUNT };
 
+/* Fits a register, so that a fetch reaches its back end by jumps alone. */
 struct ll_fetch {
-    int op, width, rank;
+    uint8_t op, width;
     bool wait;
-    uint64_t offset, value, expected;
-    void *old;
+    int rank;
 };
 
 struct ll_copy {
@@ -43,7 +46,9 @@ struct ll_transport_ops {
     int (*update)(struct ll_transport *, int op, int rank, uint64_t offset, uint64_t value,
                   int width);
     int (*update_vector)(struct ll_transport *, const struct ll_vector *); /* or NULL */
-    int (*fetch)(struct ll_transport *, const struct ll_fetch *);
+    /* A compare-and-swap finds the value that it expects in *old. */
+    int (*fetch)(struct ll_transport *, struct ll_fetch, uint64_t offset, uint64_t value,
+                 void *old);
     int (*copy)(struct ll_transport *, const struct ll_copy *);
     int (*fence)(struct ll_transport *);
     int (*quiet)(struct ll_transport *);
@@ -81,7 +86,14 @@ struct lull_remote {
     struct ll_transport *backend; /* the innermost */
     uint64_t region_bytes;
     int ranks;
+    struct ll_transport_ops ops; /* of `top`, copied to spare each operation a dependent load */
 };
+
+static inline void ll_remote_set_top(struct lull_remote *remote, struct ll_transport *top)
+{
+    remote->top = top;
+    remote->ops = *top->ops;
+}
 
 struct ll_meeting;
 

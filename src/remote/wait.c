@@ -10,8 +10,9 @@
 
 /* Another thread may take the event that would have ended the block. */
 #define LONGEST_BLOCK (10 * LL_MS)
-/* Most answers on one host come within these, which then cost no look at the clock. */
-enum { FREE_POLLS = 32 };
+/* Most answers come within this, and entering the wait engine would add to their latency. */
+#define FREE_SPIN (5 * LL_US)
+enum { POLLS_BETWEEN_CLOCKS = 32 };
 
 int ll_remote_block(struct ll_transport *transport, int64_t until)
 {
@@ -22,36 +23,37 @@ int ll_remote_block(struct ll_transport *transport, int64_t until)
     return ppoll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, &length, NULL) > 0;
 }
 
-static bool never(void)
+/* The engine's sleep is refused where peers would go unanswered, or a descriptor does it better. */
+static LL_THREAD_LOCAL bool sleep_was_refused;
+
+static bool refuse_sleep(void)
 {
+    sleep_was_refused = true;
     return false;
 }
 
 struct resting {
     struct ll_transport *transport;
     struct ll_waiter waiter;
-    bool drowsy; /* the engine has chosen to sleep, which a descriptor does better */
 };
-
-static void saw_traffic(struct resting *resting, int64_t now)
-{
-    ll_waiter_saw_progress(&resting->waiter, now);
-    resting->drowsy = false;
-}
 
 static void rest(struct resting *resting, int64_t now)
 {
-    if (resting->drowsy || resting->transport->rest == LL_REST_BLOCK) {
-        int woken = ll_remote_block(resting->transport, resting->waiter.deadline);
-        if (woken >= 0) {
-            int64_t woke = ll_now();
-            resting->waiter.wait.given_back += woke - now;
-            if (woken)
-                saw_traffic(resting, woke);
-            return;
-        }
-    }
-    resting->drowsy = ll_waiter_pause(&resting->waiter) == LL_SLEEP;
+    struct ll_transport *transport = resting->transport;
+    struct ll_waiter *waiter = &resting->waiter;
+    sleep_was_refused = transport->rest == LL_REST_BLOCK && waiter->may_sleep;
+    if (!sleep_was_refused)
+        ll_waiter_pause(waiter);
+    if (!sleep_was_refused || transport->rest == LL_REST_AWAKE)
+        return;
+    int woken = ll_remote_block(transport, waiter->deadline);
+    int64_t woke = ll_now();
+    if (woken < 0)
+        waiter->may_sleep = NULL;
+    else
+        waiter->wait.given_back += woke - now;
+    if (woken > 0)
+        ll_waiter_saw_progress(waiter, woke);
 }
 
 static int wait_long(struct ll_transport *transport, int (*poll)(void *), void *context,
@@ -62,7 +64,7 @@ static int wait_long(struct ll_transport *transport, int (*poll)(void *), void *
         .waiter = {.api = LL_API_LIBRARY,
                    .wait = {.on_peer = true},
                    .deadline = ll_now() + timeout,
-                   .may_sleep = transport->rest == LL_REST_AWAKE ? never : NULL},
+                   .may_sleep = refuse_sleep},
     };
     int found;
     ll_self_uses(LL_API_LIBRARY);
@@ -71,7 +73,7 @@ static int wait_long(struct ll_transport *transport, int (*poll)(void *), void *
         if (now >= resting.waiter.deadline)
             break;
         if (found == LL_POLL_MOVING)
-            saw_traffic(&resting, now);
+            ll_waiter_saw_progress(&resting.waiter, now);
         else
             rest(&resting, now);
     }
@@ -82,10 +84,18 @@ static int wait_long(struct ll_transport *transport, int (*poll)(void *), void *
 int ll_remote_wait(struct ll_transport *transport, int (*poll)(void *context), void *context,
                    int64_t timeout)
 {
-    for (int i = transport->rest == LL_REST_BLOCK ? 0 : FREE_POLLS; i > 0; i--) {
+    int64_t spin_until = 0;
+    for (unsigned polls = 1; transport->rest != LL_REST_BLOCK; polls++) {
         int found = poll(context);
         if (found < 0 || found == LL_POLL_DONE)
             return found < 0 ? found : 0;
+        if (polls % POLLS_BETWEEN_CLOCKS)
+            continue;
+        int64_t now = ll_now();
+        if (!spin_until)
+            spin_until = now + FREE_SPIN;
+        else if (now >= spin_until)
+            break;
     }
     return wait_long(transport, poll, context, timeout);
 }

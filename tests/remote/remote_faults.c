@@ -33,13 +33,15 @@ void refusals(void)
         CHECK(((char *)lull_remote_region(remote))[i] == 0);
 }
 
-/* The last rank ends without a word. Not by a signal, at which the launcher would end the job. */
+/* The launcher must not see the signal, or it ends the job: start each rank from a shell. */
 static void lose_last_rank(void)
 {
     OK(lull_remote_barrier(remote));
     usleep(50000);
-    if (rank == ranks - 1)
-        exit(0);
+    if (rank == ranks - 1) {
+        dprintf(STDOUT_FILENO, "killing %d\n", (int)getpid());
+        raise(SIGKILL);
+    }
     usleep(50000);
 }
 
@@ -48,6 +50,7 @@ static void report_loss(int status, int64_t since)
     CHECK(status < 0);
     printf("rank %d: error after %d ms: %s\n", rank, (int)((lull_now() - since) / MS),
            lull_error());
+    fflush(stdout);
 }
 
 void dead_target(void)
@@ -57,8 +60,9 @@ void dead_target(void)
     int status = 0;
     for (int i = 0; !status && i < 100000; i++)
         status = lull_remote_increment64(remote, ranks - 1, 0);
-    report_loss(status ? status : lull_remote_barrier(remote), start);
-    CHECK(lull_remote_close(remote) < 0);
+    int closed = lull_remote_close(remote);
+    CHECK(!status || closed == status);
+    report_loss(closed, start);
     exit(0);
 }
 
@@ -135,9 +139,13 @@ void flat_memory(void)
 void idle(void)
 {
     clock_t before = clock();
+    struct lull_wait_stats stats = {.size = sizeof stats};
     if (rank == 0)
         usleep(500000);
     OK(lull_remote_barrier(remote));
+    OK(lull_wait_stats(&stats));
     if (rank)
-        printf("waited on %ld ms of CPU\n", (long)((clock() - before) * 1000 / CLOCKS_PER_SEC));
+        printf("used %ld ms of CPU, gave back %ld ms\n",
+               (long)((clock() - before) * 1000 / CLOCKS_PER_SEC),
+               (long)(stats.given_back_ns / MS));
 }

@@ -60,6 +60,18 @@ static void operations(void)
         wide = apply(op, wide, value);
         narrow = (uint32_t)apply(op, narrow, (uint32_t)value);
     }
+    /* Runs of updates to one word, which merging combines. */
+    for (int i = 0; i < 40; i++) {
+        enum lull_op op = i % LULL_SWAP;
+        for (int j = 0; j < 3; j++) {
+            uint64_t value = next_random(&state);
+            OK(lull_remote_update64(remote, op, peer, 8, value));
+            wide = apply(op, wide, value);
+        }
+        OK(lull_remote_fence(remote));
+        OK(lull_remote_fetch64(remote, LULL_READ, peer, 8, 0, &old64));
+        CHECK(old64 == wide);
+    }
     OK(lull_remote_compare_swap64(remote, peer, 8, wide + 1, 5, &old64));
     OK(lull_remote_compare_swap32(remote, peer, 20, narrow + 1, 5, &old32));
     CHECK(old64 == wide && old32 == narrow);

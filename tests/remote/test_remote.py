@@ -1,9 +1,10 @@
 """The one-sided API and work claiming. remote_user checks the values itself."""
 
 import re
+from pathlib import Path
 
 import pytest
-from harness import BUILD, LULL, run
+from harness import BUILD, LULL, ROOT, run
 from remote_jobs import (
     HYDRA,
     MERGE,
@@ -32,6 +33,16 @@ TRANSPORTS = [
 ]
 
 
+def lose_a_rank(ranks, api, *words):
+    """The last rank kills itself, and the launcher lets the others run on."""
+    lenient = ["-disable-auto-cleanup", "sh", "-c", 'trap "" USR1; "$@"; true', "sh"]
+    output = job(HYDRA, ranks, *lenient, USER, api, "timeout=2000", *words, status=None).stdout
+    (pid,) = re.findall(r"killing (\d+)", output)
+    for left_by_shm in Path("/dev/shm").glob(f"{pid}:*"):
+        left_by_shm.unlink()
+    return output
+
+
 def test_threads_and_forked_children_share_a_range_without_a_launcher():
     result = run(USER, "auto", f"flags={SERVE}", *CASES, "claims-in-threads", "claims-in-children")
     assert "passed on 1 ranks over local" in result.stdout
@@ -39,7 +50,7 @@ def test_threads_and_forked_children_share_a_range_without_a_launcher():
 
 @pytest.mark.parametrize(("launcher", "api", "name"), TRANSPORTS)
 def test_every_operation_under_a_profiler(launcher, api, name):
-    result = job(launcher, 2, USER, api, "window=50", "sigprof=1", *CASES, "idle")
+    result = job(launcher, 2, USER, api, "window=50", "sigprof=1", *CASES)
     assert f"passed on 2 ranks over {name}" in result.stdout
 
 
@@ -84,15 +95,15 @@ def test_a_transport_for_one_host_says_so(api, tmp_path):
 
 @pytest.mark.parametrize("api", ["local", "fabric:shm", f"fabric:{RXM}", "fabric:sockets"])
 def test_a_dead_peer_gives_an_error(api):
-    result = job(HYDRA, 2, USER, api, "timeout=1000", "dead-target")
-    (waited,) = re.findall(r"rank 0: error after (\d+) ms: \w+", result.stdout)
+    output = lose_a_rank(2, api, "dead-target")
+    (waited,) = re.findall(r"rank 0: error after (\d+) ms: \w+", output)
     assert int(waited) < 10000
 
 
 @pytest.mark.parametrize("api", ["local", f"fabric:{RXM}"])
 def test_a_dead_worker_does_not_stop_the_claims_of_others(api):
-    result = job(HYDRA, 3, USER, api, f"flags={SERVE}", "timeout=1000", "dead-worker")
-    assert len(re.findall(r"rank [01]: error after", result.stdout)) == 2
+    output = lose_a_rank(3, api, f"flags={SERVE}", "dead-worker")
+    assert len(re.findall(r"rank [01]: error after", output)) == 2
 
 
 @pytest.mark.parametrize("api", ["fabric:shm", f"fabric:{RXM}", "mpi"])
@@ -124,3 +135,22 @@ def test_nothing_links_a_communication_library():
         needed = run("ldd", file).stdout
         assert "libc." in needed
         assert not re.search("libmpi|libfabric|shmem|pmix", needed)
+
+
+def test_the_example_counts_primes_through_the_shared_library():
+    result = job(HYDRA, 3, BUILD / "examples/example-claim")
+    assert result.stdout == "148933 primes below 2000000; ranks: 3\n"
+
+
+def test_a_program_with_its_own_mpi_links_lull_statically(debian_mpi, tmp_path):
+    need()
+    source, program = ROOT / "tests/remote/with_mpi.c", tmp_path / "program"
+    flags = [f"-I{ROOT}/include", BUILD / "lib/liblull.a", "-lm", "-o", program]
+    run(debian_mpi.tool.format("mpicc"), source, *flags, env=debian_mpi.env)
+    assert run(*debian_mpi.launch(2), program, env=debian_mpi.env).stdout == "3\n3\n3\n"
+
+
+@pytest.mark.parametrize("api", ["local", "fabric:shm", f"fabric:{RXM}"])
+def test_a_waiting_rank_gives_its_core_back(api):
+    (given,) = re.findall(r"gave back (\d+) ms", job(HYDRA, 2, USER, api, "idle").stdout)
+    assert int(given) > 100

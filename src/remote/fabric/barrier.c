@@ -31,13 +31,8 @@ static int poll_round(void *context)
 /* A fetch is answered as it lands, so the peer owes this rank nothing when it leaves. */
 static int add(struct ll_fabric *fabric, int rank, uint64_t offset, uint64_t value)
 {
-    return ll_fabric_fetch(&fabric->transport, &(struct ll_fetch){.op = LULL_ADD,
-                                                                  .width = sizeof value,
-                                                                  .rank = rank,
-                                                                  .wait = true,
-                                                                  .offset = offset,
-                                                                  .value = value,
-                                                                  .old = &fabric->scratch});
+    struct ll_fetch request = {.op = LULL_ADD, .width = sizeof value, .wait = true, .rank = rank};
+    return ll_fabric_fetch(&fabric->transport, request, offset, value, &fabric->scratch);
 }
 
 /* A rank that is served may be late for as long as it answers. */

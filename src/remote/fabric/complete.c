@@ -8,6 +8,9 @@
 
 #include <stdio.h>
 
+#define GATHERING_TIME (3 * LL_US)
+enum { POLLS_FOR_A_FULL_ONE = 16, REQUESTS_IN_A_STREAM = 3 };
+
 int ll_fabric_fail(struct ll_fabric *fabric, int status)
 {
     if (!fabric->failure) {
@@ -54,6 +57,13 @@ static int read_queue(struct ll_fabric *fabric)
     return count > 0 ? (int)count : 0;
 }
 
+/* On shm, sender and receiver take one lock, so eager polling halves the rate of a stream. */
+static void let_requests_gather(void)
+{
+    for (int64_t until = ll_now() + GATHERING_TIME; ll_now() < until;)
+        ll_relax();
+}
+
 int ll_fabric_progress(struct ll_transport *transport)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
@@ -62,6 +72,8 @@ int ll_fabric_progress(struct ll_transport *transport)
         return entries < 0 ? entries : entries > 0;
     uint64_t before = fabric->seen_requests;
     fabric->seen_requests = fi_cntr_read(fabric->requests);
+    if (fabric->seen_requests - before >= REQUESTS_IN_A_STREAM)
+        let_requests_gather();
     return fabric->seen_requests != before;
 }
 
@@ -86,25 +98,25 @@ int ll_fabric_await(struct ll_fabric *fabric, int (*poll)(void *), void *context
                                   fabric->last_rank));
 }
 
-static bool counter_is_done(struct ll_fabric *fabric)
-{
-    fabric->completed = fi_cntr_read(fabric->counter);
-    return fabric->completed >= fabric->expected;
-}
-
+/* Reading a counter or the queue makes progress, so while an answer is due one of them will do.
+ * The rest, which tell of errors and of peers' requests, are read now and then. */
 static int poll_completions(void *context)
 {
     struct ll_fabric *fabric = context;
-    /* Without selective completion there are entries to drain, whatever the counter says. */
-    if (fabric->counter && fabric->selective && counter_is_done(fabric))
-        return LL_POLL_DONE;
-    int moving = ll_fabric_progress(&fabric->transport);
+    uint64_t before = fabric->completed;
+    int moving = 0;
+    if (++fabric->polls % POLLS_FOR_A_FULL_ONE == 0)
+        moving = ll_fabric_progress(&fabric->transport);
+    else if (!fabric->counter || !fabric->selective)
+        moving = read_queue(fabric);
     if (moving < 0)
         return moving;
-    if (fabric->counter ? (!moving || fabric->selective) && counter_is_done(fabric)
-                        : fabric->completed >= fabric->expected)
+    /* The counter may be done before the queue is drained. */
+    if (fabric->counter && (fabric->selective || !moving))
+        fabric->completed = fi_cntr_read(fabric->counter);
+    if (fabric->completed >= fabric->expected)
         return LL_POLL_DONE;
-    return moving ? LL_POLL_MOVING : LL_POLL_IDLE;
+    return moving || fabric->completed != before ? LL_POLL_MOVING : LL_POLL_IDLE;
 }
 
 int ll_fabric_await_completions(struct ll_fabric *fabric)

@@ -51,7 +51,7 @@ struct ll_fabric {
     /* Operands must stay put while their operation is in flight. */
     unsigned char *staging;
     size_t staged, staging_bytes;
-    uint64_t seen_requests, barriers, scratch;
+    uint64_t polls, seen_requests, barriers, scratch;
     int last_rank; /* to name in an error */
 
     int failure;
@@ -92,7 +92,8 @@ int ll_fabric_await_completions(struct ll_fabric *fabric);
 int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t offset,
                      uint64_t value, int width);
 int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vector *vector);
-int ll_fabric_fetch(struct ll_transport *transport, const struct ll_fetch *request);
+int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                    uint64_t value, void *old);
 int ll_fabric_copy(struct ll_transport *transport, const struct ll_copy *request);
 int ll_fabric_quiet(struct ll_transport *transport);
 

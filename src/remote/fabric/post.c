@@ -94,17 +94,20 @@ static int retry(const struct operation *operation)
     return status;
 }
 
+static inline int count_posted(struct ll_fabric *fabric, uint64_t flags)
+{
+    fabric->in_flight++;
+    fabric->expected += fabric->counter || flags & FI_COMPLETION;
+    return 0;
+}
+
 static inline int post(const struct operation *operation)
 {
     struct ll_fabric *fabric = operation->fabric;
     fabric->last_rank = operation->rank;
     ssize_t code = try_once(operation);
     int status = !code ? 0 : code == -FI_EAGAIN ? retry(operation) : reject(operation, code);
-    if (status)
-        return status;
-    fabric->in_flight++;
-    fabric->expected += fabric->counter || operation->flags & FI_COMPLETION;
-    return 0;
+    return status ? status : count_posted(fabric, operation->flags);
 }
 
 /* The flags of an operation whose completion is waited for. */
@@ -154,10 +157,9 @@ static uint64_t begin_update(struct ll_fabric *fabric, int rank)
     return fabric->selective ? 0 : FI_COMPLETION;
 }
 
-int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t offset,
-                     uint64_t value, int width)
+__attribute__((noinline)) static int post_update(struct ll_fabric *fabric, int op, int rank,
+                                                 uint64_t offset, uint64_t value, int width)
 {
-    struct ll_fabric *fabric = (struct ll_fabric *)transport;
     int status = make_room(fabric, sizeof value);
     if (status)
         return status;
@@ -174,9 +176,63 @@ int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t 
                                     .run_count = 1});
 }
 
+/* The usual case, an injection behind others to the same peer, does only what it must. */
+int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t offset,
+                     uint64_t value, int width)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    const struct ll_fabric_peer *peer = &fabric->peers[rank];
+    if (fabric->inject && peer->unflushed && fabric->in_flight < transport->info.window) {
+        uint64_t operand;
+        ll_store_word(&operand, value, width);
+        if (!fi_inject_atomic(fabric->endpoint, &operand, 1, peer->address, peer->base + offset,
+                              peer->key, ll_fabric_type(width), ll_fabric_ops[op]))
+            return count_posted(fabric, 0);
+    }
+    return post_update(fabric, op, rank, offset, value, width);
+}
+
+static int post_fetch(struct ll_fabric *fabric, struct ll_fetch request, uint64_t offset,
+                      void *value, void *expected, void *old)
+{
+    struct fi_rma_ioc run = run_at(fabric, request.rank, offset, 1);
+    fabric->peers[request.rank].unflushed = false;
+    return post(&(struct operation){.fabric = fabric,
+                                    .call = expected ? COMPARE : FETCH,
+                                    .op = request.op,
+                                    .width = request.width,
+                                    .rank = request.rank,
+                                    .flags = reported(fabric),
+                                    .local = {value, 1},
+                                    .expected = expected,
+                                    .old = old,
+                                    .runs = &run,
+                                    .run_count = 1});
+}
+
+int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                    uint64_t value, void *old)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    int status = make_room(fabric, 2 * sizeof(uint64_t));
+    if (status)
+        return status;
+    void *expected = NULL;
+    if (request.op == LL_COMPARE_SWAP)
+        expected = stage_word(fabric, ll_load_word(old, request.width), request.width);
+    status = post_fetch(fabric, request, offset, stage_word(fabric, value, request.width), expected,
+                        old);
+    return status || !request.wait ? status : ll_fabric_quiet(transport);
+}
+
 int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vector *vector)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    /* A lone word is most likely the last before a quiet, and as a fetch it is its own flush. */
+    if (vector->words == 1)
+        return ll_fabric_fetch(
+            transport, (struct ll_fetch){vector->op, vector->width, false, vector->rank},
+            vector->runs[0].offset, ll_load_word(vector->values, vector->width), &fabric->scratch);
     size_t bytes = vector->words * vector->width;
     int status = make_room(fabric, bytes);
     if (status)
@@ -194,36 +250,6 @@ int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vect
                                     .local = {values, vector->words},
                                     .runs = runs,
                                     .run_count = vector->run_count});
-}
-
-static int post_fetch(struct ll_fabric *fabric, const struct ll_fetch *request, void *value,
-                      void *expected)
-{
-    struct fi_rma_ioc run = run_at(fabric, request->rank, request->offset, 1);
-    fabric->peers[request->rank].unflushed = false;
-    return post(&(struct operation){.fabric = fabric,
-                                    .call = request->op == LL_COMPARE_SWAP ? COMPARE : FETCH,
-                                    .op = request->op,
-                                    .width = request->width,
-                                    .rank = request->rank,
-                                    .flags = reported(fabric),
-                                    .local = {value, 1},
-                                    .expected = expected,
-                                    .old = request->old,
-                                    .runs = &run,
-                                    .run_count = 1});
-}
-
-int ll_fabric_fetch(struct ll_transport *transport, const struct ll_fetch *request)
-{
-    struct ll_fabric *fabric = (struct ll_fabric *)transport;
-    int status = make_room(fabric, 2 * sizeof(uint64_t));
-    if (status)
-        return status;
-    void *value = stage_word(fabric, request->value, request->width);
-    void *expected = stage_word(fabric, request->expected, request->width);
-    status = post_fetch(fabric, request, value, expected);
-    return status || !request->wait ? status : ll_fabric_quiet(transport);
 }
 
 int ll_fabric_copy(struct ll_transport *transport, const struct ll_copy *request)
@@ -252,12 +278,11 @@ int ll_fabric_quiet(struct ll_transport *transport)
     while (!status && fabric->to_flush_count) {
         struct ll_fetch probe = {.op = LULL_READ,
                                  .width = sizeof(uint64_t),
-                                 .rank = fabric->to_flush[--fabric->to_flush_count],
-                                 .offset = fabric->control,
-                                 .old = &fabric->scratch};
+                                 .rank = fabric->to_flush[--fabric->to_flush_count]};
         fabric->peers[probe.rank].listed = false;
         if (fabric->peers[probe.rank].unflushed)
-            status = post_fetch(fabric, &probe, &fabric->scratch, NULL);
+            status = post_fetch(fabric, probe, fabric->control, &fabric->scratch, NULL,
+                                &fabric->scratch);
     }
     if (status || (status = ll_fabric_await_completions(fabric)))
         return status;

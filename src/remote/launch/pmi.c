@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/text.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -98,9 +99,13 @@ static ino_t socket_at(int fd)
 }
 
 /* The launcher takes an exit without this for a crash. MPI_Finalize may have said it already,
- * and closed the socket. */
-static void leave(void)
+ * and closed the socket. A failed rank of an MPI job should count as crashed, or the others
+ * would wait for it inside MPI. */
+static void leave(int exit_status, void *unused)
 {
+    (void)unused;
+    if (exit_status && dlsym(RTLD_DEFAULT, "PMPI_Init"))
+        return;
     if (getpid() == pmi.pid && socket_at(pmi.fd) == pmi.socket)
         ask("cmd=finalize\n");
 }
@@ -128,7 +133,7 @@ static int greet(void)
         (status = read_field(" kvsname=", pmi.space)))
         return ll_fail(-status, "cannot talk to the launcher: %s", strerror(-status));
     pmi.pid = getpid();
-    atexit(leave);
+    on_exit(leave, NULL);
     return 0;
 }
 

@@ -7,7 +7,7 @@
 /* MPI counts in ints. */
 #define MOST_COPY_BYTES ((size_t)1 << 30)
 
-static int quiet(struct ll_transport *transport)
+__attribute__((noinline)) static int quiet(struct ll_transport *transport)
 {
     struct ll_mpi *mpi = (struct ll_mpi *)transport;
     int target = mpi->target;
@@ -58,28 +58,29 @@ static int update_vector(struct ll_transport *transport, const struct ll_vector 
     return posted(mpi, status, false);
 }
 
-static int compare_swap(struct ll_mpi *mpi, const struct ll_fetch *request)
+__attribute__((noinline)) static int compare_swap(struct ll_mpi *mpi, struct ll_fetch request,
+                                                  uint64_t offset, uint64_t value, void *old)
 {
-    uint64_t *operands = stage(mpi, request->rank, 2);
-    ll_store_word(&operands[0], request->value, request->width);
-    ll_store_word(&operands[1], request->expected, request->width);
-    int status = LL_MPI_CALL(MPI_Compare_and_swap, &operands[0], &operands[1], request->old,
-                             mpi->words[request->width >> 3], request->rank,
-                             (MPI_Aint)request->offset, mpi->window);
-    return posted(mpi, status, request->wait);
+    uint64_t *operands = stage(mpi, request.rank, 2);
+    ll_store_word(&operands[0], value, request.width);
+    ll_store_word(&operands[1], ll_load_word(old, request.width), request.width);
+    int status =
+        LL_MPI_CALL(MPI_Compare_and_swap, &operands[0], &operands[1], old,
+                    mpi->words[request.width >> 3], request.rank, (MPI_Aint)offset, mpi->window);
+    return posted(mpi, status, request.wait);
 }
 
-static int fetch(struct ll_transport *transport, const struct ll_fetch *request)
+static int fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                 uint64_t value, void *old)
 {
     struct ll_mpi *mpi = (struct ll_mpi *)transport;
-    if (request->op == LL_COMPARE_SWAP)
-        return compare_swap(mpi, request);
-    void *operand = stage(mpi, request->rank, 1);
-    ll_store_word(operand, request->value, request->width);
-    int status =
-        LL_MPI_CALL(MPI_Fetch_and_op, operand, request->old, mpi->words[request->width >> 3],
-                    request->rank, (MPI_Aint)request->offset, mpi->ops[request->op], mpi->window);
-    return posted(mpi, status, request->wait);
+    if (request.op == LL_COMPARE_SWAP)
+        return compare_swap(mpi, request, offset, value, old);
+    void *operand = stage(mpi, request.rank, 1);
+    ll_store_word(operand, value, request.width);
+    int status = LL_MPI_CALL(MPI_Fetch_and_op, operand, old, mpi->words[request.width >> 3],
+                             request.rank, (MPI_Aint)offset, mpi->ops[request.op], mpi->window);
+    return posted(mpi, status, request.wait);
 }
 
 static int copy(struct ll_transport *transport, const struct ll_copy *request)

@@ -13,16 +13,17 @@
 #define LL_MPI_NAME(name) ll_mpich_##name
 #endif
 
-#define LL_MPI_FUNCTIONS(X)                                                                       \
-    X(MPI_Initialized)                                                                            \
-    X(MPI_Finalized) X(MPI_Init_thread) X(MPI_Query_thread) X(MPI_Finalize) X(MPI_Error_string)   \
-        X(MPI_Comm_dup) X(MPI_Comm_free) X(MPI_Comm_rank) X(MPI_Comm_size)                        \
-            X(MPI_Comm_set_errhandler) X(MPI_Allreduce) X(MPI_Ibarrier) X(MPI_Test) X(MPI_Iprobe) \
-                X(MPI_Comm_split_type) X(MPI_Win_allocate_shared) X(MPI_Win_allocate)             \
-                    X(MPI_Win_free) X(MPI_Win_set_errhandler) X(MPI_Win_lock_all)                 \
-                        X(MPI_Win_unlock_all) X(MPI_Win_flush) X(MPI_Win_flush_all)               \
-                            X(MPI_Win_sync) X(MPI_Put) X(MPI_Get) X(MPI_Accumulate)               \
-                                X(MPI_Fetch_and_op) X(MPI_Compare_and_swap)
+#define LL_MPI_FUNCTIONS(X)                                                                    \
+    X(MPI_Initialized)                                                                         \
+    X(MPI_Finalized)                                                                           \
+    X(MPI_Init_thread) X(MPI_Query_thread) X(MPI_Finalize) X(MPI_Error_string) X(MPI_Comm_dup) \
+        X(MPI_Comm_free) X(MPI_Comm_rank) X(MPI_Comm_size) X(MPI_Comm_set_errhandler)          \
+            X(MPI_Allreduce) X(MPI_Ibarrier) X(MPI_Test) X(MPI_Iprobe) X(MPI_Comm_split_type)  \
+                X(MPI_Win_allocate_shared) X(MPI_Win_allocate) X(MPI_Win_free)                 \
+                    X(MPI_Win_set_errhandler) X(MPI_Win_lock_all) X(MPI_Win_unlock_all)        \
+                        X(MPI_Win_flush) X(MPI_Win_flush_all) X(MPI_Win_sync) X(MPI_Put)       \
+                            X(MPI_Get) X(MPI_Accumulate) X(MPI_Fetch_and_op)                   \
+                                X(MPI_Compare_and_swap)
 
 struct ll_mpi_functions {
     LL_MPI_FUNCTIONS(LL_DECLARE_FUNCTION)
@@ -46,7 +47,7 @@ extern const struct ll_transport_ops LL_MPI_NAME(ops);
 void LL_MPI_NAME(close)(struct ll_transport *transport, bool together);
 
 /* The error, with MPI's code and text, for a call that returned other than MPI_SUCCESS. */
-int LL_MPI_NAME(fail)(const struct ll_mpi *mpi, const char *name, int code);
+__attribute__((cold)) int LL_MPI_NAME(fail)(const struct ll_mpi *mpi, const char *name, int code);
 
 static inline int ll_mpi_check(const struct ll_mpi *mpi, const char *name, int code)
 {

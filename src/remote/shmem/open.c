@@ -20,6 +20,7 @@ static int load(struct ll_library *library, struct ll_shmem_functions *functions
     int status = ll_library_open(library, "liboshmem.so.40");
     if (status)
         return status;
+    ll_shmem_point_at_program(library->handle);
     LL_SHMEM_FUNCTIONS(LL_FIND_FUNCTION)
     return ll_library_check(library);
 }

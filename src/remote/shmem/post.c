@@ -29,49 +29,52 @@ static int update(struct ll_transport *transport, int op, int rank, uint64_t off
 
 /* In Open MPI 4.1 the fetching and, or and xor give wrong results, and a 32-bit compare-and-swap
  * overruns the stack. They are all done here, by swapping the 64 bits that hold the word. */
-static uint64_t fetch_by_swapping(const struct ll_shmem *shmem, const struct ll_fetch *request)
+__attribute__((noinline)) static int fetch_by_swapping(const struct ll_shmem *shmem,
+                                                       struct ll_fetch request, uint64_t offset,
+                                                       uint64_t value, void *old)
 {
-    size_t within = request->offset % sizeof(uint64_t);
-    unsigned long *whole = (void *)((char *)shmem->transport.region + request->offset - within);
-    unsigned long seen = shmem->call.shmem_ulong_atomic_fetch(whole, request->rank), guess;
-    uint64_t old;
+    size_t within = offset % sizeof(uint64_t);
+    unsigned long *whole = (void *)((char *)shmem->transport.region + offset - within);
+    unsigned long seen = shmem->call.shmem_ulong_atomic_fetch(whole, request.rank), guess;
+    uint64_t word;
     do {
         unsigned long changed = guess = seen;
-        old = ll_load_word((char *)&guess + within, request->width);
-        if (request->op == LL_COMPARE_SWAP && old != request->expected)
+        word = ll_load_word((char *)&guess + within, request.width);
+        if (request.op == LL_COMPARE_SWAP && word != ll_load_word(old, request.width))
             break;
-        ll_store_word((char *)&changed + within, ll_apply(request->op, old, request->value),
-                      request->width);
-        seen = shmem->call.shmem_ulong_atomic_compare_swap(whole, guess, changed, request->rank);
+        ll_store_word((char *)&changed + within, ll_apply(request.op, word, value), request.width);
+        seen = shmem->call.shmem_ulong_atomic_compare_swap(whole, guess, changed, request.rank);
     } while (seen != guess);
-    return old;
-}
-
-static inline uint64_t fetch_word(const struct ll_shmem *shmem, const struct ll_fetch *request)
-{
-    const struct ll_shmem_functions *call = &shmem->call;
-    void *word = (char *)shmem->transport.region + request->offset;
-    uint64_t value = request->value;
-    int rank = request->rank;
-    bool wide = request->width == 8;
-    if (request->op == LULL_ADD)
-        return wide ? call->shmem_ulong_atomic_fetch_add(word, value, rank)
-                    : call->shmem_uint_atomic_fetch_add(word, (unsigned)value, rank);
-    if (request->op == LULL_SWAP)
-        return wide ? call->shmem_ulong_atomic_swap(word, value, rank)
-                    : call->shmem_uint_atomic_swap(word, (unsigned)value, rank);
-    if (request->op == LULL_READ)
-        return wide ? call->shmem_ulong_atomic_fetch(word, rank)
-                    : call->shmem_uint_atomic_fetch(word, rank);
-    if (request->op == LL_COMPARE_SWAP && wide)
-        return call->shmem_ulong_atomic_compare_swap(word, request->expected, value, rank);
-    return fetch_by_swapping(shmem, request);
+    ll_store_word(old, word, request.width);
+    return 0;
 }
 
 /* OpenSHMEM 1.4 has only blocking fetches. */
-static int fetch(struct ll_transport *transport, const struct ll_fetch *request)
+static int fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                 uint64_t value, void *old)
 {
-    ll_store_word(request->old, fetch_word((struct ll_shmem *)transport, request), request->width);
+    const struct ll_shmem_functions *call = &((struct ll_shmem *)transport)->call;
+    void *word = (char *)transport->region + offset;
+    uint32_t *old32 = old;
+    uint64_t *old64 = old;
+    int op = request.op, rank = request.rank;
+    bool wide = request.width == 8;
+    if (op == LULL_ADD && wide)
+        *old64 = call->shmem_ulong_atomic_fetch_add(word, value, rank);
+    else if (op == LULL_ADD)
+        *old32 = call->shmem_uint_atomic_fetch_add(word, (unsigned)value, rank);
+    else if (op == LULL_SWAP && wide)
+        *old64 = call->shmem_ulong_atomic_swap(word, value, rank);
+    else if (op == LULL_SWAP)
+        *old32 = call->shmem_uint_atomic_swap(word, (unsigned)value, rank);
+    else if (op == LULL_READ && wide)
+        *old64 = call->shmem_ulong_atomic_fetch(word, rank);
+    else if (op == LULL_READ)
+        *old32 = call->shmem_uint_atomic_fetch(word, rank);
+    else if (op == LL_COMPARE_SWAP && wide)
+        *old64 = call->shmem_ulong_atomic_compare_swap(word, *old64, value, rank);
+    else
+        return fetch_by_swapping((struct ll_shmem *)transport, request, offset, value, old);
     return 0;
 }
 

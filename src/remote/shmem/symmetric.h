@@ -10,12 +10,12 @@
 #define LL_SHMEM_BOTH(X, name) X(shmem_uint_atomic_##name) X(shmem_ulong_atomic_##name)
 #define LL_SHMEM_FUNCTIONS(X)                                                                      \
     X(shmem_init_thread)                                                                           \
-    X(shmem_query_thread) X(shmem_my_pe) X(shmem_n_pes) X(shmem_align) X(shmem_free) X(shmem_ptr)  \
-        X(shmem_barrier_all) X(shmem_fence) X(shmem_quiet) X(shmem_putmem_nbi) X(shmem_getmem_nbi) \
-            X(shmem_getmem) LL_SHMEM_BOTH(X, add) LL_SHMEM_BOTH(X, and) LL_SHMEM_BOTH(X, or)       \
-                LL_SHMEM_BOTH(X, xor) LL_SHMEM_BOTH(X, set) LL_SHMEM_BOTH(X, fetch_add)            \
-                    LL_SHMEM_BOTH(X, swap) LL_SHMEM_BOTH(X, fetch)                                 \
-                        X(shmem_ulong_atomic_compare_swap)
+    X(shmem_query_thread)                                                                          \
+    X(shmem_my_pe) X(shmem_n_pes) X(shmem_align) X(shmem_free) X(shmem_ptr) X(shmem_barrier_all)   \
+        X(shmem_fence) X(shmem_quiet) X(shmem_putmem_nbi) X(shmem_getmem_nbi) X(shmem_getmem)      \
+            LL_SHMEM_BOTH(X, add) LL_SHMEM_BOTH(X, and) LL_SHMEM_BOTH(X, or) LL_SHMEM_BOTH(X, xor) \
+                LL_SHMEM_BOTH(X, set) LL_SHMEM_BOTH(X, fetch_add) LL_SHMEM_BOTH(X, swap)           \
+                    LL_SHMEM_BOTH(X, fetch) X(shmem_ulong_atomic_compare_swap)
 
 struct ll_shmem_functions {
     LL_SHMEM_FUNCTIONS(LL_DECLARE_FUNCTION)
@@ -35,5 +35,8 @@ struct ll_shmem {
 
 extern const struct ll_transport_ops ll_shmem_ops;
 void ll_shmem_close(struct ll_transport *transport, bool together);
+
+/* Call with the library's handle before starting it: see data_end.c. */
+void ll_shmem_point_at_program(void *handle);
 
 #endif
