@@ -24,6 +24,7 @@ LULL_FUNCTION void store(const struct team *team, LULL_GLOBAL struct block *bloc
     }
 }
 
+/* Starts a block on its way into the cache. */
 LULL_FUNCTION void request(const struct team *team, LULL_GLOBAL const struct block *block)
 {
 #if LULL_NVIDIA_ARCH
@@ -57,7 +58,7 @@ LULL_FUNCTION uint64_t address_for(LULL_LOCAL const uint64_t *addresses, uint32_
     return addresses[place_of(index % ARGON2_BLOCK_WORDS)];
 }
 
-/* Makes the segment's blocks `from` to `to` - 1, which take at most one block of `addresses`. */
+/* Makes the segment's blocks `from` to `to` - 1. If `counted`, `addresses` must cover them all. */
 LULL_FUNCTION void fill(const struct team *team, LULL_GLOBAL struct block *blocks,
                         struct argon2_costs costs, struct argon2_segment segment, uint32_t from,
                         uint32_t to, bool counted, LULL_LOCAL const uint64_t *addresses)

@@ -2,6 +2,12 @@
  *
  * A block is 8 rows of 16 words. Here a vector holds the same word of WIDTH rows, so a band of
  * that many rows is permuted without a shuffle; the columns are too, once transposed. */
+
+/* GCC would otherwise undo the interleaving of independent chains, at a cost of 20% on Zen 3. */
+#ifndef __clang__
+#pragma GCC optimize("no-tree-ter")
+#endif
+
 #include "formats/argon2/argon2.h"
 #include "formats/argon2/vector.h"
 
