@@ -21,16 +21,6 @@ int audit_load_files(const struct audit_options *options, struct audit_hashes *h
     return status ? status : audit_hashes_load(hashes, options->files.paths, options->files.count);
 }
 
-static int search_and_report(const struct audit_options *options,
-                             const struct audit_session *restored, int64_t epoch_ns)
-{
-    int status = audit_command_search(options, restored, epoch_ns);
-    if (status < 0 || !options->report)
-        return status;
-    int failure = audit_command_report(options);
-    return failure ? failure : status;
-}
-
 static int restore(const char *name, char **arguments, size_t count, int64_t epoch_ns)
 {
     struct audit_session session = {0};
@@ -44,7 +34,7 @@ static int restore(const char *name, char **arguments, size_t count, int64_t epo
         status = audit_options_read(&options, session.arguments, session.argument_count,
                                     AUDIT_ALL_OPTIONS);
     if (!status && !(status = audit_options_read(&options, arguments, count, AUDIT_OVERRIDES)))
-        status = options.pot ? search_and_report(&options, &session, epoch_ns)
+        status = options.pot ? audit_command_search(&options, &session, epoch_ns)
                              : audit_fail(EIO, "%s is damaged", session.path);
     audit_options_free(&options);
     audit_session_close(&session);
@@ -103,7 +93,7 @@ static int run(struct audit_options *options, char **arguments, size_t count)
             return status;
         options->pot = default_pot;
     }
-    return command ? command(options) : search_and_report(options, NULL, epoch_ns);
+    return command ? command(options) : audit_command_search(options, NULL, epoch_ns);
 }
 
 int main(int count, char **arguments)

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "engine/devices.h"
+#include "team/team.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -53,6 +54,7 @@ static const struct option table[] = {
     {"devices", "LIST", TEXT, REMEMBERS, AT(devices), 0,
      "cpu, cuda:N, opencl:N; by default a GPU, else cpu"},
     {"threads", "N", COUNT, REMEMBERS, AT(threads), AUDIT_MAX_WORKERS, "on the CPU"},
+    {"fork", "N", COUNT, REMEMBERS, AT(fork), AUDIT_MAX_FORKS, "search in N processes"},
     {"lws", "N", COUNT, REMEMBERS, AT(group), INT_MAX, "fix the items in a device's group"},
     {"gws", "N", COUNT, REMEMBERS, AT(items), INT_MAX, "fix the items in a launch"},
     {"max-run-time", "SECONDS", SECONDS, FORGETS, AT(max_run_s), 0, "then save and stop"},

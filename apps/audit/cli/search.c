@@ -1,6 +1,7 @@
 /* A search, new or restored: sets up its parts, runs it, and says how it ended. */
 #include "cli/commands.h"
 #include "engine/self_test.h"
+#include "session/follower.h"
 #include "session/leader.h"
 #include "session/signals.h"
 #include "text/json.h"
@@ -9,6 +10,7 @@
 #include <lull/wait.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,11 +22,13 @@ struct search {
     struct audit_codec codec;
     struct audit_space *space;
     struct audit_job job;
-    struct audit_team team;
+    
     struct audit_session session;
     struct audit_results results;
     struct audit_leader leader;
     struct audit_crew *crew;
+    bool leads;
+    int forks; /* 1: none */
 };
 
 static int check_options(const struct audit_options *options)
@@ -40,11 +44,27 @@ static int check_options(const struct audit_options *options)
     return strcmp(options->pot, "/dev/null") ? audit_check_output(options, options->pot) : 0;
 }
 
+/* Each process reads the word list for itself. */
+static int check_team(struct search *self)
+{
+    const char *wordlist = self->options.plan.wordlist;
+    bool has_ranks = audit_team_size(self->job.team) > 1;
+    if (has_ranks && self->options.fork > 1 && !self->restored)
+        return audit_fail(EINVAL, "choose --fork or several ranks, not both");
+    self->forks = has_ranks || !self->options.fork ? 1 : self->options.fork;
+    struct stat file;
+    if ((has_ranks || self->forks > 1) && wordlist &&
+        (!strcmp(wordlist, "-") || (!stat(wordlist, &file) && !S_ISREG(file.st_mode))))
+        return audit_fail(EINVAL, "several processes cannot share a pipe of words; use a file, or "
+                                  "--devices and --threads in one process");
+    return 0;
+}
+
 static int load(struct search *self)
 {
     struct audit_options *options = &self->options;
     int status = check_options(options);
-    if (status || (status = audit_load_files(options, &self->hashes)) ||
+    if (status || (status = check_team(self)) || (status = audit_load_files(options, &self->hashes)) ||
         (status = audit_hashes_explain(&self->hashes)))
         return status;
     const struct audit_table *table = self->job.table = self->hashes.chosen;
@@ -113,6 +133,7 @@ static int open_results(struct search *self)
 static int start_crew(struct search *self)
 {
     struct audit_device_choice choice = {self->options.devices, self->options.threads, 0, 1};
+    audit_team_seat(self->job.team, &choice.seat, &choice.seats);
     struct audit_devices devices;
     int status = audit_devices_choose(&choice, &devices);
     return status ? status : audit_crew_start(&self->job, self->space, &devices, &self->crew);
@@ -125,15 +146,15 @@ static int lead(struct search *self)
     self->leader = (struct audit_leader){
         &self->job, &self->results, &self->session, (int64_t)(options->max_run_s * 1e9),
         .status_every_ns = (int64_t)(options->status_every_s * 1e9)};
-    int status = audit_ledger_init(&self->leader.ledger, standing, 1);
+    int status = audit_ledger_init(&self->leader.ledger, standing, (size_t)audit_team_size(self->job.team));
     if (status)
         return status;
-    if (standing->is_complete || !self->results.left) {
+    if (self->stop) {
         standing->is_complete = true;
         standing->left = self->results.left;
         return audit_session_write(&self->session);
     }
-    self->team.next = self->job.start.position;
+    
     if ((status = start_crew(self)) || (status = audit_lead(&self->leader, self->crew)))
         return status;
     audit_space_warn(self->space);
@@ -171,7 +192,7 @@ static int conclude(const struct search *self)
         return 0;
     }
     bool has_failed =
-        audit_ledger_count(ledger, AUDIT_FAILED) || audit_ledger_count(ledger, AUDIT_LEFT_OUT);
+        audit_ledger_is_broken(ledger) || audit_ledger_count(ledger, AUDIT_LEFT_OUT);
     audit_say("Session %s; go on with --restore%s%s",
               has_failed                    ? "failed"
               : self->leader.is_out_of_time ? "stopped (max run-time reached)"
@@ -180,12 +201,71 @@ static int conclude(const struct search *self)
     return has_failed ? AUDIT_EXIT_ERROR : AUDIT_EXIT_STOPPED;
 }
 
+/* Stands for all that ranks must have in common. Paths may differ from host to host. */
+static uint64_t job_checksum(const struct search *self)
+{
+    const struct audit_plan *plan = &self->options.plan;
+    const char *texts[AUDIT_CUSTOM_SETS + 5] = {lull_version(), plan->mask, self->options.node,
+                                                self->codec.input.name, self->codec.target.name};
+    memcpy(texts + 5, plan->custom_sets, sizeof plan->custom_sets);
+    const int lengths[] = {plan->min_length, plan->max_length};
+    uint64_t sum = audit_checksum(self->job.table->checksum ^ audit_space_checksum(self->space),
+                                  lengths, sizeof lengths);
+    for (size_t i = 0; i < AUDIT_COUNT(texts); i++)
+        sum = audit_checksum(sum, texts[i] ? texts[i] : "", texts[i] ? strlen(texts[i]) + 1 : 1);
+    return sum;
+}
+
+static int open_files(struct search *self)
+{
+    int status = open_results(self);
+    if (status || (status = open_session(self)))
+        return status;
+    self->stop = self->session.standing.is_complete || !self->results.left;
+    if (self->stop)
+        audit_team_stop(self->job.team);
+    return 0;
+}
+
+/* A child gives up the files that it has from its parent, and opens the word list anew. */
+static int fork_children(struct search *self)
+{
+    int status = audit_team_fork(self->job.team, self->forks);
+    if (status || !audit_team_member(self->job.team))
+        return status;
+    self->leads = false;
+    audit_say_nothing(true);
+    audit_session_forget_lock(&self->session);
+    audit_pot_close(&self->results.pot);
+    audit_space_close(self->space);
+    self->space = NULL;
+    return audit_space_open(&self->options.plan, &self->codec, &self->space);
+}
+
+static int follow(struct search *self)
+{
+    int status = audit_team_obey(self->job.team, self->job.goal, &self->stop);
+    if (status || (status = start_crew(self)))
+        return status;
+    return audit_follow(&self->job, self->crew);
+}
+
 static int run(struct search *self)
 {
-    int status = load(self);
-    if (status || (status = open_results(self)) || (status = open_session(self)))
+    struct audit_job *job = &self->job;
+    int status = audit_team_open(&job->team);
+    if (status)
+        return status;
+    self->leads = !audit_team_member(job->team);
+    audit_say_nothing(!self->leads);
+    if ((status = load(self)) || (self->leads && (status = open_files(self))) ||
+        (status = audit_team_agree(job->team, job_checksum(self), &job->start)))
         return status;
     audit_signals_catch();
+    if (self->forks > 1 && !self->stop && (status = fork_children(self)))
+        return status;
+    if (!self->leads)
+        return follow(self);
     return (status = lead(self)) ? status : conclude(self);
 }
 
@@ -194,17 +274,19 @@ int audit_command_search(const struct audit_options *options, const struct audit
 {
     struct search self = {.options = *options, .restored = restored};
     self.job = (struct audit_job){.codec = &self.codec,
-                                  .team = &self.team,
+                                  
                                   .fixed = {(uint32_t)options->group, (uint64_t)options->items},
                                   .epoch_ns = epoch_ns,
                                   .stop = &self.stop};
     int status = run(&self);
     audit_crew_destroy(self.crew);
+    audit_team_close(self.job.team, status >= 0 && !audit_ledger_is_broken(&self.leader.ledger));
     audit_ledger_free(&self.leader.ledger);
     audit_results_close(&self.results);
     audit_session_close(&self.session);
     audit_goal_destroy(self.job.goal);
     audit_space_close(self.space);
     audit_hashes_free(&self.hashes);
-    return status;
+    int failure = status >= 0 && self.leads && options->report ? audit_command_report(options) : 0;
+    return failure ? failure : status;
 }

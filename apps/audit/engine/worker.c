@@ -250,7 +250,7 @@ void audit_worker_run(struct audit_worker *worker)
     self.left_out = calloc(worker->job->table->salt_count, sizeof *self.left_out);
     int status = self.left_out ? search_all(&self) : audit_no_memory();
     if (status == -ECANCELED) {
-        progress->state = AUDIT_STOPPED;
+        progress->state = audit_goal_hashes(self.job->goal) ? AUDIT_STOPPED : AUDIT_SATISFIED;
     } else if (status) {
         progress->state = AUDIT_FAILED;
         snprintf(progress->problem, sizeof progress->problem, "%s", audit_error());

@@ -5,6 +5,7 @@
 #include "text/json.h"
 #include "text/say.h"
 
+#include <lull/wait.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -12,10 +13,13 @@
 int audit_ledger_init(struct audit_ledger *self, const struct audit_standing *start, size_t members)
 {
     *self = (struct audit_ledger){*start, calloc(members, sizeof *self->members), members};
-    if (self->members)
-        return 0;
-    self->member_count = 0;
-    return audit_no_memory();
+    if (!self->members) {
+        self->member_count = 0;
+        return audit_no_memory();
+    }
+    for (size_t i = 0; i < members; i++)
+        self->members[i].heard_ns = lull_now();
+    return 0;
 }
 
 void audit_ledger_free(struct audit_ledger *self)
@@ -60,6 +64,7 @@ int audit_ledger_note(struct audit_ledger *self, size_t index, size_t worker, si
     if (strcmp(progress->problem, last->problem) != 0 && !is_known(self, progress, true))
         audit_say("Error on %s: %s", progress->device, progress->problem);
     *last = *progress;
+    member->heard_ns = lull_now();
     return 0;
 }
 
@@ -70,6 +75,22 @@ size_t audit_ledger_count(const struct audit_ledger *self, enum audit_worker_sta
         for (size_t j = 0; j < self->members[i].worker_count; j++)
             count += self->members[i].workers[j].state == state;
     return count;
+}
+
+bool audit_member_has_ended(const struct audit_member *member)
+{
+    bool has_ended = member->workers;
+    for (size_t i = 0; has_ended && i < member->worker_count; i++)
+        has_ended = member->workers[i].state >= AUDIT_FINISHED;
+    return has_ended || member->is_lost;
+}
+
+bool audit_ledger_is_broken(const struct audit_ledger *self)
+{
+    for (size_t i = 0; i < self->member_count; i++)
+        if (self->members[i].is_lost)
+            return true;
+    return audit_ledger_count(self, AUDIT_FAILED);
 }
 
 /* Of two marks at one position, each is true, so the fuller one counts. */

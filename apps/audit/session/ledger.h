@@ -7,6 +7,8 @@
 struct audit_member {
     struct audit_progress *workers; /* NULL until it is first heard from */
     size_t worker_count;
+    int64_t heard_ns;
+    bool is_lost;
 };
 
 struct audit_ledger {
@@ -24,6 +26,12 @@ int audit_ledger_note(struct audit_ledger *ledger, size_t member, size_t worker,
                       size_t worker_count, const struct audit_progress *progress);
 
 size_t audit_ledger_count(const struct audit_ledger *ledger, enum audit_worker_state state);
+
+/* Whether all its workers have ended, or it is lost. */
+bool audit_member_has_ended(const struct audit_member *member);
+
+/* Whether a worker failed or a process was lost, so that the others should stop. */
+bool audit_ledger_is_broken(const struct audit_ledger *ledger);
 
 /* Fills in the mark, what is done, the rates, and whether all workers got to the end. */
 void audit_ledger_sum(const struct audit_ledger *ledger, double size,

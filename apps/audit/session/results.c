@@ -13,6 +13,7 @@ static bool learn(struct audit_results *self, uint32_t hash)
     self->is_known[hash] = true;
     self->left--;
     audit_goal_drop(self->job->goal, hash);
+    audit_team_drop(self->job->team, hash);
     return true;
 }
 

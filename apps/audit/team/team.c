@@ -1,15 +1,147 @@
-/* The processes of one search: so far, one. */
-#include "team/team.h"
+/* Forms the team, and shares the positions out. */
+#include "team/board.h"
 
-int audit_team_size(const struct audit_team *team)
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int audit_team_open(struct audit_team **team)
 {
-    (void)team;
-    return 1;
+    struct audit_team *self = *team = calloc(1, sizeof *self);
+    if (!self)
+        return audit_no_memory();
+    struct lull_remote_options options = {.size = sizeof options,
+                                          .region_bytes = sizeof *self->board,
+                                          .flags = LULL_REMOTE_SERVE,
+                                          .timeout_ns = AUDIT_SILENCE_S * INT64_C(1000000000)};
+    if (lull_remote_open(&options, &self->remote))
+        return audit_fail(EIO, "cannot join the job's other ranks: %s", lull_error());
+    self->board = lull_remote_region(self->remote);
+    self->member = lull_remote_rank(self->remote);
+    self->size = lull_remote_ranks(self->remote);
+    return 0;
 }
 
-int audit_team_claim(struct audit_team *team, uint64_t *first, uint64_t *count)
+void audit_team_close(struct audit_team *self, bool in_step)
 {
-    *first = team->next;
-    team->next += *count;
+    if (!self)
+        return;
+    bool is_child = self->children && self->member != AUDIT_LEADER;
+    for (int member = 1; self->children && !is_child && member < self->size; member++)
+        if (self->children[member]) {
+            if (!in_step)
+                kill(self->children[member], SIGKILL);
+            TEMP_FAILURE_RETRY(waitpid(self->children[member], NULL, 0));
+        }
+    lull_claimer_destroy(self->claimer);
+    if (self->remote && !is_child && (in_step || lull_remote_ranks(self->remote) == 1))
+        lull_remote_close(self->remote);
+    free(self->children);
+    free(self);
+}
+
+int audit_team_size(const struct audit_team *self)
+{
+    return self->size;
+}
+
+int audit_team_member(const struct audit_team *self)
+{
+    return self->member;
+}
+
+void audit_team_seat(const struct audit_team *self, int *seat, int *seats)
+{
+    static const char *const variables[][2] = {
+        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+        {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
+        {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE"},
+    };
+    *seat = self->member;
+    *seats = self->size;
+    for (size_t i = 0; !self->children && self->size > 1 && i < AUDIT_COUNT(variables); i++) {
+        const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
+        long local = rank ? strtol(rank, NULL, 10) : -1, count = ranks ? strtol(ranks, NULL, 10) : 0;
+        if (local >= 0 && local < count && count <= self->size) {
+            *seat = (int)local;
+            *seats = (int)count;
+            return;
+        }
+    }
+}
+
+int audit_team_agree(struct audit_team *self, uint64_t checksum, struct audit_mark *start)
+{
+    struct audit_terms terms = self->board->terms = (struct audit_terms){checksum, *start};
+    if (lull_remote_barrier(self->remote) ||
+        lull_remote_get(self->remote, AUDIT_LEADER, offsetof(struct audit_board, terms), &terms,
+                        sizeof terms))
+        return audit_fail(EIO, "the ranks could not start together: %s", lull_error());
+    if (terms.checksum != checksum)
+        return audit_fail(ESTALE, "rank %d has other hashes, words, options or another lull-audit "
+                                  "than rank 0", self->member);
+    *start = terms.start;
+    self->start = start->position;
+    return 0;
+}
+
+int audit_team_fork(struct audit_team *self, int size)
+{
+    if (!(self->children = calloc((size_t)size, sizeof *self->children)))
+        return audit_no_memory();
+    pid_t parent = getpid();
+    signal(SIGCHLD, SIG_DFL);
+    fflush(NULL);
+    self->size = size;
+    for (int member = 1; member < size; member++) {
+        pid_t child = fork();
+        if (child < 0)
+            return audit_fail(EAGAIN, "cannot fork: %s", strerror(errno));
+        self->children[member] = child;
+        if (child)
+            continue;
+        self->member = member;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _exit(EXIT_FAILURE);
+        break;
+    }
+    return 0;
+}
+
+bool audit_team_has_exited(struct audit_team *self, int member)
+{
+    if (!self->children)
+        return false;
+    if (self->children[member] && waitpid(self->children[member], NULL, WNOHANG) > 0)
+        self->children[member] = 0;
+    return !self->children[member];
+}
+
+/* Pieces must be whole launches, and a word list's end is not known, so workers size their own. */
+int audit_team_claim(struct audit_team *self, uint64_t *first, uint64_t *count)
+{
+    int status = 0;
+    if (*count != self->claim_size) {
+        struct lull_claim_options options = {.size = sizeof options,
+                                             .first = self->start,
+                                             .count = INT64_MAX,
+                                             .offset = offsetof(struct audit_board, claim),
+                                             .home = AUDIT_LEADER,
+                                             .min_piece = *count,
+                                             .max_piece = *count};
+        lull_claimer_destroy(self->claimer);
+        status = lull_claimer_create(self->remote, &options, &self->claimer);
+        self->claim_size = status ? 0 : *count;
+    }
+    struct lull_piece piece;
+    if (status || (status = lull_claim(self->claimer, &piece)) <= 0)
+        return audit_from_lull(status);
+    *first = piece.first;
+    *count = piece.count;
     return 1;
 }
