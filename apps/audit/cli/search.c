@@ -22,7 +22,7 @@ struct search {
     struct audit_codec codec;
     struct audit_space *space;
     struct audit_job job;
-    
+
     struct audit_session session;
     struct audit_results results;
     struct audit_leader leader;
@@ -64,7 +64,8 @@ static int load(struct search *self)
 {
     struct audit_options *options = &self->options;
     int status = check_options(options);
-    if (status || (status = check_team(self)) || (status = audit_load_files(options, &self->hashes)) ||
+    if (status || (status = check_team(self)) ||
+        (status = audit_load_files(options, &self->hashes)) ||
         (status = audit_hashes_explain(&self->hashes)))
         return status;
     const struct audit_table *table = self->job.table = self->hashes.chosen;
@@ -146,7 +147,8 @@ static int lead(struct search *self)
     self->leader = (struct audit_leader){
         &self->job, &self->results, &self->session, (int64_t)(options->max_run_s * 1e9),
         .status_every_ns = (int64_t)(options->status_every_s * 1e9)};
-    int status = audit_ledger_init(&self->leader.ledger, standing, (size_t)audit_team_size(self->job.team));
+    int status =
+        audit_ledger_init(&self->leader.ledger, standing, (size_t)audit_team_size(self->job.team));
     if (status)
         return status;
     if (self->stop) {
@@ -154,7 +156,7 @@ static int lead(struct search *self)
         standing->left = self->results.left;
         return audit_session_write(&self->session);
     }
-    
+
     if ((status = start_crew(self)) || (status = audit_lead(&self->leader, self->crew)))
         return status;
     audit_space_warn(self->space);
@@ -191,8 +193,7 @@ static int conclude(const struct search *self)
         audit_say("Session completed");
         return 0;
     }
-    bool has_failed =
-        audit_ledger_is_broken(ledger) || audit_ledger_count(ledger, AUDIT_LEFT_OUT);
+    bool has_failed = audit_ledger_is_broken(ledger) || audit_ledger_count(ledger, AUDIT_LEFT_OUT);
     audit_say("Session %s; go on with --restore%s%s",
               has_failed                    ? "failed"
               : self->leader.is_out_of_time ? "stopped (max run-time reached)"
@@ -274,7 +275,7 @@ int audit_command_search(const struct audit_options *options, const struct audit
 {
     struct search self = {.options = *options, .restored = restored};
     self.job = (struct audit_job){.codec = &self.codec,
-                                  
+
                                   .fixed = {(uint32_t)options->group, (uint64_t)options->items},
                                   .epoch_ns = epoch_ns,
                                   .stop = &self.stop};

@@ -20,8 +20,8 @@ enum { FIRST_ON_GPU = 1024, FIRST_ON_CPU = 16, FIRST_WITH_MEMORY = 32 };
 struct kind {
     const struct lull_kernel *kernel;
     uint64_t problem;
-    double grains, ns_per_grain, plain_ns; /* of plain batches */
-    uint64_t tuned_for;                    /* the items that the sizer was allowed; 0: untuned */
+    double items, ns_per_item, plain_ns; /* of plain batches */
+    uint64_t tuned_for;                  /* the items that the sizer was allowed; 0: untuned */
     bool holds_memory;
     struct lull_sizer *sizer;
 };
@@ -33,7 +33,7 @@ struct audit_batches {
     struct kind kinds[KINDS], *current;
     size_t kinds_met;
     double candidates; /* in a plain launch of the last kind: the first guess for the next */
-    uint64_t grain;
+    double candidates_per_item;
     struct lull_batch plain;
     struct lull_buffer *scratch;
     uint64_t scratch_bytes;
@@ -100,7 +100,7 @@ static struct kind *find_kind(struct audit_batches *self, const struct audit_sha
     struct kind *kind = &self->kinds[self->kinds_met++ % KINDS];
     drop_sizer(kind);
     *kind = (struct kind){sizing->kernel, problem, .holds_memory = sizing->item_bytes};
-    kind->grains = self->candidates / (double)shape->grain;
+    kind->items = self->candidates / self->candidates_per_item;
     return kind;
 }
 
@@ -125,9 +125,8 @@ static int tune(struct audit_batches *self, const struct audit_need *need)
         problem.max_items = most_items(need);
     if (!problem.max_launch_ns)
         problem.max_launch_ns = AUDIT_LAUNCH_NS;
-    if (!problem.first_items && !kind->holds_memory && kind->ns_per_grain)
-        problem.first_items = (uint64_t)MIN(kind->grains / 2 * (double)need->shape->items_per_grain,
-                                            (double)problem.max_items);
+    if (!problem.first_items && !kind->holds_memory && kind->ns_per_item)
+        problem.first_items = (uint64_t)MIN(kind->items / 2, (double)problem.max_items);
     if (!problem.budget_ns)
         problem.budget_ns = TUNING_BUDGET_NS;
     drop_sizer(kind);
@@ -148,13 +147,13 @@ static bool needs_tuning(const struct audit_batches *self, const struct audit_ne
                most_items(need) / 4 > kind->tuned_for;
     if (self->fixed.items || self->fixed.group || kind->tuned_for)
         return true;
+    double ns_ahead = need->hashes_ahead / self->candidates_per_item * kind->ns_per_item;
     /* A plain batch with memory does not grow, so time already spent on it counts too. */
     if (kind->holds_memory)
-        return (double)need->block_grains > kind->grains &&
-               kind->plain_ns + need->grains_ahead * kind->ns_per_grain > WORTH_TUNING_NS;
-    bool has_grown = kind->grains * kind->ns_per_grain > AUDIT_LAUNCH_NS / 2.0;
-    return has_grown && (double)need->block_grains > 2 * kind->grains &&
-           need->grains_ahead * kind->ns_per_grain > WORTH_TUNING_NS;
+        return (double)most_items(need) > kind->items &&
+               kind->plain_ns + ns_ahead > WORTH_TUNING_NS;
+    bool has_grown = kind->items * kind->ns_per_item > AUDIT_LAUNCH_NS / 2.0;
+    return has_grown && (double)most_items(need) > 2 * kind->items && ns_ahead > WORTH_TUNING_NS;
 }
 
 static uint32_t plain_group(const struct audit_batches *self, const struct audit_shape *shape)
@@ -198,9 +197,9 @@ static bool make_plain(struct audit_batches *self, const struct audit_need *need
     uint64_t per_unit = self->info.is_cpu ? (item_bytes ? 1 : FIRST_ON_CPU)
                                           : (item_bytes ? FIRST_WITH_MEMORY : FIRST_ON_GPU);
     uint64_t first = shape->sizing.first_items;
-    uint64_t least = MAX((first ? first : self->info.units * per_unit) / per_grain, 1);
-    kind->grains = MAX(item_bytes ? 0 : kind->grains, (double)least);
-    uint64_t items = (uint64_t)MIN(kind->grains * (double)per_grain, (double)most_items(need));
+    uint64_t least = MAX(first ? first : self->info.units * per_unit, 1);
+    kind->items = MAX(item_bytes ? 0 : kind->items, (double)least);
+    uint64_t items = MAX((uint64_t)MIN(kind->items, (double)most_items(need)), per_grain);
     if (item_bytes)
         items = find_scratch(self, items, item_bytes);
     items -= items % per_grain;
@@ -212,8 +211,8 @@ static bool make_plain(struct audit_batches *self, const struct audit_need *need
 int audit_batches_choose(struct audit_batches *self, const struct audit_need *need,
                          const struct lull_batch **batch)
 {
+    self->candidates_per_item = (double)need->shape->grain / (double)need->shape->items_per_grain;
     struct kind *kind = self->current = find_kind(self, need->shape);
-    self->grain = need->shape->grain;
     int status = 0;
     if (needs_tuning(self, need) || (!kind->sizer && !make_plain(self, need)))
         status = tune(self, need);
@@ -221,22 +220,19 @@ int audit_batches_choose(struct audit_batches *self, const struct audit_need *ne
     return status;
 }
 
-void audit_batches_learn(struct audit_batches *self, uint64_t grains, int64_t ns)
+void audit_batches_learn(struct audit_batches *self, uint64_t candidates, int64_t ns)
 {
     struct kind *kind = self->current;
-    if (kind->sizer)
-        return;
+    double items = (double)candidates / self->candidates_per_item;
     kind->plain_ns += (double)ns;
-    if (kind->holds_memory) {
-        kind->ns_per_grain = (double)ns / (double)grains;
+    /* A short launch that was far from full tells more of its overhead than of the speed. */
+    if (kind->sizer || (items < kind->items / 2 && ns < AUDIT_LAUNCH_NS / 2))
         return;
-    }
-    /* A launch that was far from full tells more of its overhead than of the speed. */
-    if ((double)grains < kind->grains / 2)
+    kind->ns_per_item = (double)ns / items;
+    if (kind->holds_memory)
         return;
-    kind->ns_per_grain = (double)ns / (double)grains;
-    kind->grains = audit_next_step((double)grains, ns, AUDIT_LAUNCH_NS);
-    self->candidates = kind->grains * (double)self->grain;
+    kind->items = audit_next_step(items, ns, AUDIT_LAUNCH_NS);
+    self->candidates = kind->items * self->candidates_per_item;
 }
 
 bool audit_batches_shrink(struct audit_batches *self)

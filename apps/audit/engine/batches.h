@@ -19,7 +19,7 @@ struct audit_sizes {
 struct audit_need {
     const struct audit_shape *shape; /* with sizing.run and sizing.context filled in */
     uint64_t block_grains;           /* the most that sizing.run can try */
-    double grains_ahead;             /* of work like this */
+    double hashes_ahead;             /* of work like this */
 };
 
 struct audit_batches;
@@ -32,8 +32,8 @@ void audit_batches_destroy(struct audit_batches *batches);
 int audit_batches_choose(struct audit_batches *batches, const struct audit_need *need,
                          const struct lull_batch **batch);
 
-/* Tells how long so many grains took on the last batch. */
-void audit_batches_learn(struct audit_batches *batches, uint64_t grains, int64_t ns);
+/* Tells how long so many candidates took on the last batch. */
+void audit_batches_learn(struct audit_batches *batches, uint64_t candidates, int64_t ns);
 
 /* After the last batch ran out of memory: returns whether there is a smaller one to choose. */
 bool audit_batches_shrink(struct audit_batches *batches);

@@ -15,7 +15,7 @@ struct audit_mark {
 enum audit_worker_state {
     AUDIT_STARTING,
     AUDIT_SEARCHING,
-    AUDIT_FINISHED, /* this and those after it are final */
+    AUDIT_FINISHED,  /* this and those after it are final */
     AUDIT_SATISFIED, /* no hash is left */
     AUDIT_STOPPED,
     AUDIT_LEFT_OUT, /* finished, but for salts that it had no memory for */

@@ -52,6 +52,17 @@ static uint64_t batch_size(const struct audit_runner *self, const struct lull_ba
     return MIN(grains, (UINT64_C(1) << 61) / self->shape.grain) * self->shape.grain;
 }
 
+/* A batch that was sized on one block may be less than a grain of another. */
+static int launch(struct audit_runner *self, const struct audit_search *search,
+                  const struct lull_batch *batch, struct audit_effort *effort)
+{
+    if (!batch || batch->buffer_count || batch->items >= self->shape.items_per_grain)
+        return self->searcher->search(self->state, search, batch, effort);
+    struct lull_batch one_grain = *batch;
+    one_grain.items = self->shape.items_per_grain;
+    return self->searcher->search(self->state, search, &one_grain, effort);
+}
+
 static void ignore_hit(void *context, uint64_t index)
 {
     (void)context;
@@ -63,14 +74,12 @@ static int rehearse(void *context, const struct lull_batch *batch, int64_t *long
     struct audit_runner *self = context;
     if (self->stop && *self->stop)
         return -ECANCELED;
-    struct lull_batch whole = *batch;
-    if (!batch->buffer_count)
-        whole.items = MAX(whole.items, self->shape.items_per_grain);
+
     struct audit_search search = {self->block, self->targets, .report = ignore_hit,
                                   .rehearsal = true, .stop = self->stop};
     search.count = MIN(batch_size(self, batch), audit_block_size(self->block));
     struct audit_effort effort = {0};
-    int status = self->searcher->search(self->state, &search, &whole, &effort);
+    int status = launch(self, &search, batch, &effort);
     *longest_ns = effort.longest_ns;
     return status;
 }
@@ -99,8 +108,7 @@ static int prepare_searcher(struct audit_runner *self)
 static int choose_batch(struct audit_runner *self, double ahead)
 {
     uint64_t grain = self->shape.grain;
-    struct audit_need need = {&self->shape, howmany(audit_block_size(self->block), grain),
-                              ahead / (double)grain};
+    struct audit_need need = {&self->shape, howmany(audit_block_size(self->block), grain), ahead};
     int64_t tuned_before = audit_batches_tuning_ns(self->batches);
     int status = audit_batches_choose(self->batches, &need, &self->batch);
     self->tally.setup_ns += audit_batches_tuning_ns(self->batches) - tuned_before;
@@ -134,7 +142,7 @@ static void learn(struct audit_runner *self, uint64_t count, int64_t ns)
     self->tally.launches++;
     self->tally.search_ns += ns;
     if (self->device)
-        audit_batches_learn(self->batches, howmany(count, self->pace.grain), ns);
+        audit_batches_learn(self->batches, count, ns);
     if (count < self->pace.step / 2)
         return;
     self->pace.step_ns = ns;
@@ -152,7 +160,7 @@ int audit_runner_step(struct audit_runner *self, struct audit_search *search, do
         part.count = MIN(search->count, self->pace.step - search->first % self->pace.grain);
         struct audit_effort effort = {0};
         int64_t start = lull_now();
-        status = self->searcher->search(self->state, &part, self->batch, &effort);
+        status = launch(self, &part, self->batch, &effort);
         if (status == -ENOMEM && self->device && audit_batches_shrink(self->batches))
             continue;
         if (status)

@@ -8,7 +8,8 @@
 #define TICK_NS INT64_C(100000000)
 #define PROGRESS_NS INT64_C(400000000)
 
-static int send_news(struct audit_team *team, const struct audit_crew_news *news, bool with_progress)
+static int send_news(struct audit_team *team, const struct audit_crew_news *news,
+                     bool with_progress)
 {
     struct audit_letter letter = {0};
     int status = 0;

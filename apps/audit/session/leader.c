@@ -36,7 +36,8 @@ static int read_letters(struct audit_leader *self, bool *has_more)
 {
     struct audit_letter letter;
     int status = 0, count = 0;
-    for (; count < LETTERS_AT_ONCE && !status && audit_team_receive(self->job->team, &letter); count++)
+    for (; count < LETTERS_AT_ONCE && !status && audit_team_receive(self->job->team, &letter);
+         count++)
         if (letter.member >= self->ledger.member_count)
             status = audit_fail(EPROTO, "a letter came from no process of this job");
         else if (letter.worker_count)
@@ -134,7 +135,8 @@ int audit_lead(struct audit_leader *self, struct audit_crew *crew)
                             now + MAX(self->status_every_ns, CHECKPOINT_NS), isatty(STDERR_FILENO)};
     struct audit_crew_news news = {0};
     int status = 0;
-    for (bool others_ended = false, has_mail = false; !status && !(news.has_ended && others_ended);) {
+    for (bool others_ended = false, has_mail = false;
+         !status && !(news.has_ended && others_ended);) {
         audit_crew_listen(crew, has_mail ? 0 : news.has_ended ? LAST_TICK_NS : TICK_NS, &news);
         if ((status = take_news(self, &news)) || (status = read_letters(self, &has_mail)) ||
             (status = call_roll(self, &others_ended)))

@@ -65,7 +65,8 @@ void audit_team_seat(const struct audit_team *self, int *seat, int *seats)
     *seats = self->size;
     for (size_t i = 0; !self->children && self->size > 1 && i < AUDIT_COUNT(variables); i++) {
         const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
-        long local = rank ? strtol(rank, NULL, 10) : -1, count = ranks ? strtol(ranks, NULL, 10) : 0;
+        long local = rank ? strtol(rank, NULL, 10) : -1,
+             count = ranks ? strtol(ranks, NULL, 10) : 0;
         if (local >= 0 && local < count && count <= self->size) {
             *seat = (int)local;
             *seats = (int)count;
@@ -82,8 +83,10 @@ int audit_team_agree(struct audit_team *self, uint64_t checksum, struct audit_ma
                         sizeof terms))
         return audit_fail(EIO, "the ranks could not start together: %s", lull_error());
     if (terms.checksum != checksum)
-        return audit_fail(ESTALE, "rank %d has other hashes, words, options or another lull-audit "
-                                  "than rank 0", self->member);
+        return audit_fail(ESTALE,
+                          "rank %d has other hashes, words, options or another lull-audit "
+                          "than rank 0",
+                          self->member);
     *start = terms.start;
     self->start = start->position;
     return 0;

@@ -1,0 +1,171 @@
+"""Stopping, killing and restoring searches, in one process and in many."""
+
+import json
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from auditor import AUDIT, STOPPED, Auditor, need, wait_until
+from oracles import nt, pbkdf2
+from remote.remote_jobs import HYDRA, ORTE, job_on_two_hosts
+
+CPU = "--devices=cpu"
+WORDS = [f"{number:04}" for number in range(10_000)]
+SEARCH = ["h", "--mask=?d?d?d?d", "--session=s", CPU]
+
+
+@pytest.fixture
+def audit(tmp_path):
+    return Auditor(tmp_path)
+
+
+@pytest.fixture
+def every_candidate(audit):
+    """Each candidate is a password, so a skipped one shows. A costly salt paces the search."""
+    audit.write("h", *(pbkdf2(word, rounds=1) for word in WORDS), pbkdf2("-", "slow", 1500))
+
+
+def children_of(pid):
+    return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+
+
+def stall_after_a_checkpoint(audit, process):
+    """Lets the search run in short bursts, so that no machine finishes before a checkpoint."""
+    wait_until((audit.folder / "s.rec").exists)
+    start = audit.standing()["position"]
+    while audit.standing()["position"] == start:
+        assert process.poll() is None
+        os.killpg(process.pid, signal.SIGSTOP)
+        time.sleep(0.3)
+        os.killpg(process.pid, signal.SIGCONT)
+        time.sleep(0.05)
+
+
+def test_sigkill_skips_nothing_whatever_the_number_of_workers(audit, every_candidate):
+    for flags in ([*SEARCH, "--threads=1"], ["--restore=s", "--fork=3"]):
+        process = audit.start(*flags)
+        stall_after_a_checkpoint(audit, process)
+        assert audit.json("--status=s")["running"]
+        assert "another run" in audit("--restore=s", status=1).stderr
+        process.kill()
+        process.communicate()
+    position = audit.standing()["position"]
+    assert "(stopped)" in audit("--status=s").stdout
+    summary = audit.json("--restore=s", "--fork=1", "--threads=2")
+    assert audit.found() == WORDS and summary["complete"]
+    assert sum(worker["hashes"] for worker in summary["workers"]) <= 2 * (10_000 - position)
+    assert audit.json("--restore=s")["workers"] == []
+
+
+def test_a_killed_child_stops_the_job_and_loses_nothing(audit, every_candidate):
+    process = audit.start(*SEARCH, "--fork=3", "--json")
+    stall_after_a_checkpoint(audit, process)
+    os.kill(children_of(process.pid)[0], signal.SIGKILL)
+    assert "lost process" in process.communicate(timeout=30)[1] and process.returncode == 1
+    audit("--restore=s", "--fork=2")
+    assert audit.found() == WORDS
+
+
+def test_a_stop_among_the_salts_goes_on_from_that_salt(audit):
+    audit.write("h", *(pbkdf2("-", str(salt)) for salt in range(51)))
+    audit("h", "--mask=z", "--session=s", CPU)
+    session = json.loads((audit.folder / "s.rec").read_text())
+    session["standing"] |= {"complete": False, "position": 0, "partial_end": 1, "partial_salts": 40}
+    (audit.folder / "s.rec").write_text(json.dumps(session))
+    assert sum(worker["hashes"] for worker in audit.json("--restore=s")["workers"]) == 11
+
+
+def test_a_session_of_the_first_release_opens_past_32_bits(audit):
+    audit.write("h", nt("999999999994"), nt("000000000005"), nt("321000000005"))
+    standing = {"complete": False, "position": 5 * 10**11, "partial_end": 0, "partial_salts": 0}
+    standing |= {"found": 0, "left": 3, "done": 5e11, "size": 1e12, "elapsed_s": 9.5}
+    session = {
+        "format": 1,
+        "directory": str(audit.folder),
+        "arguments": ["--mask=?d", "--min-length=12", f"--pot={audit.pot}", "--", "h"],
+        "hashes": "002b9df1a05d1666",
+        "space": "0000000000000000",
+        "standing": standing | {"candidates_per_s": 1e6, "hashes_per_s": 1e6},
+    }
+    audit.pot.parent.mkdir(parents=True)
+    audit.write("s.rec", json.dumps(session))
+    process = audit.start("--restore=s", CPU, "--json")
+    wait_until(lambda: audit.pot.exists() and len(audit.found()) == 2)
+    process.terminate()
+    assert json.loads(process.communicate()[0])["position"] >= 5 * 10**11
+    assert audit.found() == ["000000000005", "321000000005"] and process.returncode == STOPPED
+
+
+def test_time_limit_and_changed_inputs(audit):
+    audit.write("h", nt("-"))
+    audit.write("w", "a", "b")
+    flags = ["h", "--wordlist=w", "--mask=?w" + "?a" * 12, "--session=s", "--max-run-time=0.2", CPU]
+    errors = audit(*flags, status=STOPPED).stderr
+    assert "ETA" in errors and "--restore=s" in errors
+    assert "cannot change --mask" in audit("--restore=s", "--mask=a", status=2).stderr
+    audit.write("w", "a", "c")
+    assert "words or statistics have changed" in audit("--restore=s", status=1).stderr
+    audit.write("h", nt("+"))
+    assert "hashes have changed" in audit("--restore=s", status=1).stderr
+
+
+@pytest.mark.parametrize("text, cause", [("REC4", "damaged"), ('{"format": 9}', "newer")])
+def test_unusable_session_files(audit, text, cause):
+    assert cause in audit("--restore=" + audit.write("s.rec", text), status=1).stderr
+
+
+def test_a_silent_pipe_does_not_hold_up_a_stop(audit):
+    process = audit.start(audit.write("h", nt("a")), "--stdin", "--max-run-time=0.2", CPU)
+    assert process.wait(20) == STOPPED
+    process.communicate()
+
+
+def test_two_runs_share_a_pot_and_see_each_other(audit):
+    audit.write("h", *map(nt, WORDS))
+    waiting = audit.start("h", "--mask=" + "?l" * 20, "--threads=1", CPU)
+    wait_until((audit.pot.parent / "audit.rec").exists)
+    halves = [audit.start("h", "--mask=?d?d?d?d", f"--node={i}/2", "--json", CPU) for i in (1, 2)]
+    for process in (*halves, waiting):
+        process.communicate(timeout=30)
+        assert process.returncode == 0
+    assert audit.found() == WORDS
+
+
+@pytest.mark.parametrize("flags", [["--fork=3", CPU], ["--devices=cpu,opencl:0", "--threads=2"]])
+def test_workers_share_a_word_list_exactly(audit, flags):
+    if "--threads=2" in flags:
+        need("opencl:0")
+    words = [f"w{number}" for number in range(60_000)]
+    audit.write("h", *(pbkdf2(word) for word in words[::7]), pbkdf2("-"))
+    summary = audit.json("h", "--wordlist=" + audit.write("w", *words), *flags)
+    assert len(summary["workers"]) == 3 and audit.found() == sorted(words[::7])
+    assert sum(worker["hashes"] for worker in summary["workers"]) == len(words)
+
+
+def test_processes_refuse_a_pipe(audit):
+    assert "pipe" in audit(audit.write("h", nt("a")), "--stdin", "--fork=2", status=2).stderr
+
+
+def test_a_hash_found_by_one_rank_is_dropped_by_all(audit, debian_mpi):
+    audit.write("h", nt("b" + "a" * 19))
+    launch = {"before": debian_mpi.launch(3), "env": debian_mpi.env}
+    result = audit("h", "--mask=" + "?l" * 20, CPU, **launch)
+    assert result.stderr.count("DONE") == result.stdout.count("baaa") == len(audit.found()) == 1
+
+
+def test_ranks_restore_what_one_process_began(audit, every_candidate, debian_mpi):
+    audit(*SEARCH, "--threads=1", "--max-run-time=0.15", status=STOPPED)
+    summary = audit.json("--restore=s", before=debian_mpi.launch(2), env=debian_mpi.env)
+    assert {worker["process"] for worker in summary["workers"]} == {0, 1}
+    assert audit.found() == WORDS
+
+
+@pytest.mark.parametrize("launcher", [HYDRA, ORTE])
+def test_ranks_on_two_hosts(audit, every_candidate, launcher):
+    flags = [*SEARCH, "--threads=1", f"--pot={audit.pot}", "--json"]
+    audit.pot.parent.mkdir(parents=True)
+    result = job_on_two_hosts(launcher, audit.folder, AUDIT, *flags, cwd=audit.folder)
+    assert all(worker["hashes"] for worker in json.loads(result.stdout)["workers"])
+    assert audit.found() == WORDS
