@@ -46,17 +46,19 @@ class Process:
     waiting_s: float
     calls: dict[str, Call]
     kernels: dict[str, Call]
+    regions: dict[str, Call]
     fields: dict[str, Any] = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Run:
-    """A whole job. Its calls and kernels are sums over its processes."""
+    """A whole job. Its calls, kernels and regions are sums over its processes."""
 
     wall_s: float
     findings: list[Finding]
     calls: dict[str, Call]
     kernels: dict[str, Call]
+    regions: dict[str, Call]
     processes: list[Process]
 
 
@@ -83,6 +85,7 @@ def _process(row: dict[str, Any]) -> Process:
         **{name: row[name] for name in plain},
         calls=_totals(row["calls"]),
         kernels=_totals(row["kernels"]),
+        regions=_totals(row["regions"]),
         fields=row,
     )
 
@@ -99,5 +102,6 @@ def read(folder: str | os.PathLike[str]) -> Run:
         findings=[Finding(f["id"], f["message"], f["advice"]) for f in report["findings"]],
         calls=_totals(report["calls"]),
         kernels=_totals(report["kernels"]),
+        regions=_totals(report["regions"]),
         processes=[_process(row) for row in report["processes"]],
     )

@@ -56,10 +56,16 @@ struct profile_chunk {
 };
 /* Facts are "NAME\0VALUE\0" pairs. The other kinds hold arrays of the structs below. */
 
-enum profile_class { PROFILE_OTHER, PROFILE_BLOCKING, PROFILE_POLL, PROFILE_KERNEL };
+enum profile_class {
+    PROFILE_OTHER,
+    PROFILE_BLOCKING,
+    PROFILE_POLL,
+    PROFILE_KERNEL,
+    PROFILE_REGION
+};
 
 struct profile_call {
-    char name[208]; /* of a function, or of a kernel */
+    char name[208]; /* of a function, a kernel or a region */
     uint32_t id;    /* what events call it */
     uint32_t class;
     int64_t count, bytes;

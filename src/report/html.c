@@ -130,6 +130,7 @@ int ll_render_html(FILE *out, const struct ll_run_data *run)
                   "colours", COLOURS, "findings", ll_json_findings(run), "calls",
                   ll_json_calls(&run->calls), "kernels", ll_json_calls(&run->kernels), "processes",
                   processes, "traffic", traffic_of(run));
+    json_object_set_new(data, "regions", ll_json_calls(&run->regions));
     const char *place = strstr(ll_page, PLACEHOLDER);
     fwrite(ll_page, 1, (size_t)(place - ll_page), out);
     json_dump_callback(data, write_escaped, out,

@@ -74,7 +74,7 @@ static json_t *threads_of(const struct ll_process_data *process)
     LL_EACH (thread, process->threads) {
         json_t *calls = json_array();
         LL_EACH (call, thread->calls)
-            if (call->class != PROFILE_KERNEL)
+            if (ll_is_call(call))
                 json_array_append_new(calls, json_pack("{ss sI sf sI}", "name", call->name, "count",
                                                        WHOLE(call->count), "total_s",
                                                        ll_seconds(call->total), "bytes",
@@ -123,6 +123,7 @@ static json_t *process_of(const struct ll_process_data *process)
         header->cores, "quota_cores", (double)header->quota_ppm / 1e6, "throttled_s",
         ll_seconds(header->throttled), "calls", ll_json_calls(&process->calls), "kernels",
         ll_json_calls(&process->kernels), "peers", peers, "threads", threads_of(process));
+    json_object_set_new(object, "regions", ll_json_calls(&process->regions));
     add_facts(object, process);
     return object;
 }
@@ -133,6 +134,7 @@ void ll_render_json(FILE *out, const struct ll_run_data *run)
     put(out, ",\n\"findings\":", ll_json_findings(run));
     put(out, ",\n\"calls\":", ll_json_calls(&run->calls));
     put(out, ",\n\"kernels\":", ll_json_calls(&run->kernels));
+    put(out, ",\n\"regions\":", ll_json_calls(&run->regions));
     LL_EACH (process, run->processes)
         put(out, process == run->processes.items ? ",\n\"processes\":[\n" : ",\n",
             process_of(process));

@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,11 +29,28 @@ void *ll_list_add(void **items, size_t *count, size_t size)
 }
 
 /* Names end up on terminals and in JSON, so they become printable ASCII. */
+/* The bytes of the UTF-8 character here; 0 if it is malformed or a control character. */
+static size_t printable_length(const unsigned char *at)
+{
+    if (*at < 0x80)
+        return *at >= ' ' && *at <= '~';
+    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    if (strnlen((const char *)at, length) < length || (at[0] == 0xc2 && at[1] < 0xa0))
+        return 0;
+    json_t *valid = json_stringn((const char *)at, length);
+    length = valid ? length : 0;
+    json_decref(valid);
+    return length;
+}
+
 static void make_printable(char *text)
 {
-    for (; *text; text++)
-        if (*text < ' ' || *text > '~')
-            *text = '?';
+    while (*text) {
+        size_t length = printable_length((const unsigned char *)text);
+        if (!length)
+            *text++ = '?';
+        text += length;
+    }
 }
 
 /* With the C++ library's own demangler, where the host has one. */
@@ -194,8 +212,10 @@ static void total_process(struct ll_process_data *process)
         add_up(&process->migrations, thread->migrations);
         add_up(&process->runnable, thread->runnable);
         LL_EACH (call, thread->calls) {
-            if (call->class == PROFILE_KERNEL) {
-                *LL_ADD(process->kernels) = *call;
+            if (!ll_is_call(call)) {
+                ll_calls *list =
+                    call->class == PROFILE_KERNEL ? &process->kernels : &process->regions;
+                *LL_ADD(*list) = *call;
                 continue;
             }
             *LL_ADD(process->calls) = *call;
@@ -205,6 +225,7 @@ static void total_process(struct ll_process_data *process)
     }
     merge_calls(&process->calls);
     merge_calls(&process->kernels);
+    merge_calls(&process->regions);
     merge_peers(process);
 }
 
@@ -226,9 +247,12 @@ static void total_run(struct ll_run_data *run)
             *LL_ADD(run->calls) = *call;
         LL_EACH (kernel, process->kernels)
             *LL_ADD(run->kernels) = *kernel;
+        LL_EACH (region, process->regions)
+            *LL_ADD(run->regions) = *region;
     }
     merge_calls(&run->calls);
     merge_calls(&run->kernels);
+    merge_calls(&run->regions);
 }
 
 int ll_run_read(struct ll_run_data *run, const char *folder)
@@ -271,11 +295,13 @@ void ll_run_free(struct ll_run_data *run)
         free(process->peers.items);
         free(process->calls.items);
         free(process->kernels.items);
+        free(process->regions.items);
         free(process->path);
     }
     free(run->processes.items);
     free(run->calls.items);
     free(run->kernels.items);
+    free(run->regions.items);
 }
 
 const char *ll_fact(const struct ll_process_data *process, const char *name)

@@ -24,6 +24,12 @@ void *ll_list_add(void **items, size_t *count, size_t size);
 
 typedef LL_LIST(struct profile_call) ll_calls;
 
+/* Kernels and regions are kept among the calls, but overlap them in time. */
+static inline bool ll_is_call(const struct profile_call *entry)
+{
+    return entry->class != PROFILE_KERNEL && entry->class != PROFILE_REGION;
+}
+
 struct ll_thread_data {
     int id;
     int64_t migrations, runnable;
@@ -40,7 +46,7 @@ struct ll_process_data {
     LL_LIST(struct ll_fact) facts;
     LL_LIST(struct ll_thread_data) threads;
     LL_LIST(struct profile_peer) peers; /* one for each rank, in order */
-    ll_calls calls, kernels;            /* of all threads, longest total first */
+    ll_calls calls, kernels, regions;   /* of all threads, longest total first */
     int64_t in_calls, waiting;          /* `waiting` is in blocking calls and polls */
     int64_t migrations, runnable, events;
 };
@@ -48,7 +54,7 @@ struct ll_process_data {
 struct ll_run_data {
     const char *folder;
     LL_LIST(struct ll_process_data) processes; /* by rank */
-    ll_calls calls, kernels;                   /* of all processes, longest total first */
+    ll_calls calls, kernels, regions;          /* of all processes, longest total first */
     int64_t start_realtime, wall;              /* from the first start to the last end */
     int64_t process_time, waiting, events;     /* sums */
     int partial;                               /* processes that did not reach exit() */

@@ -82,6 +82,7 @@ void ll_render_text(FILE *out, const struct ll_run_data *run)
         print_line(out, "MPI: ", ll_fact(first, "mpi"));
     print_calls(out, "call", &run->calls, run->process_time);
     print_calls(out, "kernel (times are sampled)", &run->kernels, run->process_time);
+    print_calls(out, "region", &run->regions, run->process_time);
     print_processes(out, run);
 }
 

@@ -162,25 +162,26 @@ new_entry(struct recorder *recorder, const char *name, unsigned id, enum profile
     return entry;
 }
 
-static size_t kernel_slot(const struct recorder *recorder, word handle)
+/* The slot after the last is for all that find no room. */
+static size_t find_slot(const struct recorder_slot *slots, size_t count, word handle)
 {
     enum { PROBES = 32 };
     for (size_t i = 0, first = ll_hash(0, handle); i < PROBES; i++) {
-        size_t slot = (first + i) % RECORD_KERNELS;
-        if (!recorder->kernels[slot].entry || recorder->kernels[slot].handle == handle)
+        size_t slot = (first + i) % count;
+        if (!slots[slot].entry || slots[slot].handle == handle)
             return slot;
     }
-    return RECORD_KERNELS;
+    return count;
 }
 
 struct profile_call *recorder_find_kernel(struct recorder *recorder, word handle)
 {
-    return recorder->kernels[kernel_slot(recorder, handle)].entry;
+    return recorder->kernels[find_slot(recorder->kernels, RECORD_KERNELS, handle)].entry;
 }
 
 struct profile_call *recorder_add_kernel(struct recorder *recorder, word handle, const char *name)
 {
-    size_t slot = kernel_slot(recorder, handle);
+    size_t slot = find_slot(recorder->kernels, RECORD_KERNELS, handle);
     recorder->kernels[slot].handle = handle;
     name = slot == RECORD_KERNELS ? "(other kernels)" : name && *name ? name : "(unnamed kernel)";
     return recorder->kernels[slot].entry = new_entry(recorder, name, RECORD_CALLS, PROFILE_KERNEL);
@@ -252,6 +253,22 @@ static void update(struct recorder *recorder)
         next_process_update = now + ll_min(now, UPDATE_PERIOD);
         ll_usage_update(header);
     }
+}
+
+void recorder_add_region(struct recorder *recorder, const char *name, int64_t length)
+{
+    word handle = ll_hash_text(0, name);
+    size_t index = find_slot(recorder->regions, RECORD_REGIONS, handle);
+    struct recorder_slot *slot = &recorder->regions[index];
+    if (!slot->entry) {
+        name = index == RECORD_REGIONS ? "(other regions)" : *name ? name : "(unnamed region)";
+        *slot =
+            (struct recorder_slot){handle, new_entry(recorder, name, RECORD_CALLS, PROFILE_REGION)};
+    }
+    slot->entry->count++;
+    recorder_add_time(slot->entry, length, 1);
+    if (recorder_now(recorder) >= recorder->next_update)
+        update(recorder);
 }
 
 __attribute__((noinline)) static void do_rarer_things(struct recorder *recorder,

@@ -14,6 +14,12 @@ enum {
     RECORD_SHMEM = 768,
     RECORD_CALLS = 2048,
     RECORD_KERNELS = 512, /* further kernels share one entry */
+    RECORD_REGIONS = 256, /* likewise */
+};
+
+struct recorder_slot {
+    word handle;
+    struct profile_call *entry;
 };
 
 struct recorder {
@@ -27,10 +33,7 @@ struct recorder {
     unsigned untimed; /* polls to leave untimed before the next sample */
 
     struct profile_call *calls[RECORD_CALLS];
-    struct {
-        word handle;
-        struct profile_call *entry;
-    } kernels[RECORD_KERNELS + 1];
+    struct recorder_slot kernels[RECORD_KERNELS + 1], regions[RECORD_REGIONS + 1];
     struct profile_peer **peers;
     int peer_count;
     struct ll_profile_array call_array, peer_array, event_array;
@@ -91,6 +94,8 @@ void recorder_leave(struct recorder *recorder, const struct record *record);
 struct profile_call *recorder_find_kernel(struct recorder *recorder, word handle);
 struct profile_call *recorder_add_kernel(struct recorder *recorder, word handle, const char *name);
 void recorder_add_time(struct profile_call *entry, int64_t length, int64_t calls);
+
+void recorder_add_region(struct recorder *recorder, const char *name, int64_t length);
 
 void recorder_set_rank(int rank, int world);
 
