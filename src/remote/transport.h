@@ -75,8 +75,9 @@ struct ll_transport {
     void *region;
     int64_t timeout;
     enum ll_rest rest;
-    bool unattended;                  /* peers reach the region with no help from this rank */
-    bool thread_safe;                 /* as it is, without a lock */
+    int polls_to_look; /* how many polls it may take to finish what is ready; 0 means 1 */
+    bool unattended;   /* peers reach the region with no help from this rank */
+    bool thread_safe;  /* as it is, without a lock */
     size_t vector_runs, vector_bytes; /* the most in one update_vector */
     struct lull_remote_info info;
 };

@@ -64,6 +64,7 @@ static int wait_long(struct ll_transport *transport, int (*poll)(void *), void *
         .waiter = {.api = LL_API_LIBRARY,
                    .wait = {.on_peer = true},
                    .deadline = ll_now() + timeout,
+                   .polls_to_look = transport->polls_to_look,
                    .may_sleep = refuse_sleep},
     };
     int found;

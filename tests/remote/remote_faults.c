@@ -135,6 +135,14 @@ void flat_memory(void)
     CHECK(rank < ranks - 1 || *(uint64_t *)lull_remote_region(remote) == count + count / 10);
 }
 
+/* Rank 0 comes to the barrier long after the timeout, but answers all the while. */
+void late(void)
+{
+    for (int64_t start = lull_now(); rank == 0 && lull_now() - start < INT64_C(2500) * MS;
+         usleep(1000))
+        OK(lull_remote_progress(remote));
+}
+
 /* The others wait for rank 0, and say how much processor time that took. */
 void idle(void)
 {

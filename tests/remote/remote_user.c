@@ -230,6 +230,7 @@ static const struct {
              {"dead-worker", dead_worker},
              {"busy-home", busy_home},
              {"flat-memory", flat_memory},
+             {"late", late},
              {"idle", idle}};
 
 static void run_case(const char *name)

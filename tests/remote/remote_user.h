@@ -30,6 +30,7 @@ void dead_target(void);
 void dead_worker(void);
 void busy_home(void);
 void flat_memory(void);
+void late(void);
 void idle(void);
 
 #endif

@@ -154,3 +154,7 @@ def test_a_program_with_its_own_mpi_links_lull_statically(debian_mpi, tmp_path):
 def test_a_waiting_rank_gives_its_core_back(api):
     (given,) = re.findall(r"gave back (\d+) ms", job(HYDRA, 2, USER, api, "idle").stdout)
     assert int(given) > 100
+
+
+def test_a_late_rank_that_answers_is_not_taken_for_dead():
+    assert "passed" in job(HYDRA, 2, USER, "fabric", "timeout=1500", "late").stdout

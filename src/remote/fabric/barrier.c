@@ -2,8 +2,6 @@
 #include "remote/fabric/fabric.h"
 
 #include "core/clock.h"
-#include "core/error.h"
-#include "core/text.h"
 #include "remote/wait.h"
 
 #define ASK_FOR_LIFE_EVERY (250 * LL_MS)
@@ -35,21 +33,17 @@ static int add(struct ll_fabric *fabric, int rank, uint64_t offset, uint64_t val
     return ll_fabric_fetch(&fabric->transport, request, offset, value, &fabric->scratch);
 }
 
-/* A rank that is served may be late for as long as it answers. */
+/* A rank may be late for as long as it answers. It cannot leave with a question unanswered, since
+ * the question travels ahead of the answer to its own signal. */
 static int await_signal(struct round *round, int from)
 {
     struct ll_fabric *fabric = round->fabric;
-    int64_t patience = fabric->served ? ASK_FOR_LIFE_EVERY : fabric->transport.timeout;
     for (;;) {
-        int status = ll_remote_wait(&fabric->transport, poll_round, round, patience);
+        int status = ll_remote_wait(&fabric->transport, poll_round, round, ASK_FOR_LIFE_EVERY);
         if (status != LL_WAIT_EXPIRED)
             return status;
-        if (!fabric->served)
-            return ll_fabric_fail(fabric,
-                                  ll_fail(ETIMEDOUT, "rank %d did not reach the barrier within %s",
-                                          from, ll_time_label(patience).text));
         if ((status = add(fabric, from, fabric->control, 0)))
-            return has_arrived(round) ? 0 : status;
+            return status;
     }
 }
 

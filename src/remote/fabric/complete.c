@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #define GATHERING_TIME (3 * LL_US)
-enum { POLLS_FOR_A_FULL_ONE = 16, REQUESTS_IN_A_STREAM = 3 };
+enum { POLLS_FOR_A_FULL_ONE = 16, POLLS_FOR_AN_OPERATION = 8, REQUESTS_IN_A_STREAM = 3 };
 
 int ll_fabric_fail(struct ll_fabric *fabric, int status)
 {
@@ -89,7 +89,10 @@ int ll_fabric_descriptor(struct ll_transport *transport)
 int ll_fabric_await(struct ll_fabric *fabric, int (*poll)(void *), void *context)
 {
     int64_t timeout = fabric->transport.timeout;
+    /* The sockets provider moves one step for each poll, with nothing to show for it. */
+    fabric->transport.polls_to_look = (int)fabric->in_flight * POLLS_FOR_AN_OPERATION;
     int status = ll_remote_wait(&fabric->transport, poll, context, timeout);
+    fabric->transport.polls_to_look = 0;
     if (status != LL_WAIT_EXPIRED)
         return status;
     return ll_fabric_fail(fabric,

@@ -42,7 +42,6 @@ struct ll_fabric {
 
     bool ordered; /* a fetch from a peer comes after earlier atomics to it */
     bool inject, selective;
-    bool served; /* every rank answers at any time, so silence means death */
 
     struct ll_fabric_peer *peers;
     int *to_flush, to_flush_count;

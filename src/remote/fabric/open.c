@@ -127,7 +127,6 @@ int ll_fabric_open(const struct lull_remote_options *options, const struct ll_me
     if (status)
         return status;
     kept->inject = ways[best].inject;
-    kept->served = options->flags & LULL_REMOTE_SERVE;
     describe(kept, options->fabric.block);
     *transport = &kept->transport;
     return 0;
