@@ -166,6 +166,19 @@ static int lead(struct search *self)
     return 0;
 }
 
+/* getrusage() would count what the parent had before the exec. */
+static json_int_t peak_bytes(void)
+{
+    json_int_t kib = 0;
+    FILE *file = fopen("/proc/self/status", "re");
+    for (char line[128]; file && fgets(line, sizeof line, file);)
+        if (!strncmp(line, "VmHWM:", 6))
+            kib = strtoll(line + 6, NULL, 10);
+    if (file)
+        fclose(file);
+    return kib * 1024;
+}
+
 static int print_json(const struct search *self)
 {
     struct timespec cpu;
@@ -175,6 +188,7 @@ static int print_json(const struct search *self)
         (json_int_t)self->job.table->hash_count, "salts", (json_int_t)self->job.table->salt_count,
         "wall_s", (double)(lull_now() - self->job.epoch_ns) / 1e9, "cpu_s",
         (double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9);
+    json_object_set_new(document, "peak_bytes", json_integer(peak_bytes()));
     json_object_update_new(document, audit_standing_to_json(&self->session.standing));
     json_object_set_new(document, "workers", audit_ledger_to_json(&self->leader.ledger));
     return audit_json_print(stdout, document);

@@ -1,0 +1,114 @@
+"""Measures real runs of lull-audit. Needs only the standard library."""
+
+import argparse
+import json
+import os
+import random
+import string
+import subprocess
+import tempfile
+
+from pathlib import Path
+from typing import Any
+
+SALT_DIGITS = "./" + string.digits + string.ascii_letters
+MASK = "--mask=" + "?a" * 7
+LONG_MASK = "--mask=" + "?a" * 8
+INCREMENTAL = ("--incremental", "--mask=?w?a?a")
+# Made-up digests, which no candidate matches.
+HASHES = {
+    "NT": "$NT$" + "5a" * 16,
+    "LM": "$LM$" + "5a" * 8,
+    "descrypt": "Lu0123456789A",
+    "Argon2": "$argon2id$v=19$m=16384,t=3,p=1$YmVuY2htYXJr$" + "A" * 22,
+    "PBKDF2": "$pbkdf2-hmac-sha512$1000.62656e63." + "5a" * 64,
+}
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder = options, folder
+
+    def command(self, lines: list[str], *flags: str) -> list[str]:
+        (self.folder / "hashes").write_text("\n".join(lines))
+        files = [f"--session={self.folder}/session", "--pot=/dev/null", f"{self.folder}/hashes"]
+        choices = [f"--devices={self.options.device}", f"--max-run-time={self.options.seconds}"]
+        return [self.options.program, "--json", "--threads=1", *files, *choices, *flags]
+
+    def run(self, lines: list[str], *flags: str, wait: str = "auto") -> Any:
+        env = {**os.environ, "LULL_WAIT": wait}
+        command = self.command(lines, *flags)
+        result = subprocess.run(command, capture_output=True, text=True, env=env, check=False)
+        if result.returncode not in (0, 3):
+            raise SystemExit(result.stderr)
+        return json.loads(result.stdout)
+
+    def rate(self, label: str, lines: list[str], *flags: str, wait: str = "auto") -> float:
+        run = self.run(lines, *flags, wait=wait)
+        worker = run["workers"][0]
+        print(
+            f"{label:28} {run['hashes_per_s']:10.4g}/s  first launch at {worker['began_s']:.2f} s,"
+            f" setup {worker['setup_s']:.2f} s, launches of"
+            f" {1e3 * worker['search_s'] / max(worker['launches'], 1):.1f} ms,"
+            f" {run['cpu_s']:.2f} CPU s in {run['wall_s']:.2f} s",
+            flush=True,
+        )
+        return float(run["hashes_per_s"])
+
+    def formats(self) -> None:
+        for name, text in HASHES.items():
+            real = self.rate(name, [text], MASK)
+            test = self.run([text], MASK, "--test=2")["results"][0]["candidates_per_s"]
+            print(f"  --test is {test / real:.1%} of that")
+
+    def modes(self) -> None:
+        mask = self.rate("NT, mask", [HASHES["NT"]], LONG_MASK)
+        share = self.rate("NT, incremental ?w?a?a", [HASHES["NT"]], *INCREMENTAL) / mask
+        print(f"  {share:.1%} of the mask rate")
+        share = self.rate("NT, a million targets", million(), LONG_MASK) / mask
+        print(f"  {share:.1%} of the one-target rate")
+
+    def salts(self) -> None:
+        one = self.rate("descrypt, 1 salt", [HASHES["descrypt"]], MASK)
+        lines = [f"{a}{b}0123456789A" for a in SALT_DIGITS for b in SALT_DIGITS]
+        print(f"  {self.rate('descrypt, 4,096 salts', lines, MASK) / one:.1%} of that")
+
+    def waits(self) -> None:
+        for name in ("NT", "PBKDF2"):
+            for wait in ("spin", "auto", "yield", "sleep", "block"):
+                self.rate(f"{name}, wait={wait}", [HASHES[name]], *INCREMENTAL, wait=wait)
+
+    def workers(self) -> None:
+        lines = [HASHES["PBKDF2"]]
+        one = self.rate("PBKDF2, one process", lines, MASK)
+        print(f"  {self.rate('PBKDF2, --fork=2', lines, MASK, '--fork=2') / one:.2f} times that")
+        nodes = max(int(95**5 / (one * self.options.seconds)), 1)
+        run = self.run(lines, "--mask=?a?a?a?a?a", f"--node=1/{nodes}", "--fork=2", "--max-run-time=0")
+        ends = [worker["ended_s"] for worker in run["workers"]]
+        print(f"two workers end {(max(ends) - min(ends)) / max(ends):.2%} of the run apart")
+
+    def load(self) -> None:
+        run = self.run(million(), "--mask=a", "--devices=cpu")
+        print(f"a million NT hashes: {run['wall_s']:.2f} s, {run['peak_bytes'] / 2**20:.0f} MiB")
+
+
+def million() -> list[str]:
+    chance = random.Random(1)
+    return [f"user{i}:$NT${chance.getrandbits(128):032x}" for i in range(1_000_000)]
+
+
+def main() -> None:
+    parts = ["formats", "modes", "salts", "waits", "workers", "load"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default="build/bin/lull-audit")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--seconds", type=float, default=6, help="for each run")
+    parser.add_argument("--part", action="append", choices=parts, help="by default, all")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for part in options.part or parts:
+            getattr(Bench(options, Path(folder)), part)()
+
+
+if __name__ == "__main__":
+    main()
