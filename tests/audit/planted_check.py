@@ -14,7 +14,9 @@ from pathlib import Path
 from oracles import FORMATS, argon2, descrypt, nt, pbkdf2
 
 CHARACTERS = string.ascii_uppercase + string.digits
-SLOW = ("Argon2", "PBKDF2-HMAC-SHA512")
+# Of a search that takes many launches, and little time.
+CPU_LENGTHS = dict(zip(FORMATS, (4, 4, 3, 2, 3), strict=True))
+GPU_LENGTHS = dict(zip(FORMATS, (7, 7, 6, 4, 5), strict=True))
 
 
 class Checker:
@@ -45,8 +47,7 @@ class Checker:
         assert summary["position"] == len(words)
 
     def ends_of_a_long_run(self, name):
-        on_gpu = self.device.startswith("cuda")
-        length = (3 if name in SLOW else 4) + on_gpu + (on_gpu and name in ("NT", "LM"))
+        length = GPU_LENGTHS[name] if self.device.startswith("cuda") else CPU_LENGTHS[name]
         chance = random.Random(1)
         words = ["".join(chance.choices(CHARACTERS, k=length)) for _ in range(20)]
         flags = ["-1=[A-Z0-9]", "--mask=" + "?1" * length]

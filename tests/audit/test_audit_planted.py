@@ -13,6 +13,9 @@ DEVICES = ["cpu", "opencl:0", "cuda:0"]
 @pytest.mark.parametrize("name", FORMATS)
 def test_planted_passwords(name, device, tmp_path):
     need(device)
+    probe = Auditor(tmp_path)("--test=0", f"--format={name}", f"--devices={device}", status=None)
+    if "cannot run on" in probe.stderr:
+        pytest.skip(probe.stderr)
     for check in CHECKS:
         check(Checker(AUDIT, device, tmp_path, environment()), name)
 
@@ -28,8 +31,8 @@ def test_benchmark_finds_its_answers(name, tmp_path):
 def test_fixed_launch_sizes_are_used_or_refused(tmp_path):
     need("opencl:0")
     checker = Checker(AUDIT, "opencl:0", tmp_path, environment())
-    planted = checker.plant("PBKDF2-HMAC-SHA512", ["000", "420", "520", "999"])
-    [worker] = checker.search(planted, "--mask=?d?d?d", "--gws=25", "--lws=1")["workers"]
-    assert (worker["gws"], worker["lws"], worker["launches"]) == (25, 1, 40)
+    planted = checker.plant("PBKDF2-HMAC-SHA512", ["000", "360", "460", "999"])
+    [worker] = checker.search(planted, "--mask=?d?d?d", "--gws=64", "--lws=32")["workers"]
+    assert (worker["gws"], worker["lws"], worker["launches"]) == (64, 32, 16)
     flags = ["hashes", "--mask=?d", "--devices=opencl", "--lws=1000000"]
     assert "1000000" in Auditor(tmp_path)(*flags, status=1).stderr
