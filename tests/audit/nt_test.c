@@ -72,6 +72,21 @@ TEST(finds_planted_passwords_on_the_cpu)
     planted_check_cpu(&planted);
 }
 
+TEST(finds_planted_passwords_on_devices)
+{
+    planted_check_devices(&planted);
+}
+
+/* Enough targets for the filters' larger forms. */
+TEST(finds_planted_passwords_among_very_many_targets)
+{
+    struct planted crowded = planted;
+    crowded.decoys = 300000;
+    crowded.only_pattern = "aaaaaaaa";
+    planted_check_cpu(&crowded);
+    planted_check_devices(&crowded);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +95,8 @@ int main(void)
         cmocka_unit_test(reads_either_case_and_prints_one),
         cmocka_unit_test(names_what_is_wrong_with_a_hash),
         cmocka_unit_test(finds_planted_passwords_on_the_cpu),
+        cmocka_unit_test(finds_planted_passwords_on_devices),
+        cmocka_unit_test(finds_planted_passwords_among_very_many_targets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,6 +25,8 @@ static const struct layout {
     {"b2b", 1, false},
     {"aaaaaaaa", 1, false},
     {"111laa", 1, false},
+    {"1111aaaaaaa", 1, false},
+    {"1111111111a1aaaaaa", 1, false},
     {"2357913", 1, false},
     {"1l1l1l19", 1, false},
     {"22222222222222222222", 1, false},
@@ -308,8 +310,10 @@ static void check_searcher(const struct planted *planted, struct lull_device *de
     assert_works(trial.searcher->open(device, 1, &trial.state));
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
         trial.layout = &layouts[i];
-        check_layout(&trial);
+        if (!planted->only_pattern || !strcmp(planted->only_pattern, trial.layout->pattern))
+            check_layout(&trial);
     }
+    assert_true(trial.count > 0);
     trial.searcher->close(trial.state);
 }
 

@@ -12,6 +12,7 @@ struct planted {
     uint32_t batch_items; /* on a device; 0 means 1,000 */
     /* Stands in for the format's `compute` when planting; may be NULL. */
     int (*oracle)(struct audit_hash *hash, const uint16_t *units, uint32_t length);
+    const char *only_pattern; /* one of those in planted.c; NULL for all */
 };
 
 /* At every level of SIMD that the processor has. */

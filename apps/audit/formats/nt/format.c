@@ -93,4 +93,5 @@ const struct audit_format audit_nt = {
     .known = known,
     .benchmark = TAG "0123456789abcdeffedcba9876543210",
     .cpu = &audit_nt_cpu,
+    .device = &audit_nt_device,
 };

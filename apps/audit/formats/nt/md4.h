@@ -17,7 +17,7 @@ static const uint8_t md4_word[MD4_STEPS] = {
 #define MD4_ROTATE(x, bits) ((x) << (bits) | (x) >> (32 - (bits)))
 #define MD4_MIX(step, x, y, z)                         \
     ((step) < 16   ? (z) ^ ((x) & ((y) ^ (z)))         \
-     : (step) < 32 ? ((x) & (y)) | ((z) & ((x) | (y))) \
+     : (step) < 32 ? (y) ^ (((x) ^ (y)) & ((y) ^ (z))) \
                    : (x) ^ (y) ^ (z))
 
 /* The state is {a, b, c, d}; the steps write a, d, c and b in turn. */
@@ -25,13 +25,31 @@ static const uint8_t md4_word[MD4_STEPS] = {
 #define MD4_MIX_STATE(step, state)                                                    \
     MD4_MIX(step, (state)[MD4_WRITTEN((step) + 3)], (state)[MD4_WRITTEN((step) + 2)], \
             (state)[MD4_WRITTEN((step) + 1)])
-#define MD4_SHIFT(step) md4_shift[(step) / 16][(step) % 4]
+#define MD4_SHIFT(step) md4_shift[(unsigned)(step) / 16][(step)&3]
 
 static inline void md4_step(uint32_t state[4], const uint32_t words[MD4_WORDS], int step)
 {
     uint32_t sum = state[MD4_WRITTEN(step)] + MD4_MIX_STATE(step, state) + words[md4_word[step]] +
                    md4_constant[step / 16];
     state[MD4_WRITTEN(step)] = MD4_ROTATE(sum, MD4_SHIFT(step));
+}
+
+#define MD4_UNDO(step, state, word)                                                              \
+    ((state)[MD4_WRITTEN(step)] = MD4_ROTATE((state)[MD4_WRITTEN(step)], 32 - MD4_SHIFT(step)) - \
+                                  MD4_MIX_STATE(step, state) - (word)-md4_constant[(step) / 16])
+
+static inline int md4_last_use(uint32_t word)
+{
+    /* The last round takes the words in bit-reversed order, which is its own inverse. */
+    return 32 + md4_word[32 + word];
+}
+
+/* The state after the last step, if a message of one block has this digest. */
+static inline void md4_final_state(const uint8_t *digest, uint32_t state[4])
+{
+    for (int i = 0; i < 4; i++, digest += 4)
+        state[i] = (digest[0] | digest[1] << 8 | digest[2] << 16 | (uint32_t)digest[3] << 24) -
+                   md4_start[i];
 }
 
 #endif

@@ -8,6 +8,6 @@ enum { NT_DIGEST = 16 };
 
 void audit_nt_digest(const uint16_t *units, uint32_t length, uint8_t digest[NT_DIGEST]);
 
-extern const struct audit_searcher audit_nt_cpu;
+extern const struct audit_searcher audit_nt_cpu, audit_nt_device;
 
 #endif

@@ -1,0 +1,332 @@
+/* NT for passwords of one MD4 block, in the order of plan.h: an item takes one outer, and the
+ * second axis of the launch cuts the tile into slices.
+ *
+ *   INNER   the inner word
+ *   WORDS   the words from here to 13 are zero
+ *   HEAD    the inner table holds all of word 0, and what the first two steps make of it
+ *   KEY     for several targets: the step that gives the first filter's key
+ *   COARSE  with KEY: the coarse filter is asked first
+ *   AT_ONCE how many candidates an item has in flight */
+
+#define LAST_USE (32 + MD4_REVERSED(INNER))
+#ifdef KEY
+#define LAST_STEP KEY
+#else
+#define LAST_STEP (LAST_USE - 7)
+#endif
+
+/* As in device.c. */
+struct nt_launch {
+    uint64_t first, count; /* the candidates to report */
+    uint64_t first_outer, outers;
+    uint32_t inner_places, row_places, inner, rows;
+    uint32_t slice, filter_shift;
+    uint32_t target[4]; /* the state after the last step, if there is one target */
+    uint32_t one;
+};
+
+struct __attribute__((aligned(16))) inner_value {
+    uint32_t word;
+    uint32_t second_round; /* HEAD: word plus that round's constant */
+    uint32_t first_result; /* HEAD: of step 0 */
+    uint32_t second_sum;   /* HEAD: of step 1, less word 1 */
+};
+
+/* What the candidates of a row share. */
+struct row {
+    uint32_t addends[48]; /* a step's word and constant, less the inner places */
+    uint32_t start[4];    /* the state before step INNER */
+    uint32_t undone[4];   /* one target: the state before step LAST_USE, plus the inner places */
+    uint32_t sums[3];     /* one target: of the three steps before it, less their addends */
+};
+
+/* NVIDIA's integer pipe has enough to do with logic and rotations, and the multiplier stands idle.
+ * Its compiler moves an addition of two terms there, but fuses two in a row into one instruction
+ * that must stay. A factor of one that it cannot see keeps them apart. */
+LULL_FUNCTION uint32_t add(uint32_t x, uint32_t y)
+{
+#if LULL_NVIDIA_ARCH
+    asm("add.u32 %0, %0, %1;" : "+r"(x) : "r"(y));
+    return x;
+#else
+    return x + y;
+#endif
+}
+
+LULL_FUNCTION uint32_t add_apart(const struct nt_launch *launch, uint32_t x, uint32_t y)
+{
+#if LULL_NVIDIA_ARCH
+    asm("mad.lo.u32 %0, %0, %1, %2;" : "+r"(x) : "r"(launch->one), "r"(y));
+    return x;
+#else
+    return x + y;
+#endif
+}
+
+LULL_FUNCTION void decode_outer(LULL_GLOBAL const struct audit_block *block, uint32_t tile_places,
+                                uint64_t outer, uint32_t *words)
+{
+    LULL_GLOBAL const uint16_t *units = audit_block_units(block);
+    uint32_t length = block->length, word_at = block->word_at, word_length = block->word_length;
+#pragma unroll
+    for (int i = 0; i < WORDS; i++)
+        words[i] = 0;
+#pragma unroll 1
+    for (uint32_t at = 0; at < length; at++) {
+        if (tile_places >> at & 1 || at - word_at < word_length)
+            continue;
+        uint32_t digit = audit_take_digit(&outer, block->places[at].count);
+        uint32_t value = (uint32_t)units[block->places[at].start + digit] << at % 2 * 16;
+#pragma unroll
+        for (int i = 0; i < WORDS; i++)
+            words[i] |= i == at / 2 ? value : 0;
+    }
+    units += block->words + outer * word_length;
+#pragma unroll
+    for (uint32_t at = 0; at < 2 * WORDS; at++)
+        if (at - word_at < word_length)
+            words[at / 2] |= (uint32_t)units[at - word_at] << at % 2 * 16;
+}
+
+LULL_FUNCTION void start_row(const struct nt_launch *launch, const uint32_t *words, struct row *row)
+{
+#pragma unroll
+    for (int step = 0; step < 48; step++)
+        row->addends[step] = words[md4_word(step)] + md4_constant(step);
+    row->start[0] = MD4_A, row->start[1] = MD4_D, row->start[2] = MD4_C, row->start[3] = MD4_B;
+#pragma unroll
+    for (int step = 0; step < INNER; step++)
+        md4_step(step, row->start, words);
+#ifndef KEY
+    uint32_t *state = row->undone;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        state[i] = launch->target[i];
+#pragma unroll
+    for (int step = 47; step >= LAST_USE; step--)
+        state[step % 4] = lull_rotate_left(state[step % 4], 32 - md4_shift(step)) -
+                          md4_mix(step, state) - row->addends[step];
+#pragma unroll
+    for (int step = LAST_USE - 1; step > LAST_USE - 4; step--)
+        row->sums[step % 3] =
+            lull_rotate_left(state[step % 4], 32 - md4_shift(step)) - row->addends[step];
+#endif
+}
+
+/* A step's sum, before the rotation. */
+LULL_FUNCTION uint32_t step_sum(const struct nt_launch *launch, const struct row *row,
+                                struct inner_value value, int step, const uint32_t *state)
+{
+    uint32_t old = state[step % 4], mixed = md4_mix(step, state), addend = row->addends[step];
+#ifdef HEAD
+    if (step == 1)
+        return add(value.second_sum, addend);
+    if (step == 16)
+        return add_apart(launch, mixed, add(old, value.second_round));
+#endif
+    /* A plain + joins terms that are the same for the whole row. */
+    if (step == INNER)
+        return add(value.word, old + mixed + addend);
+    if (step < INNER + 4)
+        return add(mixed, old + addend);
+    if (step >= WORDS && step != 14 && step < 16)
+        return add(mixed, old);
+    if (md4_word(step) == INNER)
+        return add(mixed, add_apart(launch, old, add(value.word, addend)));
+#ifdef COARSE
+    /* Here the compiler would keep the second addition on the integer pipe. */
+    if (md4_word(step) < WORDS || md4_word(step) == 14)
+        return add_apart(launch, add_apart(launch, mixed, old), addend);
+#endif
+    return add(add_apart(launch, mixed, old), addend);
+}
+
+/* Leaves the last step's sum unrotated. */
+LULL_FUNCTION void run_forward(const struct nt_launch *launch, const struct row *row,
+                               struct inner_value value, uint32_t *state)
+{
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        state[i] = row->start[i];
+#pragma unroll
+    for (int step = INNER; step <= LAST_STEP; step++) {
+        uint32_t sum = step_sum(launch, row, value, step, state);
+        state[step % 4] = step < LAST_STEP ? lull_rotate_left(sum, md4_shift(step)) : sum;
+#ifdef HEAD
+        if (step == 0)
+            state[0] = value.first_result;
+#endif
+    }
+}
+
+/* What the loop over a row needs besides the row. */
+struct item {
+    const struct nt_launch *launch;
+    LULL_GLOBAL const struct audit_block *block;
+    LULL_GLOBAL const struct inner_value *values;
+    LULL_GLOBAL const uint32_t *filters;
+    LULL_GLOBAL struct audit_hits *hits;
+    uint32_t row;
+};
+
+/* `found` has a bit for each inner value from `inner` on. */
+LULL_FUNCTION void report(const struct item *item, uint32_t inner, uint32_t found)
+{
+    const struct nt_launch *launch = item->launch;
+#pragma unroll 1
+    for (; found; found >>= 1, inner++) {
+        uint64_t outer = launch->first_outer + lull_item(0), index = 0, weight = 1;
+        uint32_t in_row = inner, row = item->row;
+#pragma unroll 1
+        for (uint32_t at = 0; found & 1 && at < item->block->length; at++) {
+            uint32_t count = item->block->places[at].count;
+            bool is_inner = launch->inner_places >> at & 1, is_row = launch->row_places >> at & 1;
+            uint64_t number = is_inner ? in_row : is_row ? row : outer;
+            index += weight * audit_take_digit(&number, count);
+            weight *= count;
+            in_row = is_inner ? number : in_row;
+            row = is_row ? number : row;
+            outer = is_inner || is_row ? outer : number;
+        }
+        index += outer * weight;
+        if (found & 1 && index - launch->first < launch->count)
+            audit_hit(item->hits, index);
+    }
+}
+
+#ifndef KEY
+
+/* Meets the target in the middle. Going back, the first steps need no rotation, since the values
+ * that they rotate are the row's. */
+LULL_FUNCTION void try_values(const struct item *item, const struct row *row, uint32_t inner,
+                              const int count)
+{
+    const struct nt_launch *launch = item->launch;
+    uint32_t forward[AT_ONCE], backward[AT_ONCE];
+    bool any = false;
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        struct inner_value value = (item->values + inner)[i];
+        uint32_t state[4];
+        run_forward(launch, row, value, state);
+        forward[i] = lull_rotate_left(state[LAST_STEP % 4], md4_shift(LAST_STEP));
+#pragma unroll
+        for (int k = 0; k < 4; k++)
+            state[k] = row->undone[k];
+        state[LAST_USE % 4] -= value.word;
+#pragma unroll
+        for (int step = LAST_USE - 1; step > LAST_USE - 4; step--)
+            state[step % 4] = row->sums[step % 3] - md4_mix(step, state);
+        backward[i] = state[LAST_STEP % 4];
+        any |= forward[i] == backward[i];
+    }
+    if (!any)
+        return;
+    uint32_t found = 0;
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        found |= (uint32_t)(forward[i] == backward[i]) << i;
+    report(item, inner, found);
+}
+
+#else
+
+LULL_FUNCTION uint32_t first_filter_word(const struct item *item, uint32_t key)
+{
+    uint32_t shift = item->launch->filter_shift;
+#ifdef COARSE
+    uint32_t word = 0;
+    /* The fine filter must not push the coarse one out of the first cache. */
+    if (item->filters[key >> COARSE_SHIFT] >> (key & 31) & 1)
+        asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];"
+                     : "=r"(word)
+                     : "l"(item->filters + (COARSE_WORDS + (key >> shift))));
+    return word;
+#else
+    return (item->filters + COARSE_WORDS)[key >> shift];
+#endif
+}
+
+LULL_FUNCTION bool other_keys_pass(const struct item *item, const struct row *row, uint32_t inner,
+                                   uint32_t *state)
+{
+#pragma unroll
+    for (int step = KEY + 1; step < KEY + 4; step++) {
+        state[(step - 1) % 4] = lull_rotate_left(state[(step - 1) % 4], md4_shift(step - 1));
+        state[step % 4] += md4_mix(step, state) + row->addends[step];
+        if (md4_word(step) == INNER)
+            state[step % 4] += item->values[inner].word;
+        if (!filter_passes(item->filters, item->launch->filter_shift, step - KEY, state[step % 4]))
+            return false;
+    }
+    return true;
+}
+
+/* All the first look-ups start before any is needed. */
+LULL_FUNCTION void try_values(const struct item *item, const struct row *row, uint32_t inner,
+                              const int count)
+{
+    uint32_t states[AT_ONCE][4], bits[AT_ONCE], any = 0, found = 0;
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        run_forward(item->launch, row, (item->values + inner)[i], states[i]);
+        bits[i] = first_filter_word(item, states[i][KEY % 4]);
+    }
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        bits[i] = filter_bits(bits[i], states[i][KEY % 4]);
+        any |= bits[i];
+    }
+    if (!(any & 1))
+        return;
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        if (bits[i] & 1 && other_keys_pass(item, row, inner + i, states[i]))
+            found |= 1u << i;
+    report(item, inner, found);
+}
+
+#endif
+
+LULL_FUNCTION void walk_slice(struct item *item, LULL_GLOBAL const uint32_t *rows)
+{
+    const struct nt_launch *launch = item->launch;
+    uint32_t outer_words[WORDS], words[16] = {0};
+    decode_outer(item->block, launch->inner_places | launch->row_places,
+                 launch->first_outer + lull_item(0), outer_words);
+    words[14] = 16 * item->block->length;
+
+    uint32_t at = lull_group(1) * launch->slice;
+    uint32_t left = min(launch->slice, launch->inner * launch->rows - at);
+    item->row = at / launch->inner;
+    for (at %= launch->inner; left; at = 0, item->row++) {
+#pragma unroll
+        for (int i = 0; i < WORDS; i++)
+            words[i] = outer_words[i] + (rows + item->row * WORDS)[i];
+#ifdef HEAD
+        words[0] = 0;
+#endif
+        struct row row;
+        start_row(launch, words, &row);
+        uint32_t end = min(launch->inner, at + left);
+        left -= end - at;
+#pragma unroll 1
+        for (; at + AT_ONCE <= end; at += AT_ONCE)
+            try_values(item, &row, at, AT_ONCE);
+#pragma unroll 1
+        for (; at < end; at++)
+            try_values(item, &row, at, 1);
+    }
+}
+
+/* `values` is the inner table, and then the table of rows. */
+LULL_KERNEL void LULL_BOUNDS(256, 3)
+    nt_short(struct nt_launch launch, LULL_GLOBAL const struct audit_block *LULL_RESTRICT block,
+             LULL_GLOBAL const struct inner_value *LULL_RESTRICT values,
+             LULL_GLOBAL const uint32_t *LULL_RESTRICT filters,
+             LULL_GLOBAL struct audit_hits *LULL_RESTRICT hits)
+{
+    struct item item = {&launch, block, values, filters, hits, 0};
+    if (lull_item(0) < launch.outers)
+        walk_slice(&item, (LULL_GLOBAL const uint32_t *)(values + launch.inner));
+}
