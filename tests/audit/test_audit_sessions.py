@@ -162,6 +162,18 @@ def test_ranks_restore_what_one_process_began(audit, every_candidate, debian_mpi
     assert audit.found() == WORDS
 
 
+def test_a_killed_rank_ends_the_job_and_loses_nothing(audit, every_candidate, debian_mpi):
+    process = audit.start(*SEARCH, before=debian_mpi.launch(2), env=debian_mpi.env)
+    wait_until(lambda: audit.pot.exists() and audit.found())
+    ranks = children_of(process.pid)
+    os.kill((ranks if len(ranks) == 2 else children_of(ranks[0]))[1], signal.SIGKILL)
+    process.communicate(timeout=30)
+    assert process.returncode and len(audit.found()) < len(WORDS)
+    wait_until(lambda: not audit.json("--status=s")["running"])
+    audit("--restore=s")
+    assert audit.found() == WORDS
+
+
 @pytest.mark.parametrize("launcher", [HYDRA, ORTE])
 def test_ranks_on_two_hosts(audit, every_candidate, launcher):
     flags = [*SEARCH, "--threads=1", f"--pot={audit.pot}", "--json"]

@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 
 /* In units, and one more for each word. The first chunks are small, so that the head of a list,
- * where the likeliest words are, is tried first. Stored positions depend on these numbers. */
-enum { FIRST_CHUNK = 1 << 16, CHUNK_GROWTH = 4, LARGEST_CHUNK = 1 << 22 };
+ * where the likeliest words are, is tried first. A slow format needs more words of one length to
+ * keep a GPU full. Stored positions depend on these numbers. */
+enum { FIRST_CHUNK = 1 << 16, CHUNK_GROWTH = 4, FAST_CHUNK = 1 << 19, SLOW_CHUNK = 1 << 22 };
 
 struct group {
     uint16_t *units;
@@ -87,7 +88,8 @@ static int read_chunk(struct words *self)
 {
     const struct audit_plan *plan = self->setup.plan;
     size_t limit = plan->keeps_order ? 1 : self->chunk_limit;
-    self->chunk_limit = MIN(self->chunk_limit * CHUNK_GROWTH, LARGEST_CHUNK);
+    size_t largest = self->setup.codec->format->slow ? SLOW_CHUNK : FAST_CHUNK;
+    self->chunk_limit = MIN(self->chunk_limit * CHUNK_GROWTH, largest);
     int status = 0;
     struct audit_line line;
     for (self->chunk_size = 0; self->chunk_size < limit;)

@@ -26,7 +26,7 @@ static int restore(const char *name, char **arguments, size_t count, int64_t epo
     struct audit_session session = {0};
     struct audit_options options;
     audit_options_init(&options);
-    int status = audit_session_locate(&session, *name ? name : NULL);
+    int status = audit_session_locate(&session, name);
     if (!status && !(status = audit_session_read(&session)) && chdir(session.directory))
         status = audit_fail(EIO, "cannot enter the session's folder %s: %s", session.directory,
                             strerror(errno));
@@ -87,7 +87,7 @@ static int run(struct audit_options *options, char **arguments, size_t count)
     if (lull_check_settings())
         return audit_fail(EINVAL, "%s", lull_error());
     if (options->restore)
-        return restore(options->restore, arguments, count, epoch_ns);
+        return restore(*options->restore ? options->restore : options->session, arguments, count, epoch_ns);
     if (!options->pot && (!command || options->show || options->report)) {
         if ((status = audit_data_path("audit.pot", default_pot)))
             return status;

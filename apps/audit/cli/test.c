@@ -139,6 +139,12 @@ static int test_formats(struct test *self)
             continue;
         if ((status = format->parse(format->benchmark, costs)) > 0)
             status = test_format(self, format, costs);
+        /* A mask may be too long for some formats, and fit the others. */
+        if (status == -EINVAL && !wanted) {
+            audit_say("Error: %s: %s", format->name, audit_error());
+            self->has_failed = true;
+            status = 0;
+        }
     }
     return status;
 }

@@ -50,7 +50,7 @@ static int add_hash(struct loader *self, int index, const char *text)
     struct audit_table *table = &hashes->tables[index];
     /* Windows stores this in place of an LM hash, so it is no reason to choose LM. */
     bool is_filler = !strcasecmp(text, EMPTY_LM);
-    if (hashes->wanted != table->format && (hashes->wanted || is_filler)) {
+    if (hashes->wanted ? hashes->wanted != table->format : is_filler) {
         hashes->met[index] += !is_filler;
         return 0;
     }

@@ -115,7 +115,7 @@ void audit_ledger_sum(const struct audit_ledger *self, double size, struct audit
     standing->candidates_per_s = standing->hashes_per_s = 0;
     uint64_t end = self->start.mark.position;
     for (size_t i = 0; i < self->member_count; i++) {
-        if (!self->members[i].workers)
+        if (!self->members[i].worker_count)
             keep_lower(&standing->mark, &self->start.mark);
         for (size_t j = 0; j < self->members[i].worker_count; j++) {
             const struct audit_progress *worker = &self->members[i].workers[j];
