@@ -142,6 +142,9 @@ uint64_t audit_space_checksum(const struct audit_space *self)
 
 void audit_space_warn(const struct audit_space *self)
 {
+    if (self->ended && !self->position && !self->plan->node.count)
+        audit_say("Warning: there was no candidate to try; is the word list empty, or every word "
+                  "outside the lengths?");
     uint64_t count = self->mode->unusable;
     if (count)
         audit_say("Warning: passed over %" PRIu64 " word%s not valid in %s or %s; see --encoding "
