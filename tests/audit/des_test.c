@@ -46,7 +46,7 @@ static int libcrypt_des(struct audit_hash *hash, const uint16_t *units, uint32_t
 static const struct planted lm = {
     .format = &audit_lm,
     .hash = "$LM$aad3b435b51404ee",
-    .candidates = 500,
+    .candidates = 45000,
     .decoys = 5000,
     .batch_items = 1500,
     .oracle = openssl_lm,
@@ -55,7 +55,7 @@ static const struct planted lm = {
 static const struct planted descrypt = {
     .format = &audit_descrypt,
     .hash = "q5xxB7HlIeckU",
-    .candidates = 50,
+    .candidates = 2500,
     .decoys = 300,
     .oracle = libcrypt_des,
 };
@@ -143,6 +143,16 @@ TEST(finds_planted_descrypt_on_the_cpu)
     planted_check_cpu(&descrypt);
 }
 
+TEST(finds_planted_lm_on_devices)
+{
+    planted_check_devices(&lm);
+}
+
+TEST(finds_planted_descrypt_on_devices)
+{
+    planted_check_devices(&descrypt);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +163,8 @@ int main(void)
         cmocka_unit_test(both_name_what_is_wrong_with_a_hash),
         cmocka_unit_test(finds_planted_lm_on_the_cpu),
         cmocka_unit_test(finds_planted_descrypt_on_the_cpu),
+        cmocka_unit_test(finds_planted_lm_on_devices),
+        cmocka_unit_test(finds_planted_descrypt_on_devices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

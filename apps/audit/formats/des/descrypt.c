@@ -78,4 +78,5 @@ const struct audit_format audit_descrypt = {
     .known = known,
     .benchmark = "Lu0123456789A",
     .cpu = &audit_descrypt_cpu,
+    .device = &audit_descrypt_device,
 };

@@ -73,4 +73,5 @@ const struct audit_format audit_lm = {
     .known = known,
     .benchmark = TAG "0123456789abcdef",
     .cpu = &audit_lm_cpu,
+    .device = &audit_lm_device,
 };

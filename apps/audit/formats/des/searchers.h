@@ -5,5 +5,6 @@
 #include "formats/format.h"
 
 extern const struct audit_searcher audit_lm_cpu, audit_descrypt_cpu;
+extern const struct audit_searcher audit_lm_device, audit_descrypt_device;
 
 #endif
