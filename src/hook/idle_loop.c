@@ -12,6 +12,7 @@ enum {
     WINDOWS_UNWATCHED = 7,
 };
 #define LONG_AGO (1 * LL_MS)
+#define WIDEST_GAP_BESIDE_SLOW_POLLS 250
 
 /* Zero on a stack that the thread library does not know, such as a fiber's. */
 static size_t readable_words(const word *from)
@@ -59,7 +60,9 @@ static int64_t clock_cost(void)
     return least;
 }
 
-static int64_t allowed_gap(const struct hook_loop_style *style)
+/* A poll that enters the kernel leaves the branch predictor cold, which widens even an empty gap.
+ */
+static int64_t allowed_gap(const struct hook_loop_style *style, int64_t poll)
 {
     static _Atomic int64_t overhead = -1;
     static _Atomic bool python;
@@ -67,12 +70,14 @@ static int64_t allowed_gap(const struct hook_loop_style *style)
         python = hook_find_global("Py_IsInitialized");
         overhead = clock_cost();
     }
-    return overhead + (python ? style->python_gap : style->native_gap);
+    return overhead + ll_max(python ? style->python_gap : style->native_gap,
+                             ll_min((poll - overhead) / 2, WIDEST_GAP_BESIDE_SLOW_POLLS));
 }
 
 void hook_loop_time_gap(struct hook_loop *loop)
 {
-    loop->gaps += ll_now() - loop->left_at;
+    loop->entered_at = ll_now();
+    loop->gaps += loop->entered_at - loop->left_at;
 }
 
 static void stop_watching(struct hook_loop *loop)
@@ -94,7 +99,8 @@ void hook_loop_finish(struct hook_loop *loop)
 static void close_window(struct hook_loop *loop, const struct hook_loop_style *style)
 {
     bool timed = loop->timing;
-    bool idle = loop->repeats && timed && loop->gaps <= allowed_gap(style) * style->window;
+    bool idle = loop->repeats && timed &&
+                loop->gaps <= allowed_gap(style, loop->quickest_poll) * style->window;
     loop->polls = 0;
     loop->gaps = 0;
     if (idle && hook_mode() != LL_MODE_OFF && ll_setting(LL_SET_POLL_LOOPS)) {
@@ -123,11 +129,14 @@ void hook_loop_missed(struct hook_loop *loop, const struct hook_loop_style *styl
     if (!loop->polls++) {
         loop->mark = state_of(site, style->stack_words);
         loop->repeats = false;
+        loop->quickest_poll = LL_FOREVER;
     } else if (!loop->repeats) {
         loop->repeats = state_of(site, style->stack_words) == loop->mark;
     }
     if (loop->polls == style->window)
         close_window(loop, style);
-    if (loop->timing)
+    if (loop->timing) {
         loop->left_at = ll_now();
+        loop->quickest_poll = ll_min(loop->quickest_poll, loop->left_at - loop->entered_at);
+    }
 }

@@ -28,7 +28,8 @@ struct hook_loop {
     bool timing, waiting, repeats;
     int strikes, polls, pause;
     uint64_t mark;
-    int64_t left_at, gaps;
+    int64_t entered_at, left_at;
+    int64_t gaps, quickest_poll; /* in this window */
     struct ll_waiter waiter;
 };
 
