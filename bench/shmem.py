@@ -5,6 +5,8 @@ Usage: bench/shmem.py LULL [PAIRS [CASE...]]
 
 Runs bench/shmem_load.c on two cores, in interleaved pairs, and prints medians. An idle case gives
 the CPU seconds of all PEs over 2 s; any other gives the nanoseconds that one operation takes.
+Whole runs can differ by the cores that they get, so "hooked/direct" also compares hooked and
+unhooked calls within each run under Lull.
 """
 
 import os
@@ -21,23 +23,28 @@ RATES = ["add", "add-watched", "fetch-add", "add-quiet", "static-fetch-add"]
 CASES = [f"{load}:{pes}" for pes in (2, 8) for load in IDLE] + [f"{load}:2" for load in RATES]
 
 
-def figure(command: list[str]) -> float:
+def figures(command: list[str]) -> list[float]:
     """What one run, which must succeed, prints."""
-    return float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return [float(word) for word in output.split()]
 
 
 def measure(lull: list[str], program: str, case: str, pairs: int) -> str:
     """One line of the result."""
     load, _, pes = case.partition(":")
     command = [*OSHRUN, "-n", pes or "2", program, load]
-    figures: tuple[list[float], list[float]] = ([], [])
+    runs: tuple[list[list[float]], list[list[float]]] = ([], [])
     for pair in range(pairs):
         for side in (pair % 2, 1 - pair % 2):
-            figures[side].append(figure(lull + command if side else command))
-    ratio = statistics.median(b / a for a, b in zip(*figures, strict=True))
+            runs[side].append(figures(lull + command if side else command))
+    ratio = statistics.median(b[0] / a[0] for a, b in zip(*runs, strict=True))
     scale, unit = (1.0, "s") if load in IDLE else (1e9, "ns")
-    stock, lulled = (f"{statistics.median(each) * scale:8.3f} {unit:2}" for each in figures)
-    return f"{case:19} stock {stock}  lull {lulled}  lull/stock {ratio:.3f}"
+    stock, lulled = (statistics.median(run[0] for run in side) * scale for side in runs)
+    line = f"{case:19} stock {stock:8.3f} {unit:2}  lull {lulled:8.3f} {unit:2}"
+    line += f"  lull/stock {ratio:.3f}"
+    if load not in IDLE:
+        line += f"  hooked/direct {statistics.median(run[1] for run in runs[1]):.3f}"
+    return line
 
 
 def main() -> None:

@@ -2,13 +2,18 @@
  *
  *   shmem_load CASE
  *
- * Prints one figure. For an idle-* case it is the CPU seconds of all PEs while PE 0 sleeps for 2 s.
- * For the others it is the seconds that one operation takes, remote completion included. */
+ * An idle-* case prints the CPU seconds of all PEs while PE 0 sleeps for 2 s. The others print the
+ * seconds that one operation takes, remote completion included, and then the ratio of that to the
+ * same through the pshmem_ names, which no tool hooks. Both are medians over alternating blocks. */
+#include <pshmem.h>
 #include <shmem.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+enum { BLOCKS = 401, BLOCK = 1000 };
 
 static int me, pes;
 static long *counter, *flag, *cpu_ns, static_counter;
@@ -36,75 +41,91 @@ static void in_test_loop(void)
         continue;
 }
 
-static void sleep_2s(long count)
-{
-    (void)count;
-    nanosleep(&(struct timespec){2, 0}, NULL);
-}
+/* Defines name(direct), which runs one block of operations by one set of names or the other. */
+#define BLOCK_OF(name, call, ...)                  \
+    static void name(bool direct)                  \
+    {                                              \
+        for (int i = 0; direct && i < BLOCK; i++)  \
+            p##call(__VA_ARGS__);                  \
+        for (int i = 0; !direct && i < BLOCK; i++) \
+            call(__VA_ARGS__);                     \
+    }
+BLOCK_OF(add, shmem_long_atomic_add, counter, 1, 1)
+BLOCK_OF(fetch_add, shmem_long_atomic_fetch_add, counter, 1, 1)
+/* Unlike the heap, static variables are reached only through the target's progress loop. */
+BLOCK_OF(static_fetch_add, shmem_long_atomic_fetch_add, &static_counter, 1, 1)
 
-static void add(long count)
+static void add_and_quiet(bool direct)
 {
-    for (long i = 0; i < count; i++)
-        shmem_long_atomic_add(counter, 1, 1);
-}
-
-static void fetch_add(long count)
-{
-    for (long i = 0; i < count; i++)
-        shmem_long_atomic_fetch_add(counter, 1, 1);
-}
-
-static void add_and_quiet(long count)
-{
-    for (long i = 0; i < count; i++) {
+    for (int i = 0; direct && i < BLOCK; i++) {
+        pshmem_long_atomic_add(counter, 1, 1);
+        pshmem_quiet();
+    }
+    for (int i = 0; !direct && i < BLOCK; i++) {
         shmem_long_atomic_add(counter, 1, 1);
         shmem_quiet();
     }
 }
 
-/* Unlike the heap, static variables are reached only through the target's progress loop. */
-static void static_fetch_add(long count)
-{
-    for (long i = 0; i < count; i++)
-        shmem_long_atomic_fetch_add(&static_counter, 1, 1);
-}
-
 static const struct load {
     const char *name;
-    void (*first_pe)(long count);
+    void (*block)(bool direct); /* PE 0's work; NULL if it sleeps */
     void (*others)(void);
-    long count;
 } loads[] = {
-    {"idle-barrier", sleep_2s, in_barrier, 0},
-    {"idle-wait", sleep_2s, in_wait_until, 0},
-    {"idle-test", sleep_2s, in_test_loop, 0},
-    {"add", add, in_barrier, 4000000},
-    {"add-watched", add, in_wait_until, 4000000},
-    {"fetch-add", fetch_add, in_barrier, 4000000},
-    {"add-quiet", add_and_quiet, in_barrier, 2000000},
-    {"static-fetch-add", static_fetch_add, in_barrier, 300000},
+    {"idle-barrier", NULL, in_barrier},       {"idle-wait", NULL, in_wait_until},
+    {"idle-test", NULL, in_test_loop},        {"add", add, in_barrier},
+    {"add-watched", add, in_wait_until},      {"fetch-add", fetch_add, in_barrier},
+    {"add-quiet", add_and_quiet, in_barrier}, {"static-fetch-add", static_fetch_add, in_barrier},
 };
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double values[BLOCKS])
+{
+    qsort(values, BLOCKS, sizeof *values, by_value);
+    return values[BLOCKS / 2];
+}
+
+static double time_block(const struct load *load, bool direct)
+{
+    double start = seconds(CLOCK_MONOTONIC);
+    load->block(direct);
+    shmem_quiet();
+    return (seconds(CLOCK_MONOTONIC) - start) / BLOCK;
+}
+
+static void print_rate(const struct load *load)
+{
+    double times[BLOCKS], ratios[BLOCKS];
+    for (int i = 0; i < BLOCKS; i++) {
+        times[i] = time_block(load, false);
+        ratios[i] = times[i] / time_block(load, true);
+    }
+    printf("%.4e %.4f\n", median(times), median(ratios));
+}
 
 /* Returns false if PE 1 does not hold every update. */
 static bool measure(const struct load *load)
 {
     shmem_barrier_all();
-    double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
-    if (me == 0) {
-        load->first_pe(load->count);
-        shmem_quiet();
-        wall = seconds(CLOCK_MONOTONIC) - wall;
-        for (int pe = 1; pe < pes; pe++)
-            shmem_long_atomic_set(flag, 1, pe);
-    } else {
+    double cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
+    if (me)
         load->others();
-    }
+    else if (load->block)
+        print_rate(load);
+    else
+        nanosleep(&(struct timespec){2, 0}, NULL);
+    for (int pe = 1; me == 0 && pe < pes; pe++)
+        shmem_long_atomic_set(flag, 1, pe);
     shmem_barrier_all();
     shmem_long_atomic_add(cpu_ns, (long)((seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu) * 1e9), 0);
     shmem_barrier_all();
-    if (me == 0)
-        printf("%.4e\n", load->count ? wall / (double)load->count : (double)*cpu_ns * 1e-9);
-    return me != 1 || *counter + static_counter == load->count;
+    if (me == 0 && !load->block)
+        printf("%.4e\n", (double)*cpu_ns * 1e-9);
+    return me != 1 || *counter + static_counter == (load->block ? 2 * BLOCKS * BLOCK : 0);
 }
 
 int main(int argc, char **argv)

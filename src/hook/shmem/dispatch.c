@@ -9,6 +9,32 @@
 struct ll_doorbell *osh_bell;
 static bool started;
 
+static const _Atomic uint32_t everyone = LL_EVERYONE;
+struct osh_gate osh_gate = {.watchers = &everyone};
+
+/* An access between two polls shows that the loop is at work, so it must then be seen. */
+static void set_gate(struct hook_thread *thread)
+{
+    static _Atomic int judges;
+    struct osh_thread *own = &thread->shmem;
+    bool judging = own->loop.misses && !own->polls_to_skip;
+    if (judging != own->judging)
+        judges += judging ? 1 : -1;
+    own->judging = judging;
+    bool open = osh_bell && !thread->recorder && !judges;
+    const _Atomic uint32_t *watchers = open ? &osh_bell->armed[LL_CHANNEL_MEMORY] : &everyone;
+    if (osh_gate.open != open || osh_gate.watchers != watchers) {
+        osh_gate.open = open;
+        osh_gate.watchers = watchers;
+    }
+}
+
+/* Of an access. */
+static int target_of(const struct osh_call *call)
+{
+    return call->row->arity ? (int)call->args[call->row->arity - 1] : -1;
+}
+
 static void start(const struct osh_call *call)
 {
     /* Without a job nobody can ring, and sleeps end at their time-outs. */
@@ -71,8 +97,8 @@ static void record(const struct osh_call *call, word result)
                             .end = recorder_now(call->thread->recorder),
                             .bytes = bytes_of(row, call->args),
                             .turns = blocks ? thread->turns_taken : 0,
-                            .dest = row->role == OSH_WRITE ? thread->target : -1,
-                            .source = row->role == OSH_READ ? thread->target : -1,
+                            .dest = row->role == OSH_WRITE ? target_of(call) : -1,
+                            .source = row->role == OSH_READ ? target_of(call) : -1,
                             .empty = row->role == OSH_POLL && !(int)result};
     recorder_leave(call->thread->recorder, &record);
     hook_loop_excuse_gap(&thread->loop);
@@ -93,14 +119,9 @@ void osh_begin(struct osh_call *call)
         hook_loop_before_poll(&thread->loop);
     else
         hook_loop_break(&thread->loop);
-    if (!thread->in_use)
-        ll_self_uses(LL_API_SHMEM);
-    thread->in_use = true;
-    thread->quick = false;
+    ll_self_uses(LL_API_SHMEM);
     thread->call = row;
     thread->turns_taken = 0;
-    if (row->role == OSH_READ || row->role == OSH_WRITE)
-        thread->target = (int)call->args[row->arity - 1];
     call->recorded = recorder && recorder_enter(recorder, call->site);
     call->start = call->recorded ? recorder_now(recorder) : 0;
 }
@@ -113,7 +134,7 @@ static void conclude(const struct osh_call *call, word result)
         thread->polls_to_skip--;
     else if (role == OSH_POLL)
         after_poll(thread, call->site, (int)result);
-    osh_ring_after(thread, role);
+    osh_ring_after(role, target_of(call));
     if (role >= OSH_WAIT && !osh_progress_reached && hook_mode() != LL_MODE_OFF)
         ll_self_passed(LL_PASS_SHMEM_UNREACHED);
 }
@@ -138,8 +159,7 @@ void osh_end(const struct osh_call *call, word result)
         ll_self_leave_ranks();
     }
     thread->call = NULL;
-    /* An access between two polls must show that the loop is at work. */
-    thread->quick = osh_bell && !call->thread->recorder && !thread->loop.misses;
+    set_gate(call->thread);
 }
 
 word osh_dispatch(struct hook_call *row, const word *args, const struct hook_site *site)

@@ -27,6 +27,15 @@ enum osh_role {
 /* The job's doorbell, or NULL until the library has started. */
 extern struct ll_doorbell *osh_bell;
 
+/* Who may take the wrappers' shortcut. Each instruction there costs an atomic a third of a percent
+ * of its rate, so all conditions are folded into these. */
+struct osh_gate {
+    _Atomic bool open;
+    /* The doorbell bits of the PEs that a write has to ring; all of them while not `open`. */
+    const _Atomic uint32_t *_Atomic watchers;
+};
+extern __attribute__((visibility("hidden"))) struct osh_gate osh_gate;
+
 /* ---- wrappers.c ---- */
 
 size_t osh_element_size(const struct hook_call *row);
@@ -62,12 +71,13 @@ void osh_on_turn(struct osh_thread *thread, bool moved);
 void osh_end_wait(struct osh_thread *thread);
 
 /* Rings those who may be waiting for the call that has just ended. */
-void osh_ring_after(const struct osh_thread *thread, enum osh_role role);
+void osh_ring_after(enum osh_role role, int pe);
 
 /* Whether Lull is pacing the thread, so that the library's own yields would only add to that. */
 static inline bool osh_backs_off(const struct hook_thread *thread)
 {
-    return thread->shmem.in_use && (thread->shmem.waiting || thread->shmem.loop.waiting);
+    const struct osh_thread *own = &thread->shmem;
+    return (own->waiting && !own->serving) || (own->judging && own->loop.waiting);
 }
 
 #endif

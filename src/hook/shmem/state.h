@@ -7,12 +7,12 @@
 
 struct osh_thread {
     const struct hook_call *call; /* in progress, unless it took the shortcut; or NULL */
-    int target;                   /* the PE of the latest access */
-    unsigned turns_taken;         /* by the library's progress loop since the latest call began */
+    unsigned turns_taken;         /* by the library's progress loop in that call */
+    unsigned stalled;             /* turns in a row that moved nothing, outside blocking calls */
+    unsigned serving;             /* counts down to 1 after a turn of a wait that moved data */
     unsigned polls_to_skip;       /* of the program's own, before they are looked at again */
-    bool in_use;                  /* the thread has made an OpenSHMEM call */
-    bool quick;                   /* nothing calls for more than the wrappers do inline */
     bool waiting;                 /* `turns` is in use */
+    bool judging;                 /* `loop` has to see every call */
     struct hook_turns turns;
     struct hook_loop loop;
 };

@@ -2,9 +2,7 @@
  * A wrong or missing ring costs time only: every sleep also times out. */
 #include "hook/shmem/shmem.h"
 
-/* Some accesses need the target to run its progress loop: those to static variables, and all over
- * TCP. Nothing says which, except that the caller's own loop keeps turning. */
-enum { TURNS_TO_RING_TARGET = 8, TURNS_TO_RING_EVERYONE = 1024 };
+enum { TURNS_TO_SEE_A_STALL = 256 };
 
 _Atomic bool osh_progress_reached;
 
@@ -20,15 +18,13 @@ void osh_describe(struct ll_waiter *waiter, enum osh_role role)
     };
 }
 
-/* It may be an earlier access that is stuck, so in time everyone is rung. The intervals double,
- * because an access has no visible end and these turns may be another library's. */
-static void ring_targets(const struct osh_thread *thread)
+/* Some accesses need the target to run its progress loop: those to static variables, and all over
+ * TCP. Nothing says which, except that the caller's own loop keeps turning in vain. */
+static void ring_if_stalled(struct osh_thread *thread, bool moved)
 {
-    unsigned turns = thread->turns_taken;
-    if (turns >= TURNS_TO_RING_TARGET && !(turns & (turns - 1)))
-        ll_doorbell_tap(osh_bell, LL_CHANNEL_DIRECT,
-                        turns < TURNS_TO_RING_EVERYONE ? ll_doorbell_bit(thread->target)
-                                                       : LL_EVERYONE);
+    thread->stalled = moved ? 0 : thread->stalled + 1;
+    if (thread->stalled && thread->stalled % TURNS_TO_SEE_A_STALL == 0)
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_DIRECT, LL_EVERYONE);
 }
 
 /* When a call starts to wait, and when it sees progress. Any call but a plain wait may be held up
@@ -41,17 +37,17 @@ static void ring_during(enum osh_role role, bool starting)
         ll_doorbell_tap(osh_bell, LL_CHANNEL_GROUP, LL_EVERYONE);
 }
 
-void osh_ring_after(const struct osh_thread *thread, enum osh_role role)
+void osh_ring_after(enum osh_role role, int pe)
 {
     if (role == OSH_WRITE)
-        ll_doorbell_tap(osh_bell, LL_CHANNEL_MEMORY, ll_doorbell_bit(thread->target));
+        ll_doorbell_tap(osh_bell, LL_CHANNEL_MEMORY, ll_doorbell_bit(pe));
     else if (role == OSH_UNLOCK)
         ll_doorbell_tap(osh_bell, LL_CHANNEL_MEMORY, LL_EVERYONE);
     else if (role >= OSH_GROUP)
         ll_doorbell_tap(osh_bell, LL_CHANNEL_GROUP, LL_EVERYONE);
 }
 
-static void back_off(struct osh_thread *thread, enum osh_role role, bool moved)
+static void back_off(struct osh_thread *thread, enum osh_role role)
 {
     if (!thread->waiting) {
         osh_describe(&thread->turns.waiter, role);
@@ -59,31 +55,46 @@ static void back_off(struct osh_thread *thread, enum osh_role role, bool moved)
         thread->waiting = true;
         ring_during(role, true);
     }
+    bool moved = thread->serving;
+    thread->serving = 0;
     enum ll_action action;
     if (hook_turns_next(&thread->turns, moved, &action))
         ring_during(role, false);
 }
 
-void osh_on_turn(struct osh_thread *thread, bool moved)
+__attribute__((noinline)) static void turn_of_call(struct osh_thread *thread, enum osh_role role)
 {
     if (!atomic_load_explicit(&osh_progress_reached, memory_order_relaxed))
         osh_progress_reached = true;
-    if (!osh_bell)
+    if (role < OSH_QUIET || !osh_bell || thread->turns_taken <= HOOK_FREE_TURNS ||
+        hook_mode() == LL_MODE_OFF)
         return;
+    if (role != OSH_CALLOC) {
+        back_off(thread, role);
+    } else if (thread->turns_taken == HOOK_FREE_TURNS + 1) {
+        ll_self_passed(LL_PASS_SHMEM_CALLOC);
+        ring_during(role, true);
+    }
+}
+
+void osh_on_turn(struct osh_thread *thread, bool moved)
+{
     enum osh_role role = thread->call ? thread->call->role : OSH_WRITE;
     thread->turns_taken++;
-    if (role != OSH_POLL && !thread->waiting)
-        ring_targets(thread);
-    if (role < OSH_QUIET || thread->turns_taken <= HOOK_FREE_TURNS || hook_mode() == LL_MODE_OFF)
-        return;
-    if (role != OSH_CALLOC)
-        back_off(thread, role, moved);
-    else if (thread->turns_taken == HOOK_FREE_TURNS + 1)
-        ll_self_passed(LL_PASS_SHMEM_CALLOC);
+    /* Turns that serve others' accesses, and those between, are on the others' critical path. */
+    if (moved && thread->waiting)
+        thread->serving = HOOK_FREE_TURNS;
+    else if (thread->serving > 1)
+        thread->serving--;
+    else if (role != OSH_READ && role != OSH_WRITE)
+        turn_of_call(thread, role);
+    else if (osh_bell)
+        ring_if_stalled(thread, moved);
 }
 
 void osh_end_wait(struct osh_thread *thread)
 {
     ll_waiter_finish(&thread->turns.waiter);
     thread->waiting = false;
+    thread->serving = 0;
 }

@@ -18,24 +18,28 @@ _Static_assert(RECORD_SHMEM + CALL_COUNT <= RECORD_CALLS, "the recorder needs ro
 
 static struct hook_call calls[CALL_COUNT];
 
+HOOK_INLINE bool is_open(void)
+{
+    return atomic_load_explicit(&osh_gate.open, memory_order_relaxed);
+}
+
 /* Whether a call that does not block needs nothing done after it, so that its wrapper can jump to
  * the library without a frame. A PE that falls asleep during the call is not rung, but its first
  * sleep is a short one. */
 HOOK_INLINE bool takes_shortcut(enum osh_role role, int pe)
 {
-    struct osh_thread *thread = hook_this_thread ? &hook_this_thread->shmem : NULL;
-    if (role == OSH_POLL) {
-        if (!thread || !thread->polls_to_skip || hook_this_thread->recorder)
-            return false;
-        thread->polls_to_skip--;
-        thread->turns_taken = 0;
-        return true;
+    if (role == OSH_WRITE) {
+        const _Atomic uint32_t *watchers =
+            atomic_load_explicit(&osh_gate.watchers, memory_order_relaxed);
+        return !(atomic_load_explicit(watchers, memory_order_relaxed) & ll_doorbell_bit(pe));
     }
-    if (!thread || !thread->quick ||
-        (role == OSH_WRITE && ll_doorbell_armed(osh_bell, LL_CHANNEL_MEMORY) & ll_doorbell_bit(pe)))
+    if (role == OSH_READ)
+        return is_open();
+    struct hook_thread *thread = hook_this_thread;
+    if (!thread || !thread->shmem.polls_to_skip || thread->recorder)
         return false;
-    thread->target = pe;
-    thread->turns_taken = 0;
+    thread->shmem.polls_to_skip--;
+    thread->shmem.stalled = 0;
     return true;
 }
 
@@ -44,31 +48,30 @@ HOOK_INLINE word quiet(struct osh_thread *thread, const struct hook_call *row, w
 {
     thread->call = row;
     thread->turns_taken = 0;
-    thread->quick = false;
     word result = ((word(*)(word))row->real)(argument);
-    if (thread->waiting)
-        osh_end_wait(thread);
     thread->call = NULL;
-    thread->quick = true;
+    if (__builtin_expect(thread->waiting, 0))
+        osh_end_wait(thread);
     return result;
 }
 
 #define MAY_SKIP(role) ((role) == OSH_READ || (role) == OSH_WRITE || (role) == OSH_POLL)
 #define LAST(arity) ((int)HOOK_ARGS(arity)[(arity) ? (arity)-1 : 0])
 
-#define CALL(name, role, size, arity, params)                                             \
-    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))            \
-    {                                                                                     \
-        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                         \
-    }                                                                                     \
-    static word wrap_##name(HOOK_EACH_##arity(word))                                      \
-    {                                                                                     \
-        if (OSH_##role == OSH_QUIET && hook_this_thread && hook_this_thread->shmem.quick) \
-            return quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);             \
-        if (MAY_SKIP(OSH_##role) && takes_shortcut(OSH_##role, LAST(arity)))              \
-            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)(          \
-                HOOK_EACH_##arity());                                                     \
-        return long_##name(HOOK_EACH_##arity());                                          \
+#define CALL(name, role, size, arity, params)                                    \
+    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))   \
+    {                                                                            \
+        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                \
+    }                                                                            \
+    static word wrap_##name(HOOK_EACH_##arity(word))                             \
+    {                                                                            \
+        if (OSH_##role == OSH_QUIET && is_open() && hook_this_thread &&          \
+            !hook_this_thread->shmem.call)                                       \
+            return quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);    \
+        if (MAY_SKIP(OSH_##role) && takes_shortcut(OSH_##role, LAST(arity)))     \
+            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)( \
+                HOOK_EACH_##arity());                                            \
+        return long_##name(HOOK_EACH_##arity());                                 \
     }
 
 /* Floating-point arguments travel apart from words, so their place among those does not matter.
