@@ -24,6 +24,7 @@ static void mix(long double value)
 {
     double parts[2] = {(double)value, (double)(value - (double)value)};
     for (size_t i = 0; i < sizeof parts; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): doubles as bytes
         checksum = (checksum ^ ((const unsigned char *)parts)[i]) * 0x100000001b3;
 }
 
