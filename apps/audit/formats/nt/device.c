@@ -24,7 +24,7 @@ enum {
     LONG_STEPS_PER_UNIT = 16,
 };
 
-/* As in short.cl. */
+/* As in row.cl. */
 struct nt_launch {
     uint64_t first, count;
     uint64_t first_outer, outers;

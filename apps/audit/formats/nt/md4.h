@@ -25,7 +25,7 @@ static const uint8_t md4_word[MD4_STEPS] = {
 #define MD4_MIX_STATE(step, state)                                                    \
     MD4_MIX(step, (state)[MD4_WRITTEN((step) + 3)], (state)[MD4_WRITTEN((step) + 2)], \
             (state)[MD4_WRITTEN((step) + 1)])
-#define MD4_SHIFT(step) md4_shift[(unsigned)(step) / 16][(step)&3]
+#define MD4_SHIFT(step) md4_shift[(step) / 16][(step) % 4]
 
 static inline void md4_step(uint32_t state[4], const uint32_t words[MD4_WORDS], int step)
 {

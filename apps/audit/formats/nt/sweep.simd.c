@@ -211,6 +211,7 @@ static bool other_keys_pass(const struct pass *pass, uint32_t state[4], uint32_t
             sum += pass->sweep->inner[inner];
         if (!nt_filter_passes(pass->sweep->filter, key, sum))
             return false;
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): step is under 48 */
         state[MD4_WRITTEN(step)] = MD4_ROTATE(sum, MD4_SHIFT(step));
     }
     return true;
