@@ -6,7 +6,7 @@ import shutil
 import stat
 
 import pytest
-from auditor import AUDIT, Auditor
+from auditor import AUDIT, Auditor, need
 from harness import run
 from oracles import argon2, descrypt, lm_hex, nt, nt_hex, pbkdf2
 
@@ -50,9 +50,12 @@ def test_argon2_of_16_mib(audit):
     assert audit.json("h", "--mask=[ab]", CPU)["position"] == 2
 
 
-def test_a_hash_too_large_for_memory_spares_the_others(audit):
+@pytest.mark.parametrize("device", ["cpu", "opencl:0", "cuda:0"])
+def test_a_hash_too_large_for_memory_spares_the_others(audit, device):
+    need(device)
     audit.write("h", argon2("q"), argon2("x").replace("m=8,", "m=4294967295,"))
-    assert "iB" in audit("h", "--mask=?l", CPU, "--session=s", status=1).stderr
+    errors = audit("h", "--mask=?l", f"--devices={device}", "--session=s", status=1).stderr
+    assert errors.count("iB") >= 2
     assert audit.found() == ["q"] and audit.standing()["position"] == 0
 
 
