@@ -7,7 +7,6 @@ import random
 import string
 import subprocess
 import tempfile
-
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
@@ -85,13 +84,17 @@ class Bench:
         print(f"  {self.rate('PBKDF2, --fork=2', lines, MASK, '--fork=2') / one:.2f} times that")
         command = self.command(lines, MASK)
         both = [
-            subprocess.Popen([*command, f"--session={self.folder}/{name}"], stdout=PIPE, stderr=DEVNULL)
+            subprocess.Popen(
+                [*command, f"--session={self.folder}/{name}"], stdout=PIPE, stderr=DEVNULL
+            )
             for name in "ab"
         ]
         apart = sum(json.loads(each.communicate()[0])["hashes_per_s"] for each in both)
         print(f"  two unrelated runs reach {apart / one:.2f} times")
         nodes = max(int(95**5 / (one * self.options.seconds)), 1)
-        run = self.run(lines, "--mask=?a?a?a?a?a", f"--node=1/{nodes}", "--fork=2", "--max-run-time=0")
+        run = self.run(
+            lines, "--mask=?a?a?a?a?a", f"--node=1/{nodes}", "--fork=2", "--max-run-time=0"
+        )
         ends = [worker["ended_s"] for worker in run["workers"]]
         print(f"two workers end {(max(ends) - min(ends)) / max(ends):.2%} of the run apart")
 

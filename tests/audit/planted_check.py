@@ -82,6 +82,10 @@ class Checker:
             ),
             "PBKDF2-HMAC-SHA512": lambda word, i: pbkdf2(word, f"s{i}", 1 + 7 * i),
         }
+        if name == "descrypt":
+            salts = [a + b for a in CHARACTERS for b in "./"]
+            words = [salt[0] + "9" for salt in salts]
+            self.search(dict(zip(map(descrypt, words, salts), words, strict=True)), "--mask=?a?d")
         if name in salted:
             words = ["a0", "z9", "m5", "a0", "k1", "b7"]
             self.search(

@@ -13,9 +13,6 @@ DEVICES = ["cpu", "opencl:0", "cuda:0"]
 @pytest.mark.parametrize("name", FORMATS)
 def test_planted_passwords(name, device, tmp_path):
     need(device)
-    probe = Auditor(tmp_path)("--test=0", f"--format={name}", f"--devices={device}", status=None)
-    if "cannot run on" in probe.stderr:
-        pytest.skip(probe.stderr)
     for check in CHECKS:
         check(Checker(AUDIT, device, tmp_path, environment()), name)
 

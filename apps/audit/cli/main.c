@@ -87,7 +87,8 @@ static int run(struct audit_options *options, char **arguments, size_t count)
     if (lull_check_settings())
         return audit_fail(EINVAL, "%s", lull_error());
     if (options->restore)
-        return restore(*options->restore ? options->restore : options->session, arguments, count, epoch_ns);
+        return restore(*options->restore ? options->restore : options->session, arguments, count,
+                       epoch_ns);
     if (!options->pot && (!command || options->show || options->report)) {
         if ((status = audit_data_path("audit.pot", default_pot)))
             return status;

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_SETTLING_STEPS = 12, LEAST_CALL_NS = 5000000 };
+enum { LEAST_CALL_NS = 5000000 };
 
 struct bench {
     const struct audit_benchmark *setup;
@@ -89,15 +89,9 @@ static int work(void *context, struct lull_trial *trial)
 static int settle(struct bench *self)
 {
     const struct audit_pace *pace = &self->runner.pace;
-    uint64_t size = self->setup->piece->count, last = 0;
-    int status = prepare(self);
-    for (int i = 0; i < MOST_SETTLING_STEPS && !status; i++) {
-        if (pace->step < last + last / 8 && pace->step > last - last / 8)
-            break;
-        last = pace->step;
-        if (!(status = search(self, MIN(last, size))))
-            status = prepare(self);
-    }
+    uint64_t size = self->setup->piece->count;
+    int status =
+        audit_runner_settle(&self->runner, &self->setup->piece->block, &self->targets, self->ahead);
     uint64_t steps = (uint64_t)MAX(LEAST_CALL_NS / MAX(pace->step_ns, 1), 1);
     self->count = steps > size / MAX(pace->step, 1) ? size : steps * pace->step;
     self->ahead = 0;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { CPU_STEP_NS = 10000000 };
+enum { CPU_STEP_NS = 10000000, MOST_SETTLING_STEPS = 12 };
 
 /* Preparing that takes longer than this was compiling. */
 enum { COMPILE_NS = 20000000 };
@@ -171,4 +171,25 @@ int audit_runner_step(struct audit_runner *self, struct audit_search *search, do
         search->count -= part.count;
         return 0;
     }
+}
+
+int audit_runner_settle(struct audit_runner *self, const struct audit_block *block,
+                        const struct audit_targets *targets, double ahead)
+{
+    struct audit_tally before = self->tally;
+    uint64_t last = 0;
+    int status = audit_runner_prepare(self, block, targets, ahead);
+    for (int i = 0; i < MOST_SETTLING_STEPS && !status; i++) {
+        if (self->pace.step < last + last / 8 + 1 && self->pace.step >= last - last / 8)
+            break;
+        last = self->pace.step;
+        struct audit_search search = {block, targets, .count = MIN(last, audit_block_size(block)),
+                                      .report = ignore_hit, .stop = self->stop};
+        if (!(status = audit_runner_step(self, &search, ahead)))
+            status = audit_runner_prepare(self, block, targets, ahead);
+    }
+    before.items = self->tally.items;
+    before.group = self->tally.group;
+    self->tally = before;
+    return status;
 }

@@ -46,6 +46,10 @@ void audit_runner_close(struct audit_runner *runner);
 int audit_runner_prepare(struct audit_runner *runner, const struct audit_block *block,
                          const struct audit_targets *targets, double ahead);
 
+/* Prepares, and lets the launches grow to their full size on work that does not count. */
+int audit_runner_settle(struct audit_runner *runner, const struct audit_block *block,
+                        const struct audit_targets *targets, double ahead);
+
 /* Searches one launch's worth at the start of the range, and takes it off the range. */
 int audit_runner_step(struct audit_runner *runner, struct audit_search *search, double ahead);
 

@@ -16,6 +16,8 @@
 /* A lease takes this many times as long as tuning did in the last, as it does with mixed costs. */
 #define LEASES_PER_SETUP 10.0
 
+enum { MANY_SALTS = 16 };
+
 struct run {
     struct audit_worker *worker;
     const struct audit_job *job;
@@ -182,6 +184,17 @@ static uint64_t lease_size(const struct run *self)
     return count;
 }
 
+/* With many salts the first lease is long, and all its launches would stay at the first size. */
+static int prepare_first(struct run *self, const struct audit_piece *piece,
+                         const struct audit_targets *targets)
+{
+    self->runner.stop = self->job->stop;
+    if (self->job->table->format->slow || audit_goal_salts(self->job->goal) < MANY_SALTS)
+        return audit_runner_prepare(&self->runner, &piece->block, targets, 0);
+    return audit_runner_settle(&self->runner, &piece->block, targets,
+                               hashes_ahead(self, piece, piece->first));
+}
+
 /* The first lease is sized by the first salt that the runner can take. */
 static int find_first_pace(struct run *self)
 {
@@ -191,7 +204,7 @@ static int find_first_pace(struct run *self)
         const struct audit_targets *targets = audit_goal_targets(self->job->goal, salt);
         if (!targets)
             continue;
-        if (!(status = audit_runner_prepare(&self->runner, &piece->block, targets, 0))) {
+        if (!(status = prepare_first(self, piece, targets))) {
             note_pace(self);
             return 1;
         }

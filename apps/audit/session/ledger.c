@@ -104,7 +104,8 @@ static void keep_lower(struct audit_mark *lowest, const struct audit_mark *mark)
 /* Compiling and tuning happen once, and say nothing of the time that is left. */
 static double working_seconds(const struct audit_progress *worker)
 {
-    return (double)MAX(worker->latest_ns - worker->began_ns - worker->tally.setup_ns, 1) / 1e9;
+    int64_t ns = worker->latest_ns - worker->began_ns - worker->tally.setup_ns;
+    return (double)MAX(ns, MAX(worker->tally.search_ns, 1)) / 1e9;
 }
 
 void audit_ledger_sum(const struct audit_ledger *self, double size, struct audit_standing *standing)
