@@ -56,13 +56,18 @@ static void emit_formula(const struct circuit *circuit, int node, FILE *file)
     fputs(";\n", file);
 }
 
-static const char *assignment(const struct circuit *circuit, int output, bool has_spare)
+static void emit_output(const struct circuit *circuit, int output, bool has_spare, FILE *file)
 {
-    if (has_spare)
-        return "= ";
-    bool complement = circuit->machine == TWO_INPUTS ? sbox_output(circuit->box, output) & 1
-                                                     : is_complement(circuit, output);
-    return complement ? "^= ~" : "^= ";
+    int place = place_of(circuit, output);
+    struct name name = name_of(circuit->out[output]);
+    fprintf(file, "    left[%d] ", place);
+    if (circuit->machine == TWO_INPUTS)
+        fprintf(file, "^= %s%s;\n", sbox_output(circuit->box, output) & 1 ? "~" : "", name.text);
+    else if (has_spare)
+        fprintf(file, "= %s;\n", name.text);
+    else /* as a gate, since NVIDIA's compiler spends an instruction on a NOT */
+        fprintf(file, "= DES_GATE(0x%02x, left[%d], %s, %s);\n",
+                is_complement(circuit, output) ? 0xc3 : 0x3c, place, name.text, name.text);
 }
 
 static void emit_circuit(const struct circuit *circuit, FILE *file)
@@ -80,8 +85,7 @@ static void emit_circuit(const struct circuit *circuit, FILE *file)
             emit_formula(circuit, node, file);
         for (int output = 0; output < OUTPUTS; output++)
             if (circuit->out[output] == node)
-                fprintf(file, "    left[%d] %s%s;\n", place_of(circuit, output),
-                        assignment(circuit, output, spare[output]), name_of(node).text);
+                emit_output(circuit, output, spare[output], file);
     }
     fputs("}\n", file);
 }
