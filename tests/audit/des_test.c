@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include <crypt.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 /* The EVP interface has DES only through a provider that may not be installed. */
 #define OPENSSL_SUPPRESS_DEPRECATED
@@ -153,6 +153,54 @@ TEST(finds_planted_descrypt_on_devices)
     planted_check_devices(&descrypt);
 }
 
+static void note_index(void *context, uint64_t index)
+{
+    *(uint64_t *)context = index;
+}
+
+static void find_under_every_salt(struct lull_device *device)
+{
+    static const uint16_t units[] = {'a', 'Z', '7', '~', 0xe5};
+    const struct audit_block block = {
+        .length = 2, .places = {{units, 5}, {units, 5}}, .per_word = 25, .word_count = 1};
+    const struct lull_batch batch = {.size = sizeof batch, .items = 1, .group = 1};
+    const struct audit_searcher *searcher = device ? audit_descrypt.device : audit_descrypt.cpu;
+    void *state = NULL;
+    assert_int_equal(searcher->open(device, 4096, &state), 0);
+    for (uint32_t salt = 0; salt < 4096; salt++) {
+        uint16_t password[2];
+        struct audit_hash hash = {2, 8, {salt % 64, salt / 64}, {0}};
+        audit_block_candidate(&block, salt % 25, password);
+        assert_int_equal(libcrypt_des(&hash, password, 2), 1);
+
+        uint64_t found = UINT64_MAX;
+        const struct audit_targets targets = {hash.salt, hash.digest, 2, 8, 1, salt};
+        const struct audit_search search = {&block, &targets, 0, 25, note_index, &found};
+        struct audit_shape shape;
+        struct audit_effort effort = {0};
+        assert_int_equal(searcher->prepare(state, &block, &targets, &shape), 0);
+        assert_int_equal(searcher->search(state, &search, device ? &batch : NULL, &effort), 0);
+        assert_int_equal(found, salt % 25);
+    }
+    searcher->close(state);
+}
+
+TEST(finds_descrypt_under_every_salt_on_the_cpu)
+{
+    find_under_every_salt(NULL);
+}
+
+TEST(finds_descrypt_under_every_salt_on_a_device)
+{
+    struct lull_device *device = NULL;
+    int status = lull_device_open(getenv("LULL_TEST_DEVICE"), &device);
+    if (status == -ENODEV)
+        skip();
+    assert_int_equal(status, 0);
+    find_under_every_salt(device);
+    lull_device_close(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +213,8 @@ int main(void)
         cmocka_unit_test(finds_planted_descrypt_on_the_cpu),
         cmocka_unit_test(finds_planted_lm_on_devices),
         cmocka_unit_test(finds_planted_descrypt_on_devices),
+        cmocka_unit_test(finds_descrypt_under_every_salt_on_the_cpu),
+        cmocka_unit_test(finds_descrypt_under_every_salt_on_a_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
