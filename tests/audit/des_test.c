@@ -168,9 +168,8 @@ static void find_under_every_salt(struct lull_device *device)
     void *state = NULL;
     assert_int_equal(searcher->open(device, 4096, &state), 0);
     for (uint32_t salt = 0; salt < 4096; salt++) {
-        uint16_t password[2];
+        const uint16_t password[] = {units[salt % 5], units[salt / 5 % 5]};
         struct audit_hash hash = {2, 8, {salt % 64, salt / 64}, {0}};
-        audit_block_candidate(&block, salt % 25, password);
         assert_int_equal(libcrypt_des(&hash, password, 2), 1);
 
         uint64_t found = UINT64_MAX;
