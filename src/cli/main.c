@@ -13,13 +13,13 @@ static const struct {
     int (*main)(char **args);
     const char *help;
 } commands[] = {
-    {"run", cli_run, "run a CUDA, OpenCL or MPI program so that it waits cheaply"},
+    {"run", cli_run, "run a CUDA, OpenCL, MPI or OpenSHMEM program so that it waits cheaply"},
     {"set", cli_set, "change the settings of a program that is running"},
     {"report", cli_report, "say where a recorded run's time went"},
     {"doctor", cli_doctor, "find what on this host slows GPU and MPI programs"},
     {"compare", cli_compare, "say whether one command is slower than another"},
     {"tune", cli_tune, "find the fastest parameters of a kernel or a command"},
-    {"bench", cli_bench, "measure ways of waiting on this machine"},
+    {"bench", cli_bench, "measure ways of waiting, and remote atomics, on this machine"},
 };
 
 static void print_help(FILE *out)
