@@ -8,7 +8,6 @@
 #include <stdint.h>
 
 #define AUDIT_COUNT(array) (sizeof(array) / sizeof *(array))
-#define audit_no_memory() audit_fail(ENOMEM, "out of memory")
 
 /* Makes room for `needed` items in the array whose pointer `array` points to. */
 int audit_reserve(void *array, size_t *capacity, size_t needed, size_t item_size);

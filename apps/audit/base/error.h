@@ -6,6 +6,7 @@
 
 /* Stores this thread's message and gives -code. The arguments may include audit_error(). */
 #define audit_fail(code, ...) (audit_record_error(__VA_ARGS__), -(code))
+#define audit_no_memory() audit_fail(ENOMEM, "out of memory")
 
 void audit_record_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *audit_error(void);

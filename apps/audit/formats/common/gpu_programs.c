@@ -27,7 +27,7 @@ static int build(struct audit_gpu *gpu, const char *source, const char *const *d
         bytes += strlen(defines[i]) + 1;
     struct audit_program *program = calloc(1, sizeof *program + bytes);
     if (!program)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     struct lull_source request = {
         .size = sizeof request, .name = name, .text = source, .defines = defines};
     int status = audit_from_lull(lull_program_build(gpu->device, &request, &program->built));

@@ -24,7 +24,7 @@ static int open_cpu(const struct des_scheme *scheme, void **state)
 {
     struct des_cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     cpu->job.scheme = scheme;
     cpu->search = AUDIT_SIMD_PICK(audit_des_search);
     cpu->label = audit_simd_label();

@@ -66,7 +66,7 @@ static int open_device(const struct des_scheme *scheme, struct lull_device *devi
 {
     struct des_device *des = calloc(1, sizeof *des);
     if (!des)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     des->scheme = scheme;
     int status = audit_gpu_open(&des->gpu, device);
     if (!status)

@@ -15,7 +15,7 @@ int audit_kdf_open(struct lull_device *device, size_t salts, void **state)
     (void)salts;
     struct kdf_device *opened = calloc(1, sizeof *opened);
     if (!opened)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     int status = audit_gpu_open(&opened->gpu, device);
     if (status < 0)
         audit_kdf_close(opened);

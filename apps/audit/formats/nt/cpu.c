@@ -28,7 +28,7 @@ static int open_cpu(struct lull_device *device, size_t salts, void **state)
     (void)device, (void)salts;
     struct nt_cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     uint32_t bytes = 16u << audit_simd();
     cpu->sweep = AUDIT_SIMD_PICK(audit_nt_sweep);
     cpu->label = audit_simd_label();
@@ -102,7 +102,7 @@ static int tabulate(struct nt_cpu *cpu, const struct audit_block *block, const s
     free(cpu->tables);
     cpu->tables = malloc((plan->inner + (size_t)plan->rows * NT_TEXT_WORDS) * sizeof(uint32_t));
     if (!cpu->tables)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     audit_nt_inner_table(plan, block, cpu->tables, 1);
     audit_nt_row_table(plan, block, cpu->tables + plan->inner, NT_TEXT_WORDS);
     cpu->tabulated = *plan;

@@ -78,7 +78,7 @@ static int open_device(struct lull_device *device, size_t salts, void **state)
     (void)salts;
     struct nt_device *nt = calloc(1, sizeof *nt);
     if (!nt)
-        return audit_fail(ENOMEM, "out of memory");
+        return audit_no_memory();
     int status = audit_gpu_open(&nt->gpu, device);
     if (status) {
         close_device(nt);
