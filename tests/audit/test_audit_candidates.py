@@ -95,7 +95,9 @@ def test_a_space_past_64_bits_begins_right(audit):
     assert (first, second) == ("0" * 17 + "5" + "0" * 12 + "\n", "1" + first[1:])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_word_lists_as_people_save_them(audit, encoding, ending):
     words = ["zebra", "möller", " a b ", "#1"]
@@ -114,6 +116,12 @@ def test_words_in_the_wrong_encoding_are_counted(audit):
     result = audit("--stdout", "--wordlist=w", "--format=nt")
     assert result.stdout == "ok\n" and "passed over 1 word" in result.stderr
     assert audit.candidates("-w=w", "--format=nt", "--encoding=ISO-8859-1") == ["möller", "ok"]
+
+
+def test_words_that_are_too_long_are_counted(audit):
+    audit.write("w", "x" * 125, "x" * 126, "x" * 70_000)
+    result = audit("--stdout", "--wordlist=w", "--format=nt")
+    assert result.stdout == "x" * 125 + "\n" and "2 words too long for NT" in result.stderr
 
 
 def test_incremental_covers_its_space_once(audit):

@@ -1,5 +1,8 @@
 """Hash files, the pot file, --show and the report."""
 
+import bz2
+import json
+import lzma
 import os
 import pty
 import shutil
@@ -22,13 +25,24 @@ def pwdump(login, password, with_lm=True):
     return f"{login}:500:{lm_hex(password if with_lm else '').upper()}:{nt_hex(password)}:::"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32-be"])
 def test_hash_files_as_people_save_them(audit, encoding):
     text = "\r\n\r\n  $NT$546EB10CA558A01011F8E9B3FAC2ED74 \r\n# note\r\n"
-    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    mark = "\ufeff" if encoding.endswith("-be") else ""
     (audit.folder / "h").write_bytes((mark + text).encode(encoding))
     assert "Warning" not in audit("h", "--mask=?l?d", CPU).stderr
     assert audit.pot.read_text() == "$NT$546eb10ca558a01011f8e9b3fac2ed74:a1\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["u::{lm}:{nt}:::", "u:::{nt}", "u:{lm}:{nt}", "u:9:" + "X" * 32 + ":{nt}:[U]", "{nt}:::"],
+)
+def test_other_shapes_of_a_pwdump_line(audit, line):
+    audit.write("h", line.format(lm=lm_hex("q"), nt=nt_hex("q")))
+    result = audit("h", "--format=nt", "--mask=?l", "--report", "--json", CPU)
+    assert audit.found() == ["q"] and "Warning" not in result.stderr
+    assert json.loads(result.stdout)["empty"] == []
 
 
 def test_descrypt_at_several_lengths(audit):
@@ -65,7 +79,9 @@ def test_a_hash_too_large_for_memory_spares_the_others(audit, device):
         (b"", "no password hashes"),
         (b"root:x:0:0::/:/bin/sh\n", "shadow"),
         (b"\x1f\x8b\x08\x00", "compressed"),
-        (nt("a").encode("utf-16-le"), "byte-order mark"),
+        (lzma.compress(b"a"), "compressed"),
+        (bz2.compress(b"a"), "compressed"),
+        (("€" + nt("a")).encode("utf-16-le"), "byte-order mark"),
     ],
 )
 def test_files_with_nothing_to_audit(audit, content, cause):
@@ -136,6 +152,42 @@ def test_an_input_is_never_written_over(audit, flag):
     assert (audit.folder / "h").read_text() == nt("a") + "\n"
 
 
+@pytest.mark.parametrize(
+    "flags, cause",
+    [
+        (["h", "--report=none/r"], "cannot write none/r"),
+        (["h", "--pot=-"], "name a file"),
+        (["-", "--report"], "pipe"),
+    ],
+)
+def test_what_would_fail_later_is_refused_before_the_search(audit, flags, cause):
+    audit.write("h", nt("a"))
+    result = audit(*flags, "--mask=a", CPU, text=nt("a"), status=None)
+    assert result.returncode and cause in result.stderr and not audit.pot.exists()
+
+
+def test_a_report_follows_a_link_and_spares_its_neighbours(audit):
+    (audit.folder / "r").symlink_to(audit.write("real"))
+    audit("--report=r", audit.write("r.new", nt("a")))
+    assert "1 account" in (audit.folder / "real").read_text()
+    assert (audit.folder / "r.new").read_text() == nt("a") + "\n"
+
+
+def test_a_missing_pot_is_named(audit):
+    assert "no pot file typo" in audit("--report", "--pot=typo", audit.write("h", nt("a"))).stderr
+
+
+def test_a_pot_line_cut_by_a_kill_is_no_password(audit):
+    torn = nt("secret") + ":sec"
+    before = "other:".ljust(4095 - len(torn), "x") + "\n"
+    (audit.folder / "p").write_text(before + torn)
+    flags = [audit.write("h", nt("secret"), nt("a")), "--pot=p", CPU]
+    assert "0 password hashes cracked" in audit(*flags, "--show").stdout
+    audit(*flags, "--mask=a")
+    audit(*flags, "--mask=secret")
+    assert (audit.folder / "p").read_text() == f"{before}#{torn}\n{nt('a')}:a\n{torn}ret\n"
+
+
 def test_a_pot_that_cannot_grow_loses_nothing(audit):
     words = [f"{number:03}" for number in range(1000)]
     audit.write("h", *map(nt, words))
@@ -188,6 +240,16 @@ def test_report(audit):
     text = audit("--report", "h").stdout
     assert "ann (NT)" in text and "bob, cy" in text and "zq7" not in text + str(report)
     assert "ann (NT): zq7" in audit("--report", "--show-passwords", "h").stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--format=LM"], ["--format=NT"]])
+def test_report_calls_only_empty_passwords_empty(audit, flags):
+    lines = [pwdump("ann", "a"), pwdump("no_lm", "b", with_lm=False), "odd::DOMAIN:0123:4567"]
+    audit.write("h", *lines, f"guest:501:{lm_hex('')}:NO PASSWORD{'*' * 21}:::", "open::0:0::/:")
+    report = audit.json("--report", "h", *flags)
+    assert [row["login"] for row in report["empty"]] == ["guest", "open"]
+    assert [row["name"] for row in report["hash_formats"]] == ["NT", "LM"]
+    assert report["refused_lines"] == 1
 
 
 def test_report_sees_a_shared_password_under_two_salts(audit):

@@ -116,6 +116,23 @@ def test_unusable_session_files(audit, text, cause):
     assert cause in audit("--restore=" + audit.write("s.rec", text), status=1).stderr
 
 
+def test_a_restore_without_its_piped_words_does_not_complete(audit):
+    audit(audit.write("h", nt("c")), "--stdin", "--session=s", CPU, text="a\nb\n")
+    session = json.loads((audit.folder / "s.rec").read_text())
+    session["standing"]["complete"] = False
+    audit.write("s.rec", json.dumps(session))
+    assert "from their start" in audit("--restore=s", status=1).stderr
+    audit("--restore=s", text="a\nb\nc\n")
+    assert audit.found() == ["c"]
+
+
+def test_a_restore_elsewhere_writes_its_report_there(audit):
+    audit(audit.write("h", nt("a")), "--mask=a", "--session=s", CPU)
+    elsewhere = Auditor(audit.folder / "data")
+    elsewhere("--restore=../s", "--report=r")
+    assert "1 found" in (elsewhere.folder / "r").read_text()
+
+
 def test_a_silent_pipe_does_not_hold_up_a_stop(audit):
     process = audit.start(audit.write("h", nt("a")), "--stdin", "--max-run-time=0.2", CPU)
     assert process.wait(20) == STOPPED

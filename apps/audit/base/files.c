@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,24 @@ int audit_join_path(const char *start, const char *end, char path[PATH_MAX])
     if (snprintf(path, PATH_MAX, "%s%s", start, end) >= PATH_MAX)
         return audit_fail(ENAMETOOLONG, "the path %.60s... is too long", start);
     return 0;
+}
+
+int audit_absolute_path(const char *name, char path[PATH_MAX])
+{
+    char folder[PATH_MAX] = "";
+    if (*name != '/') {
+        if (!getcwd(folder, sizeof folder - 1))
+            return audit_fail(EIO, "cannot find the current folder: %s", strerror(errno));
+        stpcpy(strchr(folder, 0), "/");
+    }
+    return audit_join_path(folder, name, path);
+}
+
+int audit_check_folder_of(const char *path)
+{
+    char copy[PATH_MAX];
+    int status = audit_join_path(path, "", copy);
+    return status || !access(dirname(copy), W_OK | X_OK) ? status : cannot_write(path);
 }
 
 int audit_data_path(const char *name, char path[PATH_MAX])
@@ -68,8 +87,10 @@ int audit_write_all(int fd, const char *path, const void *bytes, size_t size)
 
 int audit_replace_file(const char *path, const char *text)
 {
-    char draft[PATH_MAX];
-    int status = audit_join_path(path, ".new", draft);
+    char real[PATH_MAX], draft[PATH_MAX];
+    if (realpath(path, real))
+        path = real;
+    int status = audit_join_path(path, ".lull-draft", draft);
     if (status)
         return status;
     int fd = audit_open_private(draft, O_WRONLY | O_TRUNC | O_NOFOLLOW);

@@ -13,6 +13,7 @@ struct audit_mode {
     double size;       /* candidates in all, as far as is known by now; 0 if unknown */
     uint64_t checksum; /* of what it reads besides the plan */
     uint64_t unusable; /* words that were passed over for their encoding */
+    uint64_t too_long; /* or for the format's limit */
     bool takes_share;  /* it has left out other nodes' candidates itself */
 };
 

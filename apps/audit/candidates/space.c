@@ -145,7 +145,11 @@ void audit_space_warn(const struct audit_space *self)
     if (self->ended && !self->position && !self->plan->node.count)
         audit_say("Warning: there was no candidate to try; is the word list empty, or every word "
                   "outside the lengths?");
-    uint64_t count = self->mode->unusable;
+    uint64_t count = self->mode->too_long;
+    if (count)
+        audit_say("Warning: passed over %" PRIu64 " word%s too long for %s", count,
+                  audit_plural(count, "s"), self->codec->format->name);
+    count = self->mode->unusable;
     if (count)
         audit_say("Warning: passed over %" PRIu64 " word%s not valid in %s or %s; see --encoding "
                   "and --target-encoding",

@@ -50,8 +50,10 @@ static int add_fitted(struct words *self, const struct audit_word *word)
     const struct audit_format *format = self->setup.codec->format;
     if (word->length <= self->room)
         return add_word(self, word->units, word->length);
-    if (!format->cuts)
+    if (!format->cuts) {
+        self->mode.too_long++;
         return 0;
+    }
     int status = add_word(self, word->units, self->room);
     /* LM hashes the second seven characters by themselves. */
     if (!status && format->text == AUDIT_OEM && !self->setup.mask->pattern.length)
@@ -64,6 +66,7 @@ static int add_line(struct words *self, struct audit_line *line)
 {
     const struct audit_plan *plan = self->setup.plan;
     const struct audit_codec *codec = self->setup.codec;
+    self->mode.too_long += line->too_long;
     if (line->too_long || !strncmp(line->text, "#!comment", 9) || (!line->size && self->had_empty))
         return 0;
     self->had_empty |= !line->size;

@@ -4,15 +4,19 @@
 #include "report/report.h"
 #include "report/show.h"
 #include "text/json.h"
+#include "text/say.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static int load_accounts(const struct audit_options *options, struct audit_hashes *hashes)
 {
     int status = audit_load_files(options, hashes);
+    if (!status && access(options->pot, F_OK) && errno == ENOENT)
+        audit_say("Warning: there is no pot file %s, so no password counts as found", options->pot);
     if (status || (options->report && hashes->chosen))
         return status;
     status = audit_hashes_explain(hashes);
@@ -60,8 +64,10 @@ static int save_report(const struct audit_options *options, json_t *report)
 int audit_check_output(const struct audit_options *options, const char *output)
 {
     struct stat target, input;
+    if (!strcmp(output, "-"))
+        return audit_fail(EINVAL, "cannot write to '-'; name a file");
     if (stat(output, &target))
-        return 0;
+        return *output ? audit_check_folder_of(output) : 0;
     if (!S_ISREG(target.st_mode))
         return audit_fail(EINVAL, "%s is not a plain file", output);
     const char *others[] = {options->pot, options->plan.wordlist};
@@ -77,16 +83,11 @@ int audit_check_output(const struct audit_options *options, const char *output)
 
 int audit_command_report(const struct audit_options *options)
 {
-    /* A pwdump file's stored LM hashes belong in the report whichever format was searched. */
-    struct audit_options all = *options;
-    const struct audit_format *format;
-    int status = audit_wanted_format(options, &format);
-    if (format != &audit_lm)
-        all.format = NULL;
-    struct audit_hashes hashes = {0};
+    /* Both hashes of a pwdump line belong in the report, whichever format was searched. */
+    struct audit_hashes hashes = {.loads_all = true};
     json_t *report = NULL;
-    if (!status && !(status = audit_check_output(options, options->report)) &&
-        !(status = load_accounts(&all, &hashes)))
+    int status = audit_check_output(options, options->report);
+    if (!status && !(status = load_accounts(options, &hashes)))
         status = audit_report_build(&hashes, &options->files, options->pot, options->with_passwords,
                                     &report);
     if (!status)

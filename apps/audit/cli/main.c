@@ -21,19 +21,33 @@ int audit_load_files(const struct audit_options *options, struct audit_hashes *h
     return status ? status : audit_hashes_load(hashes, options->files.paths, options->files.count);
 }
 
+/* A report goes where the user typed its name, not where the search began. */
+static int enter_folder(const struct audit_session *session, struct audit_options *options)
+{
+    static char report[PATH_MAX];
+    if (options->report && *options->report && strcmp(options->report, "-") != 0) {
+        int status = audit_absolute_path(options->report, report);
+        if (status)
+            return status;
+        options->report = report;
+    }
+    if (chdir(session->directory))
+        return audit_fail(EIO, "cannot enter the session's folder %s: %s", session->directory,
+                          strerror(errno));
+    return 0;
+}
+
 static int restore(const char *name, char **arguments, size_t count, int64_t epoch_ns)
 {
     struct audit_session session = {0};
     struct audit_options options;
     audit_options_init(&options);
     int status = audit_session_locate(&session, name);
-    if (!status && !(status = audit_session_read(&session)) && chdir(session.directory))
-        status = audit_fail(EIO, "cannot enter the session's folder %s: %s", session.directory,
-                            strerror(errno));
-    if (!status)
+    if (!status && !(status = audit_session_read(&session)))
         status = audit_options_read(&options, session.arguments, session.argument_count,
                                     AUDIT_ALL_OPTIONS);
-    if (!status && !(status = audit_options_read(&options, arguments, count, AUDIT_OVERRIDES)))
+    if (!status && !(status = audit_options_read(&options, arguments, count, AUDIT_OVERRIDES)) &&
+        !(status = enter_folder(&session, &options)))
         status = options.pot ? audit_command_search(&options, &session, epoch_ns)
                              : audit_fail(EIO, "%s is damaged", session.path);
     audit_options_free(&options);

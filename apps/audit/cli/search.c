@@ -31,30 +31,40 @@ struct search {
     int forks; /* 1: none */
 };
 
+static bool is_pipe(const char *path)
+{
+    struct stat file;
+    return path && (!strcmp(path, "-") ||
+                    (!stat(path, &file) && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)));
+}
+
 static int check_options(const struct audit_options *options)
 {
     if (options->files.count && !audit_has_mode(&options->plan))
         return audit_fail(EINVAL, "say what to try: --mask, --wordlist or --incremental");
-    for (size_t i = 0; i < options->files.count; i++)
-        if (!strcmp(options->files.paths[i], "-") && options->plan.wordlist &&
-            !strcmp(options->plan.wordlist, "-"))
+    for (size_t i = 0; i < options->files.count; i++) {
+        const char *path = options->files.paths[i], *wordlist = options->plan.wordlist;
+        if (!strcmp(path, "-") && wordlist && !strcmp(wordlist, "-"))
             return audit_fail(EINVAL, "standard input cannot give both hashes and words");
-    if (options->report && audit_check_output(options, options->report))
-        return -EINVAL;
+        if (options->report && is_pipe(path))
+            return audit_fail(
+                EINVAL,
+                "a search with --report reads the hashes twice, so they cannot come from a pipe");
+    }
+    int status = options->report ? audit_check_output(options, options->report) : 0;
+    if (status)
+        return status;
     return strcmp(options->pot, "/dev/null") ? audit_check_output(options, options->pot) : 0;
 }
 
 /* Each process reads the word list for itself. */
 static int check_team(struct search *self)
 {
-    const char *wordlist = self->options.plan.wordlist;
     bool has_ranks = audit_team_size(self->job.team) > 1;
     if (has_ranks && self->options.fork > 1 && !self->restored)
         return audit_fail(EINVAL, "choose --fork or several ranks, not both");
     self->forks = has_ranks || !self->options.fork ? 1 : self->options.fork;
-    struct stat file;
-    if ((has_ranks || self->forks > 1) && wordlist &&
-        (!strcmp(wordlist, "-") || (!stat(wordlist, &file) && !S_ISREG(file.st_mode))))
+    if ((has_ranks || self->forks > 1) && is_pipe(self->options.plan.wordlist))
         return audit_fail(EINVAL, "several processes cannot share a pipe of words; use a file, or "
                                   "--devices and --threads in one process");
     return 0;
@@ -289,7 +299,6 @@ int audit_command_search(const struct audit_options *options, const struct audit
 {
     struct search self = {.options = *options, .restored = restored};
     self.job = (struct audit_job){.codec = &self.codec,
-
                                   .fixed = {(uint32_t)options->group, (uint64_t)options->items},
                                   .epoch_ns = epoch_ns,
                                   .stop = &self.stop};

@@ -14,6 +14,7 @@ struct audit_shelf {
     struct audit_space *space;
     struct audit_team *team;
     _Atomic double size;
+    uint64_t start;
     uint64_t claimed, read; /* where the last claim here, and the last piece read, end */
     int failure;
     char message[256];
@@ -55,7 +56,7 @@ int audit_shelf_create(struct audit_space *space, struct audit_team *team, uint6
     self->space = space;
     self->team = team;
     self->size = audit_space_size(space);
-    self->claimed = start;
+    self->start = self->claimed = start;
     self->workers = workers;
     return 0;
 }
@@ -117,6 +118,9 @@ static int read_piece(struct audit_shelf *self)
         status = keep(self, &piece);
     if (status > 0)
         self->read = end_of(&piece);
+    if (!status && self->read < self->start)
+        status = audit_fail(ESTALE, "the words ended before the place where the session stopped; "
+                                    "give them again from their start");
     if (status < 0) {
         self->failure = status;
         snprintf(self->message, sizeof self->message, "%s", audit_error());

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define EMPTY_LM "aad3b435b51404eeaad3b435b51404ee"
+#define UNKNOWN_FORMAT "no hash of a known format; see --list=formats"
 
 enum { FIELDS = 4, MOST_WARNINGS = 20, HEX_HASH = 32, NO_FORMAT = -1 };
 
@@ -50,7 +51,7 @@ static int add_hash(struct loader *self, int index, const char *text)
     struct audit_table *table = &hashes->tables[index];
     /* Windows stores this in place of an LM hash, so it is no reason to choose LM. */
     bool is_filler = !strcasecmp(text, EMPTY_LM);
-    if (hashes->wanted ? hashes->wanted != table->format : is_filler) {
+    if (hashes->wanted && !hashes->loads_all ? hashes->wanted != table->format : is_filler) {
         hashes->met[index] += !is_filler;
         return 0;
     }
@@ -101,28 +102,40 @@ static int add_field(struct loader *self, const char *text)
     }
     int index = find_format(self->hashes, text);
     if (index == NO_FORMAT)
-        return refuse(self, "no hash of a known format; see --list=formats");
+        return refuse(self, UNKNOWN_FORMAT);
     self->hashes->bare_hex += is_hex_hash(text);
     return add_hash(self, index, text);
 }
 
 static bool is_absent(const char *field)
 {
-    return !*field || *field == '*' || !strncasecmp(field, "NO PASSWORD", 11);
+    return !*field || *field == '*' || !strncasecmp(field, "NO PASSWORD", 11) ||
+           strspn(field, "X") == HEX_HASH;
 }
 
 static int add_pwdump(struct loader *self, const char *lm, const char *nt)
 {
-    if (is_absent(lm) && is_absent(nt))
-        return add_field(self, toupper((uint8_t)*nt) == 'N' ? "" : "*");
+    bool has_none = toupper((uint8_t)*nt) == 'N';
+    if (is_absent(nt) && (is_absent(lm) || (has_none && !strcasecmp(lm, EMPTY_LM))))
+        return add_field(self, has_none ? "" : "*");
     int status = is_absent(lm) ? 0 : add_hash(self, index_of(&audit_lm), lm);
     return status || is_absent(nt) ? status : add_hash(self, index_of(&audit_nt), nt);
 }
 
-static bool is_pwdump(char *const fields[FIELDS])
+static bool is_number_or_empty(const char *text)
 {
-    return fields[2] && *fields[1] && strspn(fields[1], "0123456789") == strlen(fields[1]) &&
-           (strlen(fields[2]) > HEX_HASH / 2 || (fields[3] && strlen(fields[3]) > HEX_HASH / 2));
+    return !text[strspn(text, "0123456789")];
+}
+
+/* Which field of a pwdump line has the LM hash, before the NT hash; 0 for any other line. */
+static int lm_field(const char *const fields[FIELDS])
+{
+    if (is_hex_hash(fields[1]) && is_hex_hash(fields[2]))
+        return 1;
+    if (!*fields[1])
+        return is_hex_hash(fields[2]) || is_hex_hash(fields[3]) ? 2 : 0;
+    bool has_hash = strlen(fields[2]) > HEX_HASH / 2 || strlen(fields[3]) > HEX_HASH / 2;
+    return has_hash && is_number_or_empty(fields[1]) ? 2 : 0;
 }
 
 static char *trim(char *text)
@@ -143,20 +156,26 @@ static int add_line(struct loader *self, const struct audit_line *line)
     const char *whole = trim(line->text);
     if (!*whole || *whole == '#')
         return 0;
-    char *left = memcpy(self->copy, whole, strlen(whole) + 1), *fields[FIELDS];
+    char *left = memcpy(self->copy, whole, strlen(whole) + 1);
+    const char *fields[FIELDS], *after_login = strchr(whole, ':');
     for (int i = 0; i < FIELDS; i++)
-        fields[i] = left ? trim(strsep(&left, ":")) : NULL;
-    /* A colon after a lone hash must not make a login of it. */
-    bool is_bare = !fields[1] || (!*fields[1] && !fields[2] && strlen(fields[0]) >= HEX_HASH);
+        fields[i] = left ? trim(strsep(&left, ":")) : "";
+    /* Colons after a lone hash must not make a login of it. */
+    bool is_bare =
+        !after_login || (!after_login[strspn(after_login, ":")] && strlen(fields[0]) >= HEX_HASH &&
+                         find_format(self->hashes, fields[0]) != NO_FORMAT);
     self->login = is_bare ? "?" : fields[0];
     self->rest = "";
     if (is_bare)
         return add_field(self, fields[0]);
-    const char *after_login = strchr(whole, ':'), *after_hash = strchrnul(after_login + 1, ':');
+    int lm = lm_field(fields);
     if (self->hashes->keeps_lines)
-        self->rest = is_pwdump(fields) ? after_login : after_hash;
-    if (is_pwdump(fields))
-        return add_pwdump(self, fields[2], fields[3] ? fields[3] : "");
+        self->rest = lm ? after_login : strchrnul(after_login + 1, ':');
+    if (lm)
+        return add_pwdump(self, fields[lm], fields[lm + 1]);
+    /* In passwd and shadow, a number follows an empty password. */
+    if (!*fields[1] && !is_number_or_empty(fields[2]))
+        return refuse(self, UNKNOWN_FORMAT);
     return add_field(self, fields[1]);
 }
 

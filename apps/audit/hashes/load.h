@@ -8,6 +8,7 @@
 /* Fill in the first part, and zero the rest. */
 struct audit_hashes {
     const struct audit_format *wanted; /* NULL: any */
+    bool loads_all;                    /* even so; `wanted` then only says what bare hex is */
     bool keeps_lines;                  /* for audit_account_rest() */
 
     struct audit_table tables[AUDIT_FORMAT_COUNT]; /* as in audit_formats */

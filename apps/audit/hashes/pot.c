@@ -13,6 +13,38 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { SMALLEST_PAGE = 4096 };
+
+static off_t size_of(int fd)
+{
+    struct stat file;
+    return fstat(fd, &file) ? 0 : file.st_size;
+}
+
+static bool lacks_line_end(int fd, off_t size)
+{
+    char last;
+    return size && pread(fd, &last, 1, size - 1) == 1 && last != '\n';
+}
+
+/* SIGKILL or a loss of power cuts a write between two pages, and half a line would pass for a
+ * shorter password. A line that ends anywhere else was saved so by an editor. */
+static bool is_torn(int fd)
+{
+    off_t size = size_of(fd);
+    return size % SMALLEST_PAGE == 0 && lacks_line_end(fd, size);
+}
+
+static bool is_torn_at(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool torn = is_torn(fd);
+    close(fd);
+    return torn;
+}
+
 static int visit_line(const struct audit_table *table, char *text, size_t size,
                       audit_pot_visitor *visit, void *context)
 {
@@ -38,16 +70,12 @@ int audit_pot_read(const char *path, const struct audit_table *table, audit_pot_
     struct audit_lines *lines = NULL;
     struct audit_line line;
     int status = audit_lines_open(path, NULL, &lines);
-    while (!status && (status = audit_lines_next(lines, &line)) > 0)
-        status = line.too_long ? 0 : visit_line(table, line.text, line.size, visit, context);
+    while (!status && (status = audit_lines_next(lines, &line)) > 0) {
+        bool is_whole = !line.too_long && !(audit_lines_progress(lines) >= 1 && is_torn_at(path));
+        status = is_whole ? visit_line(table, line.text, line.size, visit, context) : 0;
+    }
     audit_lines_close(lines);
     return status;
-}
-
-static off_t size_of(int fd)
-{
-    struct stat file;
-    return fstat(fd, &file) ? 0 : file.st_size;
 }
 
 /* Where the file system has no locks, O_APPEND still keeps lines whole. */
@@ -62,7 +90,8 @@ int audit_pot_open(struct audit_pot *pot, const char *path, const struct audit_t
     if (pot->fd < 0)
         return pot->fd;
     uint8_t start[2];
-    if (pread(pot->fd, start, 2, 0) == 2 && start[0] >= 0xfe && start[1] >= 0xfe) {
+    if (pread(pot->fd, start, 2, 0) == 2 &&
+        ((start[0] >= 0xfe && start[1] >= 0xfe) || !start[0] != !start[1])) {
         audit_pot_close(pot);
         return audit_fail(EINVAL, "cannot add to %s, which is in UTF-16; save it as UTF-8", path);
     }
@@ -117,16 +146,29 @@ int audit_pot_add(struct audit_pot *pot, uint32_t hash, const char *password, si
     return status;
 }
 
+/* Makes a comment of a torn last line. */
+static int mend(const struct audit_pot *pot)
+{
+    char text[1 + SMALLEST_PAGE];
+    off_t start = size_of(pot->fd) - SMALLEST_PAGE;
+    if (!is_torn(pot->fd) || pread(pot->fd, text + 1, SMALLEST_PAGE, start) != SMALLEST_PAGE)
+        return 0;
+    text[0] = '\n';
+    char *line = memrchr(text, '\n', sizeof text);
+    if (ftruncate(pot->fd, start + (line - text)))
+        return audit_fail(EIO, "cannot mend %s: %s", pot->path, strerror(errno));
+    *line = '#';
+    return audit_write_all(pot->fd, pot->path, line, (size_t)(text + sizeof text - line));
+}
+
 static int append(struct audit_pot *pot)
 {
+    int status = mend(pot);
     off_t size = size_of(pot->fd);
-    char last = '\n';
-    int status = 0;
-    if (size && pread(pot->fd, &last, 1, size - 1) == 1 && last != '\n')
+    if (!status && lacks_line_end(pot->fd, size))
         status = audit_write_all(pot->fd, pot->path, "\n", 1);
     if (!status)
         status = audit_write_all(pot->fd, pot->path, pot->waiting.bytes, pot->waiting.size);
-    /* Half a line would pass for a shorter password. */
     if (status && size_of(pot->fd) > size && ftruncate(pot->fd, size))
         return audit_fail(-status, "%s; its last line is broken", audit_error());
     if (!status && pot->seen == size)

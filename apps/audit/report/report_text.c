@@ -4,6 +4,8 @@
 #include "text/quote.h"
 #include "text/say.h"
 
+#include <string.h>
+
 static const char *text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
@@ -52,9 +54,10 @@ static void print_search(FILE *out, const json_t *search)
         putc('=', out);
         audit_print_escaped(out, json_is_string(value) ? json_string_value(value) : "");
     }
-    fprintf(out, ": %lld candidates, %s, %.10s%s", number_at(search, "candidates"),
+    const char *date = text_at(search, "date");
+    fprintf(out, ": %lld candidates, %s, %.*s%s", number_at(search, "candidates"),
             json_is_true(json_object_get(search, "complete")) ? "complete" : "NOT complete",
-            text_at(search, "date"),
+            (int)strspn(date, "0123456789-"), date,
             json_is_true(json_object_get(search, "same_hashes")) ? "" : " (on other hashes)");
 }
 

@@ -21,16 +21,11 @@ int audit_session_locate(struct audit_session *self, const char *name)
         return audit_data_path("audit" ENDING, self->path);
     size_t size = strlen(name);
     bool has_ending = size > strlen(ENDING) && !strcmp(name + size - strlen(ENDING), ENDING);
-    char folder[PATH_MAX] = "", file[PATH_MAX];
-    if (*name != '/') {
-        if (!getcwd(folder, sizeof folder - 1))
-            return audit_fail(EIO, "cannot find the current folder: %s", strerror(errno));
-        stpcpy(strchr(folder, 0), "/");
-    }
+    char file[PATH_MAX];
     int status = audit_join_path(name, "", self->name);
     if (status || (status = audit_join_path(name, has_ending ? "" : ENDING, file)))
         return status;
-    return audit_join_path(folder, file, self->path);
+    return audit_absolute_path(file, self->path);
 }
 
 static bool is_held(int fd, int command)

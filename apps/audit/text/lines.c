@@ -81,6 +81,29 @@ static bool starts_with(const struct audit_lines *self, const char *mark, size_t
     return self->raw_size >= size && !memcmp(self->raw, mark, size);
 }
 
+static bool is_compressed(const struct audit_lines *self)
+{
+    static const char *const marks[] = {"\x1f\x8b",   "PK\3\4",           "\3757zXZ",
+                                        "7z\xbc\xaf", "\x28\xb5\x2f\xfd", "BZh91AY&SY"};
+    for (size_t i = 0; i < AUDIT_COUNT(marks); i++)
+        if (starts_with(self, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
+/* NULL for a file of bytes. Without a mark, UTF-16 shows by a NUL in each of two characters. */
+static const char *wide_encoding(const struct audit_lines *self)
+{
+    if (starts_with(self, "\xff\xfe\0", 4) || starts_with(self, "\0\0\xfe\xff", 4))
+        return "UTF-32";
+    if (starts_with(self, "\xff\xfe", 2) || starts_with(self, "\xfe\xff", 2))
+        return "UTF-16";
+    const char *raw = self->raw;
+    if (self->raw_size < 4 || !raw[0] != !raw[2] || !raw[1] != !raw[3] || !raw[0] == !raw[1])
+        return NULL;
+    return raw[0] ? "UTF-16LE" : "UTF-16BE";
+}
+
 static int read_start(struct audit_lines *self)
 {
     self->begun = true;
@@ -89,18 +112,18 @@ static int read_start(struct audit_lines *self)
         if (status)
             return status;
     }
-    if (starts_with(self, "\x1f\x8b", 2) || starts_with(self, "PK\3\4", 4))
+    if (is_compressed(self))
         return audit_fail(EINVAL, "%s is compressed; unpack it first", self->path);
     if (!memchr(self->raw, '\n', self->raw_size) && self->file_bytes &&
         memchr(self->raw, '\r', self->raw_size))
         self->separator = '\r';
-    bool is_wide = starts_with(self, "\xff\xfe", 2) || starts_with(self, "\xfe\xff", 2);
-    self->is_utf8 = is_wide || starts_with(self, UTF8_MARK, 3);
-    if (!is_wide)
+    const char *wide = wide_encoding(self);
+    self->is_utf8 = wide || starts_with(self, UTF8_MARK, 3);
+    if (!wide)
         return 0;
-    self->from_wide = iconv_open("UTF-8", starts_with(self, "\xff\xfe\0", 4) ? "UTF-32" : "UTF-16");
+    self->from_wide = iconv_open("UTF-8", wide);
     if (self->from_wide == (iconv_t)-1)
-        return audit_fail(ENOTSUP, "%s is in UTF-16, which this host's iconv lacks", self->path);
+        return audit_fail(ENOTSUP, "%s is in %s, which this host's iconv lacks", self->path, wide);
     self->is_wide = true;
     return 0;
 }

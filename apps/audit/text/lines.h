@@ -15,7 +15,7 @@ struct audit_line {
     size_t size;
     uint64_t number;
     bool too_long; /* the text is only its end */
-    bool is_utf8;  /* the file began with a byte-order mark */
+    bool is_utf8;  /* the file itself showed its encoding */
 };
 
 struct audit_lines;
