@@ -19,7 +19,7 @@ endfunction()
 
 # The library. Threads keep its destructors, so it must never be unloaded.
 lull_sources(engine core job wait)
-lull_sources(library device tune)
+lull_sources(library cache device sizing tune verify)
 add_library(lull-objects OBJECT ${engine} ${library})
 add_library(lull-static STATIC $<TARGET_OBJECTS:lull-objects>)
 add_library(lull-shared SHARED $<TARGET_OBJECTS:lull-objects>)
@@ -46,7 +46,7 @@ set_source_files_properties(hook/dlsym.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 # Jansson is linked in, so that `lull` starts fast and runs on hosts that lack it.
 find_path(LULL_JANSSON_INCLUDE jansson.h REQUIRED)
 find_library(LULL_JANSSON NAMES libjansson.a jansson REQUIRED)
-lull_sources(tool cli run measure bench report doctor compare)
+lull_sources(tool cli run measure bench bench/atomics report doctor compare spec)
 add_executable(lull ${tool})
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/report/page.html)
 set_source_files_properties(report/html.c PROPERTIES OBJECT_DEPENDS ${page}

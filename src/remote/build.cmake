@@ -53,5 +53,4 @@ lull_remote_part(OPENMPI "over Open MPI" ${mpi_sources} BENCH mpi.c)
 lull_sources(shmem_sources remote/shmem)
 lull_remote_part(SHMEM "over OpenSHMEM" ${shmem_sources} BENCH shmem.c)
 
-lull_sources(atomics_sources bench/atomics)
-target_sources(lull PRIVATE ${atomics_sources} bench/atomics/plain/local.c bench/atomics/plain/tcp.c)
+target_sources(lull PRIVATE bench/atomics/plain/local.c bench/atomics/plain/tcp.c)

@@ -1,2 +1,0 @@
-lull_sources(cache_sources cache)
-target_sources(lull-objects PRIVATE ${cache_sources})

@@ -1,2 +1,0 @@
-lull_sources(spec spec)
-target_sources(lull PRIVATE ${spec})

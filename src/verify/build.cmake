@@ -1,2 +1,0 @@
-lull_sources(verify_sources verify)
-target_sources(lull-objects PRIVATE ${verify_sources})
