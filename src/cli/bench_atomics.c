@@ -12,6 +12,8 @@
 
 /* Leaves time to end what is running, within the 30 s that the help promises. */
 #define TIME_FOR_ALL (24 * LL_S)
+/* A window is never cut short, so it must end well within a peer's timeout. */
+enum { MOST_WINDOW_BYTES = 256 << 20 };
 
 enum {
     API,
@@ -147,6 +149,8 @@ static void take_option(const struct cli_parser *parser, int index, struct reque
         plan->time = cli_time(parser, index, parser->value, 100 * LL_US, 60 * LL_S);
         break;
     case JSON:
+        if (parser->value)
+            cli_bad_usage(parser, "--json takes no value");
         break;
     case CLI_OPERAND:
         cli_bad_usage(parser, "unexpected argument '%.60s'", *parser->args);
@@ -171,6 +175,10 @@ static void settle(const struct cli_parser *parser, struct request *request)
                           options[ways ? __builtin_ctz(ways) : PROVIDER].name);
         plan->api = API_FABRIC;
     }
+    if (request->launcher && plan->api < API_SHMEM)
+        cli_bad_usage(parser, "--launcher goes only with --api mpi or shmem");
+    if (request->test.bytes * request->test.window > MOST_WINDOW_BYTES)
+        cli_bad_usage(parser, "--bytes times --window may be at most %d", MOST_WINDOW_BYTES);
     if (request->given & 1U << BYTES && !copies)
         cli_bad_usage(parser, "--bytes goes only with --op put or get");
     if ((copies || kind == KIND_CLAIM) && (request->test.width != 8 || request->test.pattern))

@@ -81,15 +81,27 @@ static int poll_arrival(void *context)
     return *arrival->barriers >= arrival->wanted ? LL_POLL_DONE : LL_POLL_IDLE;
 }
 
+/* The rank being waited for may be merely late, while a further one will never come. */
+static int check_the_missing(const struct ll_local *local, int first)
+{
+    for (int rank = first; rank < local->transport.ranks; rank++) {
+        const _Atomic uint64_t *entered = barriers_of(local, rank);
+        /* It may come and end between the first two questions. */
+        if (*entered < local->barriers && is_dead(local->pids[rank]) && *entered < local->barriers)
+            return ll_fail(ECONNRESET, "rank %d has ended", rank);
+    }
+    return 0;
+}
+
 static int barrier(struct ll_transport *transport)
 {
     struct ll_local *local = (struct ll_local *)transport;
     *barriers_of(local, transport->rank) = ++local->barriers;
     for (int rank = 0; rank < transport->ranks; rank++) {
         struct arrival arrival = {barriers_of(local, rank), local->barriers};
-        while (ll_remote_wait(transport, poll_arrival, &arrival, LOOK_FOR_THE_DEAD_EVERY))
-            if (is_dead(local->pids[rank]) && poll_arrival(&arrival) != LL_POLL_DONE)
-                return ll_fail(ECONNRESET, "rank %d has ended", rank);
+        while (ll_threads_await_ranks(transport, poll_arrival, &arrival, LOOK_FOR_THE_DEAD_EVERY))
+            if (check_the_missing(local, rank))
+                return -ECONNRESET;
     }
     return 0;
 }

@@ -103,8 +103,9 @@ static int stack_layers(struct lull_remote *remote, uint32_t flags)
 {
     int status = flags & LULL_REMOTE_MERGE ? ll_merge_wrap(&remote->top) : 0;
     bool serve = flags & LULL_REMOTE_SERVE && !remote->backend->unattended;
-    if (!status && flags & LULL_REMOTE_THREADS && !remote->top->thread_safe)
-        status = ll_threads_wrap(&remote->top, serve);
+    if (!status && flags & LULL_REMOTE_THREADS && !remote->top->thread_safe &&
+        !(status = ll_threads_wrap(&remote->top, serve)))
+        remote->backend->locker = remote->top;
     ll_remote_set_top(remote, remote->top);
     return status;
 }

@@ -21,6 +21,7 @@ struct shared {
     pthread_mutex_t lock;
     pthread_t server;
     atomic_bool serving;
+    atomic_bool in_barrier; /* which answers peers itself */
 };
 
 #define DEFINE_LOCKED(name, parameters, ...)                                      \
@@ -50,12 +51,50 @@ DEFINE_LOCKED(barrier, (struct ll_transport * transport), inner)
 DEFINE_LOCKED(progress, (struct ll_transport * transport), inner)
 DEFINE_LOCKED(descriptor, (struct ll_transport * transport), inner)
 
+struct locked_poll {
+    struct shared *shared;
+    int (*poll)(void *context);
+    void *context;
+};
+
+static int poll_under_lock(void *context)
+{
+    const struct locked_poll *locked = context;
+    pthread_mutex_lock(&locked->shared->lock);
+    int found = locked->poll(locked->context);
+    pthread_mutex_unlock(&locked->shared->lock);
+    return found;
+}
+
+int ll_threads_await_ranks(struct ll_transport *backend, int (*poll)(void *context), void *context,
+                           int64_t timeout)
+{
+    struct shared *shared = (struct shared *)backend->locker;
+    if (!shared)
+        return ll_remote_wait(backend, poll, context, timeout);
+    shared->in_barrier = true;
+    pthread_mutex_unlock(&shared->lock);
+    int status = ll_remote_wait(&shared->transport, poll_under_lock,
+                                &(struct locked_poll){shared, poll, context}, timeout);
+    pthread_mutex_lock(&shared->lock);
+    shared->in_barrier = false;
+    return status;
+}
+
+/* Stands aside for a barrier, which would sleep on if this thread took the event that it awaits. */
+static int serve_once(struct shared *shared)
+{
+    while (shared->in_barrier)
+        ll_sleep_until(LL_SLEEP_AUTO, ll_now() + LONGEST_NAP);
+    return progress(&shared->transport);
+}
+
 /* An error ends the service; the program hears of it from its own next call. */
 static void *serve_peers(void *context)
 {
     struct shared *shared = context;
     int64_t last_asked = ll_now();
-    for (int asked; shared->serving && (asked = progress(&shared->transport)) >= 0;) {
+    for (int asked; shared->serving && (asked = serve_once(shared)) >= 0;) {
         int64_t now = ll_now();
         if (asked)
             last_asked = now;

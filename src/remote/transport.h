@@ -80,6 +80,7 @@ struct ll_transport {
     bool thread_safe;  /* as it is, without a lock */
     size_t vector_runs, vector_bytes; /* the most in one update_vector */
     struct lull_remote_info info;
+    struct ll_transport *locker; /* of a back end: the layer for threads above it, or NULL */
 };
 
 struct lull_remote {
@@ -110,6 +111,11 @@ int ll_shmem_open(const struct lull_remote_options *, struct ll_transport **);
 /* The layers. Each replaces *transport with a wrapper that owns it. */
 int ll_merge_wrap(struct ll_transport **transport);
 int ll_threads_wrap(struct ll_transport **transport, bool serve);
+
+/* ll_remote_wait() for a back end's barrier. Other threads may make calls between its polls, since
+ * the ranks that it waits for may be waiting for those. */
+int ll_threads_await_ranks(struct ll_transport *backend, int (*poll)(void *context), void *context,
+                           int64_t timeout);
 
 /* Returns 0 if the place is inside a region. */
 int ll_remote_check_place(const struct lull_remote *remote, int rank, uint64_t offset,

@@ -2,7 +2,9 @@
 #include "remote_user.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -98,6 +100,43 @@ void dead_worker(void)
     int64_t start = lull_now();
     report_loss(lull_remote_close(remote), start);
     exit(0);
+}
+
+/* Rank 1 stays away from the barrier until rank 0 has learnt of the loss there. */
+void dead_behind_late(void)
+{
+    lose_last_rank();
+    int64_t start = lull_now();
+    if (rank == 0) {
+        int status = lull_remote_barrier(remote);
+        OK(lull_remote_increment64(remote, 1, 0));
+        report_loss(status, start);
+    } else {
+        OK(lull_remote_wait_until64(remote, 0, LULL_EQ, 1, 0));
+    }
+    exit(0);
+}
+
+static void *signal_last_rank(void *unused)
+{
+    usleep(100000);
+    OK(lull_remote_increment64(remote, ranks - 1, 0));
+    OK(lull_remote_quiet(remote));
+    return unused;
+}
+
+/* The last rank comes to the barrier only after a call that rank 0 makes while it is in it. */
+void barrier_beside_thread(void)
+{
+    pthread_t thread;
+    bool signals = rank == 0;
+    if (signals)
+        OK(pthread_create(&thread, NULL, signal_last_rank, NULL));
+    if (rank == ranks - 1)
+        OK(lull_remote_wait_until64(remote, 0, LULL_EQ, 1, 0));
+    OK(lull_remote_barrier(remote));
+    if (signals)
+        OK(pthread_join(thread, NULL));
 }
 
 /* Rank 0 makes no call until the others have claimed everything. */

@@ -228,6 +228,8 @@ static const struct {
              {"refusals", refusals},
              {"dead-target", dead_target},
              {"dead-worker", dead_worker},
+             {"dead-behind-late", dead_behind_late},
+             {"barrier-beside-thread", barrier_beside_thread},
              {"busy-home", busy_home},
              {"flat-memory", flat_memory},
              {"late", late},

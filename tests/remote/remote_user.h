@@ -28,6 +28,8 @@ void stay_busy(int64_t ns);
 void refusals(void);
 void dead_target(void);
 void dead_worker(void);
+void dead_behind_late(void);
+void barrier_beside_thread(void);
 void busy_home(void);
 void flat_memory(void);
 void late(void);

@@ -57,6 +57,8 @@ def test_every_operation_under_a_profiler(launcher, api, name):
 @pytest.mark.parametrize(("launcher", "api", "name"), TRANSPORTS)
 def test_merging_and_threads_change_no_result(launcher, api, name):
     words = [f"flags={MERGE | SERVE}", *CASES[:3], "claims-in-threads", "busy-home"]
+    if api != "shmem":
+        words.append("barrier-beside-thread")
     assert f"passed on 2 ranks over {name}" in job(launcher, 2, USER, api, *words).stdout
 
 
@@ -106,6 +108,11 @@ def test_a_dead_worker_does_not_stop_the_claims_of_others(api):
     assert len(re.findall(r"rank [01]: error after", output)) == 2
 
 
+def test_a_late_rank_does_not_hide_a_dead_one():
+    output = lose_a_rank(3, "local", "dead-behind-late")
+    assert re.search(r"rank 0: error after \d+ ms: rank 2 has ended", output)
+
+
 @pytest.mark.parametrize("api", ["fabric:shm", f"fabric:{RXM}", "mpi"])
 def test_memory_stays_flat_without_a_quiet(api):
     assert "passed" in job(HYDRA, 2, USER, api, f"flags={THREADS}", "flat-memory").stdout
@@ -115,6 +122,7 @@ def test_memory_stays_flat_without_a_quiet(api):
     ("words", "reason"),
     [
         (["fabric:nonesuch"], "no provider nonesuch"),
+        (["fabric:udp"], "ofi_rxd"),
         (["fabric:shm", f"block={ON}"], "shm: fi_cq_open gave error 38"),
     ],
 )

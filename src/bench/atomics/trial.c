@@ -2,6 +2,7 @@
 #include "bench/atomics/trial.h"
 
 #include "core/clock.h"
+#include "core/hash.h"
 
 #include <stdlib.h>
 
@@ -31,12 +32,10 @@ static int target_of(const struct trial *trial, int rank)
     return (rank ^ 1) < trial->ranks && (sends || rank % 2 == 0) ? rank ^ 1 : -1;
 }
 
-/* Makes every bit depend on all bits of `n`, and is never 0 for a small one. */
+/* Makes every bit depend on all bits of `n`. */
 static uint64_t scramble(uint64_t n)
 {
-    n = (n + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    n = (n ^ n >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    return n ^ n >> 29;
+    return ll_hash(ll_hash(n, 1), 2);
 }
 
 /* Chosen so that the final values do not depend on the order of arrival. */

@@ -39,7 +39,8 @@ static int await_signal(struct round *round, int from)
 {
     struct ll_fabric *fabric = round->fabric;
     for (;;) {
-        int status = ll_remote_wait(&fabric->transport, poll_round, round, ASK_FOR_LIFE_EVERY);
+        int status =
+            ll_threads_await_ranks(&fabric->transport, poll_round, round, ASK_FOR_LIFE_EVERY);
         if (status != LL_WAIT_EXPIRED)
             return status;
         if ((status = add(fabric, from, fabric->control, 0)))

@@ -67,10 +67,19 @@ static bool stays_on_host(const struct fi_info *info)
     return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
+/* The first offer from here on that is not ofi_rxd's. With libfabric 1.17, a fetch over that
+ * provider crashes inside fi_cq_read(). */
+static const struct fi_info *usable(const struct fi_info *offer)
+{
+    while (offer && strstr(offer->fabric_attr->prov_name, "ofi_rxd"))
+        offer = offer->next;
+    return offer;
+}
+
 /* The best offer that listens no wider than it must. A network card may have no loopback. */
 static const struct fi_info *pick(const struct fi_info *offers, bool one_host)
 {
-    for (const struct fi_info *offer = offers; offer; offer = offer->next)
+    for (const struct fi_info *offer = offers; offer; offer = usable(offer->next))
         if (stays_on_host(offer) == one_host)
             return offer;
     return one_host ? offers : NULL;
@@ -112,9 +121,11 @@ static int find(const char *provider, bool one_host, struct fi_info **info)
                        "fi_getinfo gave error %d (%s)",
                        provider ? " " : "", provider ? provider : "", -code,
                        call.fi_strerror(-code));
-    const struct fi_info *picked = pick(offers, one_host);
+    const struct fi_info *first = usable(offers), *picked = pick(first, one_host);
     *info = picked ? call.fi_dupinfo(picked) : NULL;
     call.fi_freeinfo(offers);
+    if (!first)
+        return ll_fail(ENOTSUP, "the only provider offered is ofi_rxd, on which a fetch crashes");
     if (!picked)
         return ll_fail(ENOTSUP, "%.60s offers no address that other hosts can reach",
                        provider ? provider : "libfabric");

@@ -131,7 +131,7 @@ static int barrier(struct ll_transport *transport)
     int status;
     if ((status = quiet(transport)) || (status = LL_MPI_CALL(MPI_Win_sync, mpi->window)) ||
         (status = LL_MPI_CALL(MPI_Ibarrier, mpi->ranks, &pending.request)) ||
-        (status = ll_remote_wait(transport, poll_request, &pending, LL_FOREVER)))
+        (status = ll_threads_await_ranks(transport, poll_request, &pending, LL_FOREVER)))
         return status;
     return LL_MPI_CALL(MPI_Win_sync, mpi->window);
 }
