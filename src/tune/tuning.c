@@ -65,9 +65,12 @@ int ll_tuning_sample(const struct lull_tuning *tuning, const double *point,
 {
     struct lull_sample sample = {.size = sizeof sample};
     *ms = 0;
+    ll_record_error(0, "%s", "");
     int status = tuning->options.measure(tuning->options.context, point, &sample);
     if (status)
-        return ll_negative(-status);
+        return *lull_error()
+                   ? ll_negative(-status)
+                   : ll_fail(-status, "the measure function failed: %s", strerror(abs(status)));
     if (sample.outcome > LULL_WRONG_OUTPUT)
         return ll_fail(EINVAL, "the measure function gave the unknown outcome %u", sample.outcome);
     if (sample.outcome != LULL_MEASURED) {

@@ -88,10 +88,11 @@ static int judge(const struct lull_trial *trial, uint64_t items)
     return 0;
 }
 
+/* A callback that failed in a call of Lull's has left its reason, such as a driver's. */
 static int callback_failed(const char *name, int status)
 {
     return ll_fail(abs(status), "the benchmark's %s function failed: %s", name,
-                   strerror(abs(status)));
+                   *lull_error() ? lull_error() : strerror(abs(status)));
 }
 
 int ll_trial_run(const struct lull_benchmark *benchmark, unsigned ends, uint64_t *random,
@@ -99,9 +100,11 @@ int ll_trial_run(const struct lull_benchmark *benchmark, unsigned ends, uint64_t
 {
     struct lull_trial trial = {.count = 0};
     choose_places(&trial, benchmark, ends, random);
+    ll_record_error(0, "%s", "");
     int status = benchmark->plant(benchmark->context, trial.places, trial.count);
     if (status)
         return callback_failed("plant", status);
+    ll_record_error(0, "%s", "");
     int64_t start = ll_now();
     status = benchmark->work(benchmark->context, &trial);
     outcome->ns = ll_max(ll_now() - start, 1);

@@ -91,6 +91,17 @@ TEST(an_interrupted_search_resumes)
     assert_between(rest.report.runs, 2, whole.report.runs / 2.0);
 }
 
+TEST(opens_a_record_of_version_1)
+{
+    struct lull_device device = memory_hard(GIB);
+    struct lull_batch_problem problem = cached_problem(&device);
+    restore_records(VERSION_1);
+    struct outcome got = size(&problem);
+    assert_int_equal(got.report.origin, LULL_SIZER_CACHED);
+    assert_int_equal(got.report.runs, 1);
+    assert_int_equal(got.group, 1024);
+}
+
 TEST(works_without_a_cache)
 {
     struct lull_device device = memory_hard(GIB);
@@ -108,6 +119,7 @@ int main(void)
         CACHE_TEST(a_result_that_no_longer_holds_is_replaced_but_one_delay_is_forgiven),
         CACHE_TEST(follows_the_free_memory_down_and_up_but_not_its_wobble),
         CACHE_TEST(an_interrupted_search_resumes),
+        CACHE_TEST(opens_a_record_of_version_1),
         CACHE_TEST(works_without_a_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

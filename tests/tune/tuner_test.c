@@ -1,15 +1,11 @@
 /* The tuner as a library, on made-up times. */
-#include "unit.h"
-
+#include "cache/scratch_cache.h"
 #include "core/clock.h"
 #include "core/hash.h"
 
 #include <errno.h>
 #include <lull/tune.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 struct world {
     size_t width;
@@ -86,13 +82,6 @@ static struct summary tune(const struct lull_space *space, struct world *world,
     return summary;
 }
 
-static const char *new_key(void)
-{
-    static char key[64];
-    snprintf(key, sizeof key, "test %d %lld", getpid(), (long long)ll_clock(CLOCK_REALTIME));
-    return key;
-}
-
 TEST(finds_the_best_of_a_million_points)
 {
     struct lull_space *space = grid(6, 10);
@@ -167,9 +156,10 @@ TEST(resumes_then_only_rechecks_until_the_times_change)
 {
     struct lull_space *space = grid(3, 10);
     struct world world = {.width = 3, .interrupt_at = 60};
-    struct lull_tune_options options = {.evaluations = 60, .key = new_key()};
+    struct lull_tune_options options = {.evaluations = 60, .key = "resumed"};
     struct summary cut = tune(space, &world, options);
     assert_int_equal(cut.status, -EINTR);
+    assert_mentions(lull_error(), "the measure function failed: Interrupted");
     assert_between(cut.info.evaluations, 8, 59);
 
     world.interrupt_at = 0;
@@ -189,6 +179,17 @@ TEST(resumes_then_only_rechecks_until_the_times_change)
     assert_int_equal(tune(space, &world, options).info.restored, 0);
     options.flags = LULL_TUNE_FRESH;
     assert_int_equal(tune(space, &world, options).info.restored, 0);
+    lull_space_destroy(space);
+}
+
+TEST(opens_a_record_of_version_1)
+{
+    struct lull_space *space = grid(1, 9);
+    struct world world = {.width = 1};
+    restore_records(VERSION_1);
+    struct summary found = tune(space, &world, (struct lull_tune_options){.key = "sample"});
+    assert_int_equal(found.info.restored, 9);
+    assert_true(found.info.rechecked && world.calls == 1 && found.best_ms == 1);
     lull_space_destroy(space);
 }
 
@@ -243,7 +244,8 @@ int main(void)
         cmocka_unit_test(slow_points_get_few_samples),
         cmocka_unit_test(the_race_beats_luck),
         cmocka_unit_test(a_leader_that_fails_in_the_race_does_not_win),
-        cmocka_unit_test(resumes_then_only_rechecks_until_the_times_change),
+        CACHE_TEST(resumes_then_only_rechecks_until_the_times_change),
+        CACHE_TEST(opens_a_record_of_version_1),
         cmocka_unit_test(says_when_nothing_is_allowed_or_works),
         cmocka_unit_test(takes_options_of_older_and_newer_sizes),
     };

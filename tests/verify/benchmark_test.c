@@ -115,11 +115,21 @@ TEST(ends_in_time_with_one_item_and_slow_planting)
     assert_between(simulated_ns - start, LL_S, 5 * LL_S);
 }
 
+static int misuse_the_library(void *context, struct lull_trial *trial)
+{
+    (void)context, (void)trial;
+    return lull_benchmark_run(NULL, NULL);
+}
+
 TEST(returns_errors)
 {
     struct work work = {.end = 10, .error = -ENOMEM};
     struct lull_benchmark benchmark = claim(&work, 10);
     assert_int_equal(lull_benchmark_run(&benchmark, &result), -ENOMEM);
+    assert_mentions(lull_error(), strerror(ENOMEM));
+    benchmark.work = misuse_the_library;
+    assert_int_equal(lull_benchmark_run(&benchmark, &result), -EINVAL);
+    assert_mentions(lull_error(), "work function failed: set lull_benchmark_result.size");
     benchmark.items = 0;
     assert_int_equal(lull_benchmark_run(&benchmark, &result), -EINVAL);
     assert_int_equal(lull_benchmark_run(NULL, &result), -EINVAL);
