@@ -93,32 +93,42 @@ static void parse(struct job *job, char **args)
         take_option(job, &parser, index);
     if (!job->input)
         cli_bad_usage(&parser, "give a spec, or --replay and a recorded space");
+    if (job->replay && (job->runner.device || job->runner.timeout || job->options.samples))
+        cli_bad_usage(&parser, "--device, --timeout and --samples have no effect on --replay");
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return other && !stat(path, &a) && !stat(other, &b) && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 /* Found out before the search, which may take hours; an existing file is left as it is. */
-static int check_output(const struct job *job, const char *path)
+static int check_output(const char *path, const char *other, const struct spec_input *inputs)
 {
-    struct stat input, output;
     if (!path)
         return 0;
-    bool existed = !stat(path, &output);
-    if (existed && !stat(job->input, &input) && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
-        return cli_error(CLI_BAD_USAGE, "the results would overwrite the input, %s", path);
+    for (; inputs; inputs = inputs->next)
+        if (is_same_file(path, inputs->path))
+            return cli_error(CLI_BAD_USAGE, "the results would overwrite the input, %s", path);
+    bool existed = !lstat(path, &(struct stat){0});
     FILE *file = fopen(path, "ae");
     if (!file)
         return cli_error(CLI_BAD_USAGE, "cannot write %s: %s", path, strerror(errno));
     fclose(file);
+    bool shared = is_same_file(path, other);
     if (!existed)
         unlink(path);
-    return 0;
+    return shared ? cli_error(CLI_BAD_USAGE, "the T4 results and the page need different files")
+                  : 0;
 }
 
-static int check_outputs(const struct job *job)
+static int check_outputs(const struct job *job, const struct spec_input *further_inputs)
 {
-    if (job->t4 && job->html && !strcmp(job->t4, job->html))
-        return cli_error(CLI_BAD_USAGE, "the T4 results and the page need different files");
-    return check_output(job, job->t4) || check_output(job, job->html) ? CLI_BAD_USAGE : 0;
+    struct spec_input inputs = {job->input, further_inputs};
+    int status = check_output(job->t4, job->html, &inputs);
+    return status ? status : check_output(job->html, job->t4, &inputs);
 }
 
 static int write_file(const struct results *results, const char *path,
@@ -180,7 +190,7 @@ static int tune_replay(struct job *job)
     job->runner = (struct runner){.context = &replay, .measure = replay_measure};
     job->options.flags |= LULL_TUNE_EXACT;
     job->report.next_line = ll_now() + LL_S;
-    int status = check_outputs(job);
+    int status = check_outputs(job, NULL);
     if (!status && replay_read(job->input, &replay))
         status = cli_error(CLI_BAD_USAGE, "%s: %s", job->input, lull_error());
     status = status ? status : search(job, &replay.problem);
@@ -224,7 +234,7 @@ static int tune_spec(struct job *job)
     if (status)
         status = cli_error(CLI_BAD_USAGE, "%s: %s", job->input, lull_error());
     else
-        status = check_outputs(job) ? CLI_BAD_USAGE : run_spec(job, &spec);
+        status = check_outputs(job, spec.inputs) ? CLI_BAD_USAGE : run_spec(job, &spec);
     if (spec.condition_error)
         cli_error(0, "%s; such points were left out", spec.condition_error);
     if (job->runner.close)

@@ -1,14 +1,18 @@
 /* Splitting CSV text into rows and cells, in place. */
 #include "spec/csv.h"
 
+#include "core/clock.h"
 #include "core/error.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define NARROW_NO_BREAK_SPACE "\xe2\x80\xaf"
+#define DIGITS "0123456789"
+
+enum { LONGEST_NUMBER = 64 };
 
 static bool ends_cell(const struct csv *csv, char c)
 {
@@ -76,36 +80,75 @@ int csv_next(struct csv *csv)
 static bool is_grouped(const char *cell, char mark)
 {
     cell += *cell == '-';
-    size_t lead = strspn(cell, "0123456789");
+    size_t lead = strspn(cell, DIGITS);
     if (!lead || lead > 3 || *cell == '0' || cell[lead] != mark)
         return false;
     for (cell += lead; *cell == mark; cell += 4)
-        if (strspn(cell + 1, "0123456789") != 3)
+        if (strspn(cell + 1, DIGITS) != 3)
             return false;
     return true;
 }
 
-int csv_number(const struct csv *csv, const char *cell, double *number)
+/* Copies `cell` without the no-break spaces that part thousands. Returns whether it fits. */
+static bool join_digits(const char *cell, char plain[LONGEST_NUMBER])
 {
-    char plain[64], *to = plain, *end;
-    const char *comma = strchr(cell, ','), *point = strchr(cell, '.');
-    if (strlen(cell) >= sizeof plain || cell[strspn(cell, "0123456789+-.,eE")])
-        return 0;
-    char group = '\0';
-    if (comma && (point || strchr(comma + 1, ','))) {
-        group = point && point < comma ? '.' : ',';
-        if (!is_grouped(cell, group))
-            return 0;
-    } else if (comma && csv->separator != ';' && is_grouped(cell, ',')) {
-        return ll_fail(EINVAL,
-                       "line %zu: the comma in '%s' may mark thousands or decimals; save "
-                       "plain numbers with a decimal point",
-                       csv->line, cell);
+    static const char *const spaces[] = {NO_BREAK_SPACE, NARROW_NO_BREAK_SPACE};
+    for (size_t length = 0; length < LONGEST_NUMBER; cell++) {
+        for (size_t i = 0; length && i < LL_COUNT(spaces); i++) {
+            size_t bytes = strlen(spaces[i]);
+            if (!strncmp(cell, spaces[i], bytes) && strspn(cell + bytes, DIGITS) == 3)
+                cell += bytes;
+        }
+        if (!(plain[length++] = *cell))
+            return true;
     }
-    for (; *cell; cell++)
-        if (*cell != group)
-            *to++ = (char)(*cell == ',' ? '.' : *cell);
+    return false;
+}
+
+static int refuse_mark(const char *name, const char *cell, size_t line)
+{
+    return ll_fail(EINVAL,
+                   "line %zu: the %s in '%s' may mark thousands or decimals; save plain numbers "
+                   "with a decimal point",
+                   line, name, cell);
+}
+
+/* 2.048 is taken for a fraction only in a file that has no decimal comma, and so on. */
+static int note_mark(struct csv *csv, const char *cell, char decimal)
+{
+    struct csv_mark *mark = decimal == '.' ? &csv->point : &csv->comma;
+    if (!mark->doubtful && is_grouped(cell, decimal))
+        *mark = (struct csv_mark){.doubtful = cell, .line = csv->line};
+    mark->seen = true;
+    if (csv->point.doubtful && csv->comma.seen)
+        return refuse_mark("point", csv->point.doubtful, csv->point.line);
+    if (csv->comma.doubtful && (csv->point.seen || csv->separator != ';'))
+        return refuse_mark("comma", csv->comma.doubtful, csv->comma.line);
+    return 0;
+}
+
+int csv_number(struct csv *csv, const char *cell, double *number)
+{
+    char plain[LONGEST_NUMBER], *to = plain, *end;
+    if (!join_digits(cell, plain) || plain[strspn(plain, DIGITS "+-.,eE")])
+        return 0;
+    const char *first = strpbrk(plain, ".,");
+    char group = '\0', decimal = '\0';
+    if (first && strpbrk(first + 1, ".,")) {
+        group = *first;
+        if (!is_grouped(plain, group))
+            return 0;
+    }
+    for (const char *from = plain; *from; from++) {
+        if (*from == group)
+            continue;
+        if (*from == '.' || *from == ',')
+            decimal = *from;
+        *to++ = (char)(*from == ',' ? '.' : *from);
+    }
     *to = '\0';
     *number = strtod(plain, &end);
-    return end > plain && !*end && isfinite(*number);
+    if (end == plain || *end || !isfinite(*number))
+        return 0;
+    return decimal && note_mark(csv, cell, decimal) ? -EINVAL : 1;
 }

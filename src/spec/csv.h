@@ -2,6 +2,7 @@
 #ifndef LULL_SPEC_CSV_H
 #define LULL_SPEC_CSV_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { CSV_MOST_CELLS = 256 };
@@ -15,6 +16,14 @@ struct csv {
     size_t line;  /* on which the row starts */
     size_t count; /* without the empty cells at its end */
     char *cells[CSV_MOST_CELLS];
+
+    /* For the point and the comma: whether a number had it before its decimals, and the first such
+     * number in which it could also mark thousands. */
+    struct csv_mark {
+        bool seen;
+        const char *doubtful;
+        size_t line;
+    } point, comma;
 };
 
 /* Takes the next row that is not empty, with blanks cut from its cells.
@@ -22,7 +31,8 @@ struct csv {
 int csv_next(struct csv *csv);
 
 /* Reads a number as spreadsheets write it, with a decimal comma or grouped thousands too.
- * Returns 1, 0 if it is not a number, or -EINVAL if it could be either of two. */
-int csv_number(const struct csv *csv, const char *cell, double *number);
+ * Returns 1, 0 if it is not a number, or -EINVAL if it could be either of two, or shows that an
+ * earlier one could. */
+int csv_number(struct csv *csv, const char *cell, double *number);
 
 #endif

@@ -181,6 +181,21 @@ static struct expression *number(struct parser *parser)
     return constant(parser, whole ? value_integer(integer) : value_real(real));
 }
 
+/* Python's escapes of one letter; any other backslash stays. Leaves `from` on the last byte read.
+ */
+static char unescape(struct parser *parser, const char **from)
+{
+    static const char letters[] = "\\'\"abfnrtv", meanings[] = "\\'\"\a\b\f\n\r\t\v";
+    char next = (char)(**from == '\\' ? (*from)[1] : '\0');
+    const char *letter = next ? strchr(letters, next) : NULL;
+    if (next && strchr("01234567xuUN", next))
+        fail(parser, "an escape by number or name (write the character itself)");
+    if (!letter)
+        return **from;
+    ++*from;
+    return meanings[letter - letters];
+}
+
 static struct expression *string(struct parser *parser)
 {
     char quote = *parser->at;
@@ -188,11 +203,9 @@ static struct expression *string(struct parser *parser)
     for (; *end && *end != quote; end++)
         end += *end == '\\' && end[1];
     char *text = arena_take(parser->arena, (size_t)(end - start) + 1, 1), *to = text;
-    for (const char *from = start; from < end; from++) {
-        from += *from == '\\' && from + 1 < end && strchr("\\'\"", from[1]);
-        *to++ = *from;
-    }
-    if (*end)
+    for (const char *from = start; from < end; from++)
+        *to++ = unescape(parser, &from);
+    if (*end && !parser->status)
         parser->at = end + 1;
     else
         fail(parser, "a string without its closing quote");

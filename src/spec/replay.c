@@ -106,9 +106,9 @@ static int intern(struct table *table, size_t i, const char *name)
     return (int)column->count - 1;
 }
 
-static int read_time(const struct table *table, double *time)
+static int read_time(struct table *table, double *time)
 {
-    const struct csv *csv = &table->csv;
+    struct csv *csv = &table->csv;
     const char *cell = table->time_cell < csv->count ? csv->cells[table->time_cell] : "";
     *time = 0;
     if (!strcasecmp(cell, "fail") || !strcasecmp(cell, "failed"))

@@ -144,21 +144,33 @@ static bool is_shell(const char *word)
     return false;
 }
 
+/* The place of the script of the shell at `at`, or 0 if its options have no -c. */
+static size_t find_script(const char **words, size_t at)
+{
+    bool has_script = false;
+    for (at++; words[at] && (*words[at] == '-' || *words[at] == '+'); at++) {
+        const char *option = words[at];
+        bool is_long = option[1] == '-';
+        has_script |= is_long ? !strcmp(option, "--command") : strchr(option, 'c') != NULL;
+        /* As in -o pipefail, or --rcfile FILE. */
+        bool takes_word = is_long ? strstr(option, "file") && !strstr(option, "profile")
+                                  : strpbrk(option, "oO") != NULL;
+        at += takes_word && words[at + 1];
+    }
+    return has_script && words[at] ? at : 0;
+}
+
 /* In the script of `sh -c`, a value would be read as shell syntax. */
 static void refuse_values_in_scripts(const struct spec *spec, struct field list, const char **words)
 {
-    bool shell = false, script_is_next = false;
     for (size_t i = 0; words[i]; i++) {
+        size_t script = is_shell(words[i]) ? find_script(words, i) : 0;
         int index;
-        if (script_is_next && find_placeholder(&spec->problem, words[i], &index))
-            field_fail(field_item(list, i),
-                       "a shell would read {%s} as code; write \"$" VARIABLE_PREFIX "%s\"",
-                       spec->names[index], spec->names[index]);
-        if (*words[i] != '-')
-            script_is_next = false;
-        else if (shell && words[i][1] != '-' && strchr(words[i], 'c'))
-            script_is_next = true;
-        shell |= is_shell(words[i]);
+        for (size_t k = i + 1; k <= script; k++)
+            if (find_placeholder(&spec->problem, words[k], &index))
+                field_fail(field_item(list, k),
+                           "a shell would read {%s} as code; write \"$" VARIABLE_PREFIX "%s\"",
+                           spec->names[index], spec->names[index]);
     }
 }
 

@@ -139,6 +139,16 @@ static void close_supervisor(void *context)
     kernel_free(&supervisor->kernel);
 }
 
+/* Whether `id` is a well-formed name of a device of the same API as `example`. */
+static bool is_of_api(const char *id, const char *example)
+{
+    size_t length = strcspn(example, ":");
+    int64_t number;
+    return !strncasecmp(id, example, length) &&
+           (!id[length] ||
+            (id[length] == ':' && ll_parse_integer(id + length + 1, 0, INT32_MAX, &number)));
+}
+
 int runner_open_kernel(struct spec *spec, struct runner *runner)
 {
     struct supervisor *supervisor = arena_take(&spec->problem.arena, 1, sizeof *supervisor);
@@ -149,8 +159,7 @@ int runner_open_kernel(struct spec *spec, struct runner *runner)
     int status = kernel_read(spec, &supervisor->kernel);
     supervisor->device = runner->device ? runner->device : supervisor->kernel.device;
     supervisor->timeout = runner->timeout ? runner->timeout : USUAL_TIMEOUT;
-    if (!status && strncasecmp(supervisor->device, supervisor->kernel.device,
-                               strcspn(supervisor->kernel.device, ":")) != 0)
+    if (!status && !is_of_api(supervisor->device, supervisor->kernel.device))
         return ll_fail(EINVAL, "its Language needs a device such as %s, not '%.40s'",
                        supervisor->kernel.device, supervisor->device);
     return status;

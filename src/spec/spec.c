@@ -40,6 +40,14 @@ void spec_bind(const struct spec *spec, const double *point, struct value slots[
     memset(slots + width + 1, 0, (EXPRESSION_SLOTS - width - 1) * sizeof *slots);
 }
 
+static const char *note_file(struct spec *spec, const char *path)
+{
+    struct spec_input *input = arena_take(&spec->problem.arena, 1, sizeof *input);
+    *input = (struct spec_input){path, spec->inputs};
+    spec->inputs = input;
+    return path;
+}
+
 const char *spec_file(struct spec *spec, struct field field)
 {
     const char *name = field_text(field), *slash = strrchr(spec->path, '/');
@@ -51,7 +59,7 @@ const char *spec_file(struct spec *spec, struct field field)
     };
     for (size_t i = *name == '/' ? 2 : 0; i < LL_COUNT(places); i++)
         if (*name && !access(places[i], F_OK))
-            return places[i];
+            return note_file(spec, places[i]);
     field_fail(field, "there is no file '%.200s' beside the spec", name);
     return name;
 }
@@ -91,6 +99,19 @@ static size_t default_place(struct field field, struct value values)
     return 0;
 }
 
+/* Numbers each label by its first place, so that the space drops repeats as it does of numbers. */
+static void number_labels(const char *const *labels, size_t count, double *numbers)
+{
+    json_t *firsts = json_object();
+    for (size_t i = 0; i < count; i++) {
+        const json_t *first = json_object_get(firsts, labels[i]);
+        numbers[i] = first ? json_number_value(first) : (double)i;
+        if (!first)
+            json_object_set_new_nocheck(firsts, labels[i], json_real(numbers[i]));
+    }
+    json_decref(firsts);
+}
+
 static void read_parameter(struct spec *spec, struct field field)
 {
     static const enum parameter_type types[] = {PARAMETER_INTEGER, PARAMETER_INTEGER,
@@ -110,8 +131,11 @@ static void read_parameter(struct spec *spec, struct field field)
             field_fail(list, "item %zu is not of the type %s", i, type_names[type]);
         else if (type == TYPE_STRING)
             labels[i] = values.items[i].text;
-        numbers[i] = type == TYPE_STRING ? (double)i : value_number(values.items[i]);
+        else
+            numbers[i] = value_number(values.items[i]);
     }
+    if (!spec->reading.status && type == TYPE_STRING)
+        number_labels(labels, values.count, numbers);
     if (!spec->reading.status &&
         lull_space_add_parameter(problem->space, type == TYPE_STRING ? LULL_LABELS : LULL_NUMBERS,
                                  numbers, values.count))

@@ -12,6 +12,11 @@ struct condition {
     const struct expression *expression;
 };
 
+struct spec_input {
+    const char *path;
+    const struct spec_input *next;
+};
+
 /* Start from {0}, and do not move it. */
 struct spec {
     struct problem problem;
@@ -20,7 +25,8 @@ struct spec {
     json_t *root;
     struct field kernel; /* KernelSpecification */
     enum language language;
-    const char *output_file; /* may be NULL */
+    const char *output_file;         /* may be NULL */
+    const struct spec_input *inputs; /* the files that spec_file() has found */
 
     /* Expressions may use the parameters, then ProblemSize, then the index `i` of a generator. */
     const char *names[LULL_TUNE_MAX_PARAMETERS + 2];

@@ -49,6 +49,18 @@ def test_values_stay_text(tmp_path):
     assert not (tmp_path / "hit").exists()
 
 
+def test_a_script_file_takes_values_after_its_own_c_option(tmp_path):
+    (tmp_path / "run.sh").write_text("echo took $2")
+    kernel = shell("", Command=["sh", "run.sh", "-c", "{n}"])
+    assert result(tmp_path, spec(SIZES, kernel), "--samples=1")["best"]["parameters"] == {"n": 1}
+
+
+def test_a_json_list_of_texts_keeps_its_tabs_and_drops_repeats(tmp_path):
+    values = {"Name": "v", "Type": "string", "Values": ["a\tb", "c", "a\tb"]}
+    result(tmp_path, spec([values], shell("echo took 1")), "--samples=1", "--t4=t4.json")
+    assert [row["configuration"]["v"] for row in t4(tmp_path / "t4.json")] == ["a\tb", "c"]
+
+
 def test_conditions_types_and_budgets(tmp_path):
     parameters = [*SIZES, parameter("on", [False, True]), parameter("rate", [0.5, 2.0])]
     budget = [{"Type": "ConfigurationFraction", "BudgetValue": 0.5}]
@@ -106,6 +118,10 @@ TRUE = {"Language": "Command", "Command": ["true"]}
         (spec(SIZES, {"Language": "Vulkan"}), "KernelSpecification.Language"),
         (spec(SIZES, {**TRUE, "Command": "true {n}"}), "Command: must be a list of words"),
         (spec(SIZES, {**TRUE, "Command": ["./none"]}), "Command[0]: there is no program"),
+        (
+            spec(SIZES, {**TRUE, "Command": ["bash", "-c", "-o", "pipefail", "echo {n}"]}),
+            "Command[4]: a shell would read {n} as code",
+        ),
         (spec(SIZES, {**TRUE, "Metric": "("}), "KernelSpecification.Metric"),
         (
             spec(SIZES, shell("echo {n}")),

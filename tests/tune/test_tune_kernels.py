@@ -99,3 +99,16 @@ def test_the_example_runs(tmp_path, language):
 )
 def test_errors_name_the_field(tmp_path, change, message):
     assert message in tune(tmp_path, scale("OpenCL", ["none"], **change), status=2).stderr
+
+
+@pytest.mark.parametrize("device", ["cuda:0", "opencl:x", "opencl0"])
+def test_a_device_of_another_api_or_a_malformed_one_is_bad_usage(tmp_path, device):
+    done = tune(tmp_path, scale("OpenCL", ["none"]), "--device", device, status=2)
+    assert "such as opencl:0" in done.stderr
+
+
+def test_results_never_overwrite_the_kernel(tmp_path):
+    (tmp_path / "mine.cl").write_text("// mine")
+    document = scale("OpenCL", ["none"], KernelFile="mine.cl")
+    assert "overwrite" in tune(tmp_path, document, "--html=mine.cl", status=2).stderr
+    assert (tmp_path / "mine.cl").read_text() == "// mine"

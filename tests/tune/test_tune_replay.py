@@ -86,12 +86,30 @@ def test_reads_files_as_people_save_them(tmp_path, form):
         ("a,time_ms\n1,1,1", "more cells"),
         ("a,time_ms\n1,1\n1.0,2", "lines 2 and 3"),
         ('a,time_ms\n1,"1,234"', "thousands or decimals"),
+        ("a;time_ms\n2.048;1\n64;0,5", "line 2: the point in '2.048' may mark thousands"),
+        ("a;time_ms\n64;0.5\n2,048;1", "line 3: the comma in '2,048' may mark thousands"),
         ('a,time_ms\n"1,1', "not closed"),
         ("PK\3\4\0\0", "not a text file"),
     ],
 )
 def test_names_what_is_wrong_with_a_file(tmp_path, data, message):
     assert message in replay(tmp_path, data, status=2).stderr
+
+
+@pytest.mark.parametrize("cell", ["1\xa0048\xa0576", "1\u202f048\u202f576,0", "1.048.576"])
+def test_reads_grouped_thousands(tmp_path, cell):
+    best = json.loads(replay(tmp_path, f"a;time_ms\n64;2000\n{cell};1.250,5").stdout)["best"]
+    assert best == {"parameters": {"a": 1048576}, "time_ms": 1250.5}
+
+
+def test_a_space_of_one_repeated_row_costs_one_evaluation(tmp_path):
+    found = json.loads(replay(tmp_path, "a,time_ms\nx,2\nx,2", "--evaluations=9").stdout)
+    assert (found["evaluations"], found["best"]["parameters"]) == (1, {"a": "x"})
+
+
+@pytest.mark.parametrize("option", ["--device=cuda:0", "--timeout=1s", "--samples=3"])
+def test_refuses_options_that_would_have_no_effect(tmp_path, option):
+    assert "no effect on --replay" in replay(tmp_path, CLEAN, option, status=2).stderr
 
 
 def test_fails_when_every_row_does(tmp_path):
@@ -109,6 +127,9 @@ def test_the_page_plots_each_trial_and_keeps_text_as_text(tmp_path):
 def test_refuses_outputs_that_would_be_lost_or_destroy_the_input(tmp_path):
     assert "overwrite" in replay(tmp_path, CLEAN, "--t4", tmp_path / "space.csv", status=2).stderr
     assert (tmp_path / "space.csv").read_text() == CLEAN
+    twice = ["--t4", tmp_path / "out", "--html", f"{tmp_path}/./out"]
+    assert "different files" in replay(tmp_path, CLEAN, *twice, status=2).stderr
+    assert not (tmp_path / "out").exists()
     assert (
         "cannot write" in replay(tmp_path, CLEAN, "--html", tmp_path / "no/page", status=2).stderr
     )
