@@ -1,12 +1,15 @@
 """Measures real runs of lull-audit. Needs only the standard library."""
 
 import argparse
+import contextlib
 import json
+import math
 import os
 import random
 import string
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
@@ -23,6 +26,25 @@ HASHES = {
     "Argon2": "$argon2id$v=19$m=16384,t=3,p=1$YmVuY2htYXJr$" + "A" * 22,
     "PBKDF2": "$pbkdf2-hmac-sha512$1000.62656e63." + "5a" * 64,
 }
+CLIFFS = {
+    "NT": ["?a" * 8, "?d?d?a?a?a?a?a?a", "ab?a?a?a?a?a?a", "?a?a?l?u?d?d?s?a", "?b?b?b?b?b123"],
+    "LM": ["?a" * 7, "?d?a?a?a?a?a?a", "A?b?b?b?b?b1", "?a?a?l?u?d?d?s"],
+    "descrypt": ["?a" * 8, "ab?a?a?a?a?a?a", "?d?d?l?u?d?d?s?a"],
+}
+
+
+def settled_cores(process: "subprocess.Popen[str]") -> float:
+    """Wait for the process; give its CPU use over 1.5 s near its end, after start-up and tuning."""
+    clock = ~process.pid << 3 | 2  # what clock_getcpuclockid() gives
+    samples = []
+    while process.poll() is None:
+        with contextlib.suppress(OSError):
+            samples.append((time.monotonic(), time.clock_gettime(clock)))
+        time.sleep(0.1)
+    if len(samples) < 21:
+        return math.nan
+    (start, cpu_start), (end, cpu_end) = samples[-21], samples[-6]
+    return (cpu_end - cpu_start) / (end - start)
 
 
 class Bench:
@@ -38,10 +60,12 @@ class Bench:
     def run(self, lines: list[str], *flags: str, wait: str = "auto") -> Any:
         env = {**os.environ, "LULL_WAIT": wait}
         command = self.command(lines, *flags)
-        result = subprocess.run(command, capture_output=True, text=True, env=env, check=False)
-        if result.returncode not in (0, 3):
-            raise SystemExit(result.stderr)
-        return json.loads(result.stdout)
+        process = subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, env=env)
+        cores = settled_cores(process)
+        out, errors = process.communicate()
+        if process.returncode not in (0, 3):
+            raise SystemExit(errors)
+        return {**json.loads(out), "cores": cores}
 
     def rate(self, label: str, lines: list[str], *flags: str, wait: str = "auto") -> float:
         run = self.run(lines, *flags, wait=wait)
@@ -50,7 +74,8 @@ class Bench:
             f"{label:28} {run['hashes_per_s']:10.4g}/s  first launch at {worker['began_s']:.2f} s,"
             f" setup {worker['setup_s']:.2f} s, launches of"
             f" {1e3 * worker['search_s'] / max(worker['launches'], 1):.1f} ms,"
-            f" {run['cpu_s']:.2f} CPU s in {run['wall_s']:.2f} s",
+            f" {1 - worker['hashes'] / max(worker['computed'], 1):.2%} idle lanes,"
+            f" {run['cores']:.1%} of a core",
             flush=True,
         )
         return float(run["hashes_per_s"])
@@ -67,6 +92,11 @@ class Bench:
         print(f"  {share:.1%} of the mask rate")
         share = self.rate("NT, a million targets", million(), LONG_MASK) / mask
         print(f"  {share:.1%} of the one-target rate")
+
+    def cliffs(self) -> None:
+        for name, masks in CLIFFS.items():
+            rates = [self.rate(f"{name} {mask}", [HASHES[name]], f"--mask={mask}") for mask in masks]
+            print(f"  the slowest has {min(rates) / max(rates):.1%} of the best")
 
     def salts(self) -> None:
         one = self.rate("descrypt, 1 salt", [HASHES["descrypt"]], MASK)
@@ -109,7 +139,7 @@ def million() -> list[str]:
 
 
 def main() -> None:
-    parts = ["formats", "modes", "salts", "waits", "workers", "load"]
+    parts = ["formats", "modes", "cliffs", "salts", "waits", "workers", "load"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/bin/lull-audit")
     parser.add_argument("--device", default="cpu")

@@ -208,6 +208,21 @@ static bool make_plain(struct audit_batches *self, const struct audit_need *need
     return items;
 }
 
+/* The sizer prefers the smallest batch at full speed, and may find one of a millisecond. Where
+ * items cost no memory, a whole multiple of it is as fast and lets the host sleep. */
+static const struct lull_batch *lengthen(struct audit_batches *self, const struct audit_need *need)
+{
+    const struct kind *kind = self->current;
+    const struct lull_batch *tuned = lull_sizer_batch(kind->sizer);
+    struct lull_sizer_report report = {.size = sizeof report};
+    if (kind->holds_memory || self->fixed.items || lull_sizer_describe(kind->sizer, &report))
+        return tuned;
+    uint64_t times = AUDIT_LAUNCH_NS / MAX(report.batch_ns, 1);
+    self->plain = *tuned;
+    self->plain.items *= MAX(MIN(times, most_items(need) / tuned->items), 1);
+    return &self->plain;
+}
+
 int audit_batches_choose(struct audit_batches *self, const struct audit_need *need,
                          const struct lull_batch **batch)
 {
@@ -216,7 +231,7 @@ int audit_batches_choose(struct audit_batches *self, const struct audit_need *ne
     int status = 0;
     if (needs_tuning(self, need) || (!kind->sizer && !make_plain(self, need)))
         status = tune(self, need);
-    *batch = kind->sizer ? lull_sizer_batch(kind->sizer) : &self->plain;
+    *batch = kind->sizer ? lengthen(self, need) : &self->plain;
     return status;
 }
 
