@@ -154,6 +154,7 @@ struct lull_launch {
     size_t argument_count;
     uint32_t shared_bytes; /* CUDA's dynamic shared memory */
     uint64_t work;         /* tells apart launches of one shape that differ in length; may be 0 */
+    uint64_t amount; /* or: a number to which the length is proportional, whatever the items */
 };
 
 /* Starts a kernel and returns. The kernel must itself skip the items that pad its last group. */

@@ -21,6 +21,7 @@ struct lull_work {
     int64_t started_ns;  /* lull_now() when the work was submitted; else the wait's start */
     int64_t expected_ns; /* a first guess at its length, used until the key has a history */
     int64_t timeout_ns;  /* give up this long after the wait's start */
+    uint64_t amount;     /* for a key whose pieces take time in proportion to this */
 };
 
 /* Nanoseconds on CLOCK_MONOTONIC. */

@@ -18,9 +18,10 @@ struct lull_device {
     const struct ll_backend *backend;
     struct lull_device_info info;
     void *handle, *context;
-    void *queue; /* for OpenCL's own errands */
+    struct lull_program *filler; /* OpenCL's, once it is needed */
+    void *queue;                 /* for OpenCL's own errands */
     _Atomic uint64_t buffer_bytes;
-    pthread_mutex_t lock; /* over `pinned` */
+    pthread_mutex_t lock; /* over `pinned` and `filler` */
     struct ll_pinned *pinned;
 };
 
@@ -32,7 +33,7 @@ struct lull_buffer {
 
 /* A stretch of submitted work, from which the wait for it is predicted. */
 struct ll_submitted {
-    uint64_t key;
+    uint64_t key, amount;
     int64_t started;
 };
 

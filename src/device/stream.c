@@ -50,7 +50,7 @@ static void note(struct lull_stream *stream, uint64_t what, uint64_t size)
 
 static int wait_for(lull_done_fn done, void *object, struct ll_submitted what, int64_t timeout)
 {
-    struct lull_work work = {sizeof work, what.key, what.started, 0, timeout};
+    struct lull_work work = {sizeof work, what.key, what.started, 0, timeout, what.amount};
     return lull_wait(done, object, &work);
 }
 
@@ -162,6 +162,19 @@ static int fill_groups(const struct lull_kernel *kernel, struct lull_launch *lau
     return 0;
 }
 
+/* Amounts share a history only within a factor of two: a launch too small to fill the device takes
+ * longer than its share. */
+static void note_launch(struct lull_stream *stream, const struct lull_kernel *kernel,
+                        const struct lull_launch *launch)
+{
+    note(stream, kernel->info.identity, launch->work);
+    for (int axis = 0; axis < 3; axis++)
+        note(stream, launch->group[axis],
+             launch->amount ? (uint64_t)__builtin_clzll(launch->amount) : launch->items[axis]);
+    stream->since_wait.amount += launch->amount;
+    stream->since_event.amount += launch->amount;
+}
+
 int lull_launch(struct lull_stream *stream, struct lull_kernel *kernel,
                 const struct lull_launch *given)
 {
@@ -172,9 +185,7 @@ int lull_launch(struct lull_stream *stream, struct lull_kernel *kernel,
     if ((status = ll_sized_read(&launch, sizeof launch, given, "lull_launch")) ||
         (status = check_arguments(kernel, &launch)) || (status = fill_groups(kernel, &launch)))
         return status;
-    note(stream, kernel->info.identity, launch.work);
-    for (int axis = 0; axis < 3; axis++)
-        note(stream, launch.items[axis], launch.group[axis]);
+    note_launch(stream, kernel, &launch);
     status = stream->device->backend->launch(stream, kernel, &launch);
     return status ? ll_fail(-status, "cannot launch %s: %s", kernel->name, lull_error()) : 0;
 }

@@ -5,11 +5,11 @@
 #include "core/config.h"
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/sized.h"
 #include "job/self.h"
 #include "wait/engine.h"
 
 #include <errno.h>
-#include <string.h>
 
 int64_t lull_now(void)
 {
@@ -30,15 +30,12 @@ int lull_check_settings(void)
     return status ? status : ll_config_check_spelling();
 }
 
-/* A caller built against another release passes a shorter or a longer struct. */
 static int read_work(const struct lull_work *given, struct lull_work *work)
 {
     *work = (struct lull_work){0};
-    if (!given)
-        return 0;
-    if (given->size < sizeof given->size)
-        return ll_fail(EINVAL, "set lull_work.size to sizeof(struct lull_work)");
-    memcpy(work, given, given->size < sizeof *work ? given->size : sizeof *work);
+    int status = given ? ll_sized_read(work, sizeof *work, given, "lull_work") : 0;
+    if (status)
+        return status;
     if (work->started_ns < 0 || work->expected_ns < 0 || work->timeout_ns < 0)
         return ll_fail(EINVAL, "the times in lull_work cannot be negative");
     return 0;
@@ -56,7 +53,8 @@ int lull_wait(lull_done_fn done, void *context, const struct lull_work *given)
         .api = LL_API_LIBRARY,
         .wait = {.key = work.key || !expected ? work.key : ll_hash(0, (uint64_t)expected),
                  .started = work.started_ns,
-                 .expected = expected},
+                 .expected = expected,
+                 .amount = work.amount},
         .deadline = work.timeout_ns ? ll_now() + ll_min(work.timeout_ns, LL_FOREVER) : 0,
     };
     while (!(status = done(context))) {
@@ -75,11 +73,8 @@ int lull_wait(lull_done_fn done, void *context, const struct lull_work *given)
 
 int lull_wait_stats(struct lull_wait_stats *stats)
 {
-    if (!stats || stats->size < sizeof stats->size)
-        return ll_fail(EINVAL, "set lull_wait_stats.size to sizeof(struct lull_wait_stats)");
     const struct ll_process *process = ll_self();
     struct lull_wait_stats all = {
-        .size = stats->size,
         .guard_trials = process->guard_trials,
         .guard_cap_ns = process->guard_cap == LL_FOREVER ? -1 : process->guard_cap,
     };
@@ -91,6 +86,5 @@ int lull_wait_stats(struct lull_wait_stats *stats)
         all.delay_ns += tally->delay;
         all.oversleeps += tally->oversleeps;
     }
-    memcpy(stats, &all, stats->size < sizeof all ? stats->size : sizeof all);
-    return 0;
+    return ll_sized_write(stats, &all, sizeof all, "lull_wait_stats");
 }

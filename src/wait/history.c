@@ -14,7 +14,7 @@ struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
             found = &set[way];
     if (found->key != key) {
         found->key = key;
-        found->count = 0;
+        found->count = found->amount = 0;
         found->erratic = 0;
         found->long_waits = 0;
         found->doubt = found->hits = 0;
@@ -26,6 +26,16 @@ struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
 void ll_record_add(struct ll_record *record, int64_t length)
 {
     record->sample[record->count++ % LL_HISTORY_SAMPLES] = length;
+}
+
+void ll_record_scale(struct ll_record *record, uint64_t amount)
+{
+    double ratio = record->amount ? (double)amount / (double)record->amount : 1;
+    for (uint64_t i = 0; ratio != 1 && i < record->count && i < LL_HISTORY_SAMPLES; i++) {
+        double scaled = (double)record->sample[i] * ratio;
+        record->sample[i] = scaled < (double)LL_FOREVER ? (int64_t)scaled : LL_FOREVER;
+    }
+    record->amount = amount;
 }
 
 struct ll_outlook ll_record_outlook(const struct ll_record *record, int64_t from, int64_t to)

@@ -12,6 +12,7 @@ struct ll_record {
     uint64_t key;
     uint64_t last_use;
     uint64_t count;  /* samples ever added */
+    uint64_t amount; /* of work for which the samples hold; 0 if it is always the same */
     int doubt;       /* rises when the work ends before its shortest sample; widens the margin */
     int hits;        /* waits since doubt last changed */
     int64_t erratic; /* waits to go before it is trusted again not to run far over */
@@ -28,6 +29,9 @@ struct ll_history {
 struct ll_record *ll_history_find(struct ll_history *history, uint64_t key);
 
 void ll_record_add(struct ll_record *record, int64_t length);
+
+/* Makes the samples hold for another amount of the same work. */
+void ll_record_scale(struct ll_record *record, uint64_t amount);
 
 /* The samples as seen by a wait that has reached the age `from`. */
 struct ll_outlook {

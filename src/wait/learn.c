@@ -69,6 +69,8 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
         wait->started = now;
     if (wait->key) {
         wait->record = ll_history_find(&policy->history, wait->key);
+        if (wait->amount)
+            ll_record_scale(wait->record, wait->amount);
         if (!wait->record->count && wait->expected)
             ll_record_add(wait->record, wait->expected);
     }

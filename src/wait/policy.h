@@ -51,6 +51,7 @@ struct ll_wait {
     uint64_t family;  /* a coarser key, whose history stands in while `key` has none; or 0 */
     int64_t started;  /* when the work was submitted, or 0 */
     int64_t expected; /* a first guess at its length, or 0 */
+    uint64_t amount;  /* to which the lengths under `key` are proportional, or 0 */
     bool on_peer;     /* waiting for another process, which may need this very core */
     bool all_ring;    /* every such process can end a sleep */
 

@@ -213,20 +213,28 @@ TEST(free_memory_falls_with_a_buffer)
     assert_between(with, 1, info.memory_bytes - bytes);
 }
 
+static uint8_t byte_at(const struct lull_buffer *from, uint64_t offset)
+{
+    uint8_t byte = 0;
+    assert_ok(lull_buffer_read(stream, from, offset, &byte, 1));
+    assert_ok(lull_stream_wait(stream, 0));
+    return byte;
+}
+
 TEST(a_fill_reaches_past_32_bits)
 {
-    const uint64_t bytes = UINT64_C(9) << 30;
-    if (info.is_cpu || info.max_buffer_bytes < bytes)
+    const uint64_t bytes = (UINT64_C(1) << (info.is_cpu ? 31 : 33)) + 100;
+    const uint64_t first = info.is_cpu ? bytes - 1000 : 0; /* spares the host's memory */
+    if (info.max_buffer_bytes < bytes)
         skip();
     struct lull_buffer *large;
     assert_ok(lull_buffer_create(device, bytes, &large));
-    assert_ok(lull_buffer_fill(stream, large, 0, 7, bytes));
-    for (uint64_t end = 1 << 29; end <= bytes; end += 1 << 29) {
-        uint8_t last = 0;
-        assert_ok(lull_buffer_read(stream, large, end - 1, &last, 1));
-        assert_ok(lull_stream_wait(stream, 0));
-        assert_int_equal(last, 7);
-    }
+    assert_ok(lull_buffer_fill(stream, large, first, 7, bytes - first));
+    assert_ok(lull_buffer_fill(stream, large, bytes - 63, 9, 61));
+    for (uint64_t at = first; at < bytes; at += 1 << 29)
+        assert_int_equal(byte_at(large, at), 7);
+    for (uint64_t back = 1; back <= 70; back++)
+        assert_int_equal(byte_at(large, bytes - back), back > 2 && back <= 63 ? 9 : 7);
     lull_buffer_destroy(large);
 }
 

@@ -59,6 +59,18 @@ TEST(a_late_waking_host_is_learnt)
     assert_between(cpu_of(SIM), 0, 0.2);
 }
 
+TEST(lengths_in_proportion_to_an_amount)
+{
+    for (int i = 0; i < 1000; i++) {
+        int64_t amount = 20000 + random_below(SIM, 20000);
+        struct work work = kernel(amount * (1000 + random_below(SIM, 5)));
+        work.amount = (uint64_t)amount;
+        simulate(SIM, work, 1);
+    }
+    assert_between(speed_of(SIM), 0.998, 1);
+    assert_between(cpu_of(SIM), 0, 0.03);
+}
+
 TEST(lengths_mixed_under_one_key)
 {
     const int64_t lengths[] = {20 * LL_US, 200 * LL_US, 2 * LL_MS, 10 * LL_MS};
@@ -234,6 +246,7 @@ int main(void)
         CASE(steady_kernels_give_the_core_back),
         CASE(a_late_waking_host_is_learnt),
         CASE(lengths_mixed_under_one_key),
+        CASE(lengths_in_proportion_to_an_amount),
         CASE(random_lengths_stay_within_the_budget),
         CASE(a_rare_short_kernel_stays_within_the_budget),
         CASE(jitter_does_not_cost_the_core),

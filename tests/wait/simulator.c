@@ -48,6 +48,7 @@ static void cycle(struct simulation *sim, struct work work)
 {
     int64_t start = sim->now, end = start + work.length, longest = 0, wakes = 0;
     struct ll_wait wait = {.key = work.key,
+                           .amount = work.amount,
                            .started = start - work.head_start,
                            .on_peer = work.on_peer,
                            .all_ring = work.all_ring};

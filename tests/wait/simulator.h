@@ -27,6 +27,7 @@ struct work {
     uint64_t key;
     int64_t length, host_work;
     bool on_peer, rung, all_ring;
+    uint64_t amount;
     int64_t head_start; /* how long before the wait the work was submitted */
 };
 

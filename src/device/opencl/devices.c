@@ -153,6 +153,7 @@ int ll_opencl_open(int index, struct lull_device *device)
 
 void ll_opencl_close(struct lull_device *device)
 {
+    lull_program_destroy(device->filler);
     ll_cl.ReleaseCommandQueue(device->queue);
     ll_cl.ReleaseContext(device->context);
 }

@@ -9,7 +9,8 @@
 
 #define LL_OPENCL_CALLS(X)                                                                     \
     X(GetPlatformIDs)                                                                          \
-    X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)  \
+    X(GetDeviceIDs)                                                                            \
+    X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)                  \
         X(ReleaseCommandQueue) X(Flush) X(Finish) X(CreateBuffer) X(ReleaseMemObject)          \
             X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer)                 \
                 X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel)              \
@@ -28,12 +29,15 @@ extern struct ll_opencl {
 /* An OpenCL status as 0 or a negative errno with its message. */
 int ll_opencl_check(cl_int result);
 
-/* The back end's operations that stand in devices.c and program.c. */
+/* The back end's operations that stand in devices.c, fill.c and program.c. */
 int ll_opencl_count(void);
 int ll_opencl_describe(int index, struct lull_device_info *info);
 int ll_opencl_open(int index, struct lull_device *device);
 void ll_opencl_close(struct lull_device *device);
 int ll_opencl_free_bytes(struct lull_device *device, uint64_t *bytes);
+
+int ll_opencl_fill_far(struct lull_stream *stream, const struct lull_buffer *buffer,
+                       uint64_t offset, uint8_t value, uint64_t bytes);
 
 int ll_opencl_compile(struct lull_program *program, const struct ll_compilation *compilation,
                       struct ll_binary *binary);

@@ -1,12 +1,7 @@
 /* OpenCL's memory, queues and events, and the back end's table. */
 #include "device/opencl/opencl.h"
 
-#include "core/clock.h"
 #include "core/error.h"
-
-/* NVIDIA's driver counts a fill's patterns in 32 bits: it hangs at 2^31 and does nothing at 2^32.
- */
-enum { FILL_BYTES = 1 << 30 };
 
 static int buffer_create(struct lull_buffer *buffer)
 {
@@ -89,14 +84,12 @@ static int read_buffer(struct lull_stream *stream, const struct lull_buffer *buf
 static int fill_buffer(struct lull_stream *stream, const struct lull_buffer *buffer,
                        uint64_t offset, uint8_t value, uint64_t bytes)
 {
+    if (offset + bytes > INT32_MAX)
+        return ll_opencl_fill_far(stream, buffer, offset, value, bytes);
     const uint32_t pattern = value * 0x01010101U;
     size_t width = (offset | bytes) % sizeof pattern ? 1 : sizeof pattern;
-    cl_int result = CL_SUCCESS;
-    for (uint64_t done = 0; done < bytes && !result; done += FILL_BYTES)
-        result =
-            ll_cl.EnqueueFillBuffer(stream->handle, buffer->handle, &pattern, width, offset + done,
-                                    ll_min((int64_t)(bytes - done), FILL_BYTES), 0, NULL, NULL);
-    return submitted(stream, result);
+    return submitted(stream, ll_cl.EnqueueFillBuffer(stream->handle, buffer->handle, &pattern,
+                                                     width, offset, bytes, 0, NULL, NULL));
 }
 
 static int launch_kernel(struct lull_stream *stream, const struct lull_kernel *kernel,

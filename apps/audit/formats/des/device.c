@@ -180,7 +180,8 @@ static int launch_range(void *context, uint64_t first, uint64_t count)
                                      .items = {des->arguments.items},
                                      .group = {des->group},
                                      .arguments = arguments,
-                                     .argument_count = sizeof arguments / sizeof *arguments};
+                                     .argument_count = sizeof arguments / sizeof *arguments,
+                                     .amount = des->arguments.items};
         status = audit_from_lull(lull_launch(des->gpu.stream, des->kernel, &launch));
     }
     uint64_t warp = des->gpu.info.warp ? des->gpu.info.warp : 1;

@@ -317,7 +317,7 @@ static int launch_short(void *context, uint64_t first, uint64_t count)
                                  .group = {nt->group},
                                  .arguments = arguments,
                                  .argument_count = sizeof arguments / sizeof *arguments,
-                                 .work = values->outers * tile};
+                                 .amount = values->outers * tile};
     return audit_from_lull(lull_launch(nt->gpu.stream, nt->kernel, &launch));
 }
 
