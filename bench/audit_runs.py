@@ -95,7 +95,9 @@ class Bench:
 
     def cliffs(self) -> None:
         for name, masks in CLIFFS.items():
-            rates = [self.rate(f"{name} {mask}", [HASHES[name]], f"--mask={mask}") for mask in masks]
+            rates = [
+                self.rate(f"{name} {mask}", [HASHES[name]], f"--mask={mask}") for mask in masks
+            ]
             print(f"  the slowest has {min(rates) / max(rates):.1%} of the best")
 
     def salts(self) -> None:

@@ -53,7 +53,7 @@ int main(void)
     if (failed) {
         fprintf(stderr, "%s\n", lull_error());
     } else {
-        const struct lull_trial *best = lull_tuning_best(tuning);
+        const struct lull_tune_trial *best = lull_tuning_best(tuning);
         printf("%g by %g takes %.3f ms\n", best->point[0], best->point[1], best->race_ms);
     }
     lull_tuning_destroy(tuning);

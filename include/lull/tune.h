@@ -61,7 +61,7 @@ struct lull_sample {
 };
 
 /* All that is known of one point. The tuner owns it; later releases may add fields at its end. */
-struct lull_trial {
+struct lull_tune_trial {
     size_t size;
     const double *point;
     uint32_t outcome; /* an enum lull_outcome */
@@ -110,10 +110,11 @@ LULL_API void lull_tuning_destroy(struct lull_tuning *tuning);
 
 /* The trials in the order of their evaluation; NULL past the last. During a search, a trial is
  * valid until the progress function returns. */
-LULL_API const struct lull_trial *lull_tuning_trial(const struct lull_tuning *tuning, size_t index);
+LULL_API const struct lull_tune_trial *lull_tuning_trial(const struct lull_tuning *tuning,
+                                                         size_t index);
 
 /* The winner of the race, or before that the fastest; NULL if nothing has worked. */
-LULL_API const struct lull_trial *lull_tuning_best(const struct lull_tuning *tuning);
+LULL_API const struct lull_tune_trial *lull_tuning_best(const struct lull_tuning *tuning);
 
 struct lull_tuning_info {
     size_t size; /* set to sizeof(struct lull_tuning_info) before the call */

@@ -7,14 +7,14 @@
 struct tally {
     struct lull_tuning_info info;
     size_t counts[LULL_WRONG_OUTPUT + 1];
-    const struct lull_trial *firsts[LULL_WRONG_OUTPUT + 1];
+    const struct lull_tune_trial *firsts[LULL_WRONG_OUTPUT + 1];
 };
 
 static struct tally tally_of(const struct lull_tuning *tuning)
 {
     struct tally tally = {.info.size = sizeof tally.info};
     lull_tuning_describe(tuning, &tally.info);
-    const struct lull_trial *trial;
+    const struct lull_tune_trial *trial;
     for (size_t i = 0; (trial = lull_tuning_trial(tuning, i)); i++)
         if (!tally.counts[trial->outcome]++)
             tally.firsts[trial->outcome] = trial;
@@ -28,7 +28,7 @@ void tune_print_progress(struct tune_report *report, const struct lull_tuning *t
     report->next_line = ll_now() + (report->live ? LL_S / 10 : 5 * LL_S);
     report->drawn = report->live;
     struct tally tally = tally_of(tuning);
-    const struct lull_trial *best = lull_tuning_best(tuning);
+    const struct lull_tune_trial *best = lull_tuning_best(tuning);
     fprintf(stderr, "%slull: evaluation %zu of at most %zu, %zu failed", report->live ? "\r" : "",
             (size_t)tally.info.evaluations, (size_t)tally.info.limit,
             (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED]);
@@ -63,7 +63,7 @@ void tune_print_failures(const struct results *results)
 int tune_print_text(const struct tune_report *report)
 {
     const struct results *results = &report->results;
-    const struct lull_trial *best = lull_tuning_best(results->tuning);
+    const struct lull_tune_trial *best = lull_tuning_best(results->tuning);
     struct tally tally = tally_of(results->tuning);
     struct arena arena = {0};
     printf("Best:     %s\n", point_text(results->problem, best->point, &arena));
@@ -88,7 +88,7 @@ int tune_print_text(const struct tune_report *report)
 int tune_print_json(const struct tune_report *report)
 {
     const struct results *results = &report->results;
-    const struct lull_trial *best = lull_tuning_best(results->tuning);
+    const struct lull_tune_trial *best = lull_tuning_best(results->tuning);
     struct tally tally = tally_of(results->tuning);
     json_t *failures = json_object();
     for (int outcome = LULL_MEASURED + 1; outcome <= LULL_WRONG_OUTPUT; outcome++)

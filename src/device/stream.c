@@ -11,6 +11,8 @@
 
 /* CUDA stages a write up to this size without waiting for the stream. */
 enum { STAGED_BYTES = 65536 };
+/* A shorter transfer takes a few microseconds, and says nothing of how long a wait will be. */
+enum { TELLING_BYTES = 262144 };
 enum transfer { WRITE = 1, READ, FILL };
 
 int lull_stream_create(struct lull_device *device, struct lull_stream **stream)
@@ -34,18 +36,20 @@ void lull_stream_destroy(struct lull_stream *stream)
     free(stream);
 }
 
-static void extend(struct ll_submitted *submitted, uint64_t work)
+static void note_start(struct lull_stream *stream)
 {
-    if (!submitted->started)
-        submitted->started = ll_now();
-    submitted->key = ll_hash(submitted->key, work);
+    if (!stream->since_event.started)
+        stream->since_event.started = ll_now();
+    if (!stream->since_wait.started)
+        stream->since_wait.started = stream->since_event.started;
 }
 
 static void note(struct lull_stream *stream, uint64_t what, uint64_t size)
 {
     uint64_t work = ll_hash(ll_hash(0, what), size);
-    extend(&stream->since_wait, work);
-    extend(&stream->since_event, work);
+    note_start(stream);
+    stream->since_wait.key = ll_hash(stream->since_wait.key, work);
+    stream->since_event.key = ll_hash(stream->since_event.key, work);
 }
 
 static int wait_for(lull_done_fn done, void *object, struct ll_submitted what, int64_t timeout)
@@ -92,7 +96,9 @@ static int begin_transfer(struct lull_stream *stream, enum transfer kind,
     int status = blocks && !ll_device_is_pinned(stream->device, host, bytes)
                      ? lull_stream_wait(stream, 0)
                      : 0;
-    note(stream, kind, bytes);
+    note_start(stream);
+    if (bytes >= TELLING_BYTES)
+        note(stream, kind, bytes);
     return status;
 }
 
@@ -210,7 +216,7 @@ int lull_event_record(struct lull_event *event, struct lull_stream *stream)
 {
     if (event->device != stream->device)
         return ll_fail(EINVAL, "the event and the stream are on different devices");
-    note(stream, 0, 0);
+    note_start(stream);
     event->submitted = stream->since_event;
     stream->since_event = (struct ll_submitted){0};
     int status = event->device->backend->event_record(event, stream);

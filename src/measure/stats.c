@@ -1,16 +1,12 @@
 /* Summaries of repeated measurements. */
 #include "measure/stats.h"
 
-#include <stdlib.h>
+#include "core/order.h"
 
-static int by_value(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
+#include <stdlib.h>
 
 double ll_median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, by_value);
+    qsort(values, count, sizeof *values, ll_rising);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

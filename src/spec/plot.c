@@ -1,7 +1,7 @@
 /* The search as one HTML page without scripts: each time against its evaluation and against each
  * parameter, the fastest points, and the failures. */
+#include "core/order.h"
 #include "spec/results.h"
-#include "tune/order.h"
 #include "tune/space.h"
 
 #include <math.h>
@@ -41,7 +41,7 @@ struct page {
     int width, height; /* of the chart being drawn */
 };
 
-static const struct lull_trial *trial_at(const struct page *page, size_t index)
+static const struct lull_tune_trial *trial_at(const struct page *page, size_t index)
 {
     return lull_tuning_trial(page->results->tuning, index);
 }
@@ -54,7 +54,8 @@ static void put(const struct page *page, const char *markup, const char *text)
         fprintf(page->out, *text == '<' || *text == '>' || *text == '&' ? "&#%d;" : "%c", *text);
 }
 
-static void put_point(const struct page *page, const char *markup, const struct lull_trial *trial)
+static void put_point(const struct page *page, const char *markup,
+                      const struct lull_tune_trial *trial)
 {
     struct arena arena = {0};
     put(page, markup, point_text(page->results->problem, trial->point, &arena));
@@ -103,7 +104,7 @@ static void draw_tick(const struct page *page, double x, const char *label)
 /* Of a long search it draws an even sample, and the best. */
 static void draw_dot(const struct page *page, size_t index, double x, bool labelled)
 {
-    const struct lull_trial *trial = trial_at(page, index);
+    const struct lull_tune_trial *trial = trial_at(page, index);
     bool best = trial == lull_tuning_best(page->results->tuning);
     if (!best && index % (page->count / MOST_DOTS + 1))
         return;
@@ -172,7 +173,7 @@ static void list_fastest(struct page *page)
     qsort(order, count, sizeof *order, ll_by_key);
     fputs("<h2>The fastest</h2>\n<table><tr><th>Time<th>From<th>Point\n", page->out);
     for (size_t i = 0; i < count && i < MOST_ROWS; i++) {
-        const struct lull_trial *trial = trial_at(page, order[i].index);
+        const struct lull_tune_trial *trial = trial_at(page, order[i].index);
         fprintf(page->out, "<tr><td>%.4g ms<td>%s", order[i].key,
                 trial->race_ms > 0 ? "race" : "search");
         put_point(page, "<td>", trial);
@@ -184,7 +185,7 @@ static void list_failures(const struct page *page)
 {
     size_t count = 0;
     for (size_t i = 0; i < page->count; i++) {
-        const struct lull_trial *trial = trial_at(page, i);
+        const struct lull_tune_trial *trial = trial_at(page, i);
         if (!trial->outcome || count++ >= MOST_ROWS)
             continue;
         if (count == 1)
@@ -200,7 +201,7 @@ static void list_failures(const struct page *page)
 void results_write_html(const struct results *results, FILE *out)
 {
     struct page page = {out, results, .fastest = INFINITY};
-    for (const struct lull_trial *trial; (trial = trial_at(&page, page.count)); page.count++) {
+    for (const struct lull_tune_trial *trial; (trial = trial_at(&page, page.count)); page.count++) {
         page.fastest = trial->outcome ? page.fastest : fmin(page.fastest, trial_ms(trial));
         page.slowest = fmax(page.slowest, trial_ms(trial) * 1.01);
     }
@@ -208,7 +209,7 @@ void results_write_html(const struct results *results, FILE *out)
     put(&page, "<h1>Tuning ", results->problem->title);
     fprintf(out, "</h1>\n<p>%zu evaluations", page.count);
     put(&page, results->machine ? " on " : "", results->machine ? results->machine : ", replayed");
-    const struct lull_trial *best = lull_tuning_best(results->tuning);
+    const struct lull_tune_trial *best = lull_tuning_best(results->tuning);
     if (best) {
         fprintf(out, ". The best takes <b>%.4g ms</b>", trial_ms(best));
         put_point(&page, ": <code>", best);

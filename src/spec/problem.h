@@ -42,7 +42,7 @@ struct outcome_names {
 extern const struct outcome_names outcome_names[LULL_WRONG_OUTPUT + 1];
 
 /* The time to report: the race's, if it took part. */
-static inline double trial_ms(const struct lull_trial *trial)
+static inline double trial_ms(const struct lull_tune_trial *trial)
 {
     return trial->race_ms > 0 ? trial->race_ms : trial->time_ms;
 }

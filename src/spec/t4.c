@@ -7,7 +7,7 @@ static json_t *measurement(const char *name, json_t *value, const char *unit)
     return json_pack("{ss so ss}", "name", name, "value", value, "unit", unit);
 }
 
-static json_t *result_of(const struct problem *problem, const struct lull_trial *trial)
+static json_t *result_of(const struct problem *problem, const struct lull_tune_trial *trial)
 {
     json_t *runtimes = json_array(), *measurements = json_array();
     bool measured = trial->outcome == LULL_MEASURED;
@@ -24,7 +24,7 @@ static json_t *result_of(const struct problem *problem, const struct lull_trial 
 void results_write_t4(const struct results *results, FILE *out)
 {
     json_t *list = json_array();
-    const struct lull_trial *trial;
+    const struct lull_tune_trial *trial;
     for (size_t i = 0; (trial = lull_tuning_trial(results->tuning, i)); i++)
         json_array_append_new(list, result_of(results->problem, trial));
     json_t *document = json_pack(

@@ -6,8 +6,8 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/order.h"
 #include "tune/model.h"
-#include "tune/order.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Drawing allowed points at random, without walking through all of a large space. */
 #include "core/error.h"
 #include "core/hash.h"
-#include "tune/order.h"
+#include "core/order.h"
 #include "tune/space.h"
 
 #include <stdlib.h>

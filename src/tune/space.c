@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "core/hash.h"
-#include "tune/order.h"
+#include "core/order.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -44,7 +44,7 @@ static int evaluate(struct lull_tuning *tuning, const double *point)
 static int recheck(struct lull_tuning *tuning)
 {
     struct ll_evidence evidence = {.outcome = LULL_MEASURED};
-    const struct lull_trial *best = lull_tuning_best(tuning);
+    const struct lull_tune_trial *best = lull_tuning_best(tuning);
     for (size_t i = 0; best && evidence.outcome == LULL_MEASURED && i < tuning->options.samples;
          i++) {
         double ms, raced = best->race_ms > 0 ? best->race_ms : best->time_ms;
@@ -59,7 +59,7 @@ static int recheck(struct lull_tuning *tuning)
 
 static int tell(const struct lull_tuning *tuning, struct ll_search *search, size_t index)
 {
-    const struct lull_trial *trial = lull_tuning_trial(tuning, index);
+    const struct lull_tune_trial *trial = lull_tuning_trial(tuning, index);
     uint16_t places[LULL_TUNE_MAX_PARAMETERS];
     ll_space_places(tuning->space, trial->point, places);
     return ll_search_tell(search, places,

@@ -1,8 +1,8 @@
 /* The trials of one search. */
 #include "tune/tuning.h"
 
+#include "core/order.h"
 #include "core/sized.h"
-#include "tune/order.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ void ll_trial_publish(struct ll_trial *trial)
 {
     const struct ll_evidence *evidence = &trial->evidence;
     bool measured = evidence->outcome == LULL_MEASURED;
-    trial->shown = (struct lull_trial){
+    trial->shown = (struct lull_tune_trial){
         .size = sizeof trial->shown,
         .point = trial->point,
         .outcome = evidence->outcome,
@@ -95,12 +95,12 @@ void lull_tuning_destroy(struct lull_tuning *tuning)
     free(tuning);
 }
 
-const struct lull_trial *lull_tuning_trial(const struct lull_tuning *tuning, size_t index)
+const struct lull_tune_trial *lull_tuning_trial(const struct lull_tuning *tuning, size_t index)
 {
     return index < tuning->info.evaluations ? &tuning->trials[index]->shown : NULL;
 }
 
-const struct lull_trial *lull_tuning_best(const struct lull_tuning *tuning)
+const struct lull_tune_trial *lull_tuning_best(const struct lull_tuning *tuning)
 {
     return tuning->best ? &tuning->best->shown : NULL;
 }

@@ -13,7 +13,7 @@ struct ll_evidence {
 };
 
 struct ll_trial {
-    struct lull_trial shown; /* derived from the rest by ll_trial_publish() */
+    struct lull_tune_trial shown; /* derived from the rest by ll_trial_publish() */
     struct ll_evidence evidence;
     double point[];
 };

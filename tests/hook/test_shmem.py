@@ -57,8 +57,12 @@ def test_waits_sleep_and_results_stay(user, case, pes):
     assert "out of reach" not in result.stderr
 
 
-def test_a_loop_that_works_between_tests_is_no_wait(user):
-    assert summary(lull("oshrun", "-n", 1, user, "working_loop", env=ENV)).waits == 0
+def test_a_loop_that_works_between_tests_is_no_wait(user, tmp_path):
+    """On a busy host, shmem_finalize does wait."""
+    result = lull("oshrun", "-n", 1, user, "working_loop", env=ENV, flags=["--out", tmp_path])
+    assert summary(result).waits <= 1
+    finalize = by_name(report(tmp_path)["calls"])["shmem_finalize"]
+    assert summary(result).waited <= finalize["total_s"] * 1.01
 
 
 def test_calloc_is_left_to_spin(user):

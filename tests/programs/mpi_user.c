@@ -379,7 +379,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
                  CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
                  CASE(child),          CASE(signal_storm), CASE(killed),    CASE(counted),
-                 CASE(late_sender), CASE(local_calls)};
+                 CASE(late_sender),    CASE(local_calls)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

@@ -7,19 +7,17 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#define LL_OPENCL_CALLS(X)                                                                     \
-    X(GetPlatformIDs)                                                                          \
-    X(GetDeviceIDs)                                                                            \
-    X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)                  \
-        X(ReleaseCommandQueue) X(Flush) X(Finish) X(CreateBuffer) X(ReleaseMemObject)          \
-            X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer)                 \
-                X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel)              \
-                    X(EnqueueMarkerWithWaitList) X(GetEventInfo) X(GetEventProfilingInfo)      \
-                        X(WaitForEvents) X(ReleaseEvent) X(CreateProgramWithSource)            \
-                            X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramBuildInfo)  \
-                                X(GetProgramInfo) X(ReleaseProgram) X(CreateKernel)            \
-                                    X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(SetKernelArg) \
-                                        X(ReleaseKernel)
+// clang-format off
+#define LL_OPENCL_CALLS(X) \
+    X(GetPlatformIDs) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) \
+    X(CreateCommandQueue) X(ReleaseCommandQueue) X(Flush) X(Finish) X(CreateBuffer) \
+    X(ReleaseMemObject) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) \
+    X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel) \
+    X(EnqueueMarkerWithWaitList) X(GetEventInfo) X(GetEventProfilingInfo) X(WaitForEvents) \
+    X(ReleaseEvent) X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) \
+    X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo) \
+    X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel)
+// clang-format on
 
 #define LL_OPENCL_FIELD(name) __typeof__(cl##name) *name;
 extern struct ll_opencl {

@@ -13,17 +13,16 @@
 #define LL_MPI_NAME(name) ll_mpich_##name
 #endif
 
-#define LL_MPI_FUNCTIONS(X)                                                                    \
-    X(MPI_Initialized)                                                                         \
-    X(MPI_Finalized)                                                                           \
-    X(MPI_Init_thread) X(MPI_Query_thread) X(MPI_Finalize) X(MPI_Error_string) X(MPI_Comm_dup) \
-        X(MPI_Comm_free) X(MPI_Comm_rank) X(MPI_Comm_size) X(MPI_Comm_set_errhandler)          \
-            X(MPI_Allreduce) X(MPI_Ibarrier) X(MPI_Test) X(MPI_Iprobe) X(MPI_Comm_split_type)  \
-                X(MPI_Win_allocate_shared) X(MPI_Win_allocate) X(MPI_Win_free)                 \
-                    X(MPI_Win_set_errhandler) X(MPI_Win_lock_all) X(MPI_Win_unlock_all)        \
-                        X(MPI_Win_flush) X(MPI_Win_flush_all) X(MPI_Win_sync) X(MPI_Put)       \
-                            X(MPI_Get) X(MPI_Accumulate) X(MPI_Fetch_and_op)                   \
-                                X(MPI_Compare_and_swap)
+// clang-format off
+#define LL_MPI_FUNCTIONS(X) \
+    X(MPI_Initialized) X(MPI_Finalized) X(MPI_Init_thread) X(MPI_Query_thread) X(MPI_Finalize) \
+    X(MPI_Error_string) X(MPI_Comm_dup) X(MPI_Comm_free) X(MPI_Comm_rank) X(MPI_Comm_size) \
+    X(MPI_Comm_set_errhandler) X(MPI_Allreduce) X(MPI_Ibarrier) X(MPI_Test) X(MPI_Iprobe) \
+    X(MPI_Comm_split_type) X(MPI_Win_allocate_shared) X(MPI_Win_allocate) X(MPI_Win_free) \
+    X(MPI_Win_set_errhandler) X(MPI_Win_lock_all) X(MPI_Win_unlock_all) X(MPI_Win_flush) \
+    X(MPI_Win_flush_all) X(MPI_Win_sync) X(MPI_Put) X(MPI_Get) X(MPI_Accumulate) \
+    X(MPI_Fetch_and_op) X(MPI_Compare_and_swap)
+// clang-format on
 
 struct ll_mpi_functions {
     LL_MPI_FUNCTIONS(LL_DECLARE_FUNCTION)

@@ -8,14 +8,15 @@
 #include <shmem.h>
 
 #define LL_SHMEM_BOTH(X, name) X(shmem_uint_atomic_##name) X(shmem_ulong_atomic_##name)
-#define LL_SHMEM_FUNCTIONS(X)                                                                      \
-    X(shmem_init_thread)                                                                           \
-    X(shmem_query_thread)                                                                          \
-    X(shmem_my_pe) X(shmem_n_pes) X(shmem_align) X(shmem_free) X(shmem_ptr) X(shmem_barrier_all)   \
-        X(shmem_fence) X(shmem_quiet) X(shmem_putmem_nbi) X(shmem_getmem_nbi) X(shmem_getmem)      \
-            LL_SHMEM_BOTH(X, add) LL_SHMEM_BOTH(X, and) LL_SHMEM_BOTH(X, or) LL_SHMEM_BOTH(X, xor) \
-                LL_SHMEM_BOTH(X, set) LL_SHMEM_BOTH(X, fetch_add) LL_SHMEM_BOTH(X, swap)           \
-                    LL_SHMEM_BOTH(X, fetch) X(shmem_ulong_atomic_compare_swap)
+// clang-format off
+#define LL_SHMEM_FUNCTIONS(X) \
+    X(shmem_init_thread) X(shmem_query_thread) X(shmem_my_pe) X(shmem_n_pes) X(shmem_align) \
+    X(shmem_free) X(shmem_ptr) X(shmem_barrier_all) X(shmem_fence) X(shmem_quiet) \
+    X(shmem_putmem_nbi) X(shmem_getmem_nbi) X(shmem_getmem) LL_SHMEM_BOTH(X, add) \
+    LL_SHMEM_BOTH(X, and) LL_SHMEM_BOTH(X, or) LL_SHMEM_BOTH(X, xor) LL_SHMEM_BOTH(X, set) \
+    LL_SHMEM_BOTH(X, fetch_add) LL_SHMEM_BOTH(X, swap) LL_SHMEM_BOTH(X, fetch) \
+    X(shmem_ulong_atomic_compare_swap)
+// clang-format on
 
 struct ll_shmem_functions {
     LL_SHMEM_FUNCTIONS(LL_DECLARE_FUNCTION)

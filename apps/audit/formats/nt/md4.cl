@@ -9,7 +9,7 @@
 #define COARSE_SHIFT 17
 #define COARSE_WORDS (1u << (32 - COARSE_SHIFT))
 
-#define MD4_REVERSED(n) (((n) & 1) << 3 | ((n) & 2) << 1 | ((n) & 4) >> 1 | ((n) & 8) >> 3)
+#define MD4_REVERSED(n) (((n)&1) << 3 | ((n)&2) << 1 | ((n)&4) >> 1 | ((n)&8) >> 3)
 
 LULL_FUNCTION int md4_word(int step)
 {

@@ -1,6 +1,6 @@
 /* Sorting numbers, and things by a number. */
-#ifndef LULL_TUNE_ORDER_H
-#define LULL_TUNE_ORDER_H
+#ifndef LULL_CORE_ORDER_H
+#define LULL_CORE_ORDER_H
 
 #include <stddef.h>
 
