@@ -6,6 +6,7 @@ import json
 import math
 import os
 import random
+import statistics
 import string
 import subprocess
 import tempfile
@@ -82,9 +83,12 @@ class Bench:
 
     def formats(self) -> None:
         for name, text in HASHES.items():
-            real = self.rate(name, [text], MASK)
-            test = self.run([text], MASK, "--test=2")["results"][0]["candidates_per_s"]
-            print(f"  --test is {test / real:.1%} of that")
+            shares = []
+            for _ in range(self.options.pairs):
+                real = self.rate(name, [text], MASK)
+                test = self.run([text], MASK, "--test=2")["results"][0]["candidates_per_s"]
+                shares.append(test / real)
+            print(f"  --test is {spread(shares)} of that")
 
     def modes(self) -> None:
         mask = self.rate("NT, mask", [HASHES["NT"]], LONG_MASK)
@@ -135,6 +139,10 @@ class Bench:
         print(f"a million NT hashes: {run['wall_s']:.2f} s, {run['peak_bytes'] / 2**20:.0f} MiB")
 
 
+def spread(ratios: list[float]) -> str:
+    return f"{statistics.median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})"
+
+
 def million() -> list[str]:
     chance = random.Random(1)
     return [f"user{i}:$NT${chance.getrandbits(128):032x}" for i in range(1_000_000)]
@@ -146,6 +154,7 @@ def main() -> None:
     parser.add_argument("--program", default="build/bin/lull-audit")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seconds", type=float, default=6, help="for each run")
+    parser.add_argument("--pairs", type=int, default=1, help="of a real run and --test")
     parser.add_argument("--part", action="append", choices=parts, help="by default, all")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -2,11 +2,11 @@ lull_embed(lull-objects ll_portable_prelude device/portable.cl)
 
 find_path(LULL_OPENCL_INCLUDE CL/cl_ext.h)
 if(LULL_OPENCL_INCLUDE)
+  lull_sources(opencl_sources device/opencl)
   target_include_directories(lull-objects SYSTEM PRIVATE ${LULL_OPENCL_INCLUDE})
-  target_sources(lull-objects PRIVATE device/opencl/devices.c device/opencl/fill.c
-                 device/opencl/program.c
-                 device/opencl/queue.c)
+  set_source_files_properties(device/opencl/absent.c PROPERTIES COMPILE_DEFINITIONS LL_HAVE_OPENCL)
 else()
-  target_sources(lull-objects PRIVATE device/opencl/absent.c)
+  set(opencl_sources device/opencl/absent.c)
   lull_leave_out("OpenCL in the device layer" "no OpenCL headers")
 endif()
+target_sources(lull-objects PRIVATE ${opencl_sources})
