@@ -16,6 +16,7 @@ from subprocess import DEVNULL, PIPE
 from typing import Any
 
 SALT_DIGITS = "./" + string.digits + string.ascii_letters
+PAIRS = 8
 MASK = "--mask=" + "?a" * 7
 LONG_MASK = "--mask=" + "?a" * 8
 INCREMENTAL = ("--incremental", "--mask=?w?a?a")
@@ -83,12 +84,28 @@ class Bench:
 
     def formats(self) -> None:
         for name, text in HASHES.items():
-            shares = []
-            for _ in range(self.options.pairs):
-                real = self.rate(name, [text], MASK)
-                test = self.run([text], MASK, "--test=2")["results"][0]["candidates_per_s"]
-                shares.append(test / real)
-            print(f"  --test is {spread(shares)} of that")
+            real = self.rate(name, [text], MASK)
+            test = self.run([text], MASK, "--test=2")["results"][0]["candidates_per_s"]
+            print(f"  --test is {test / real:.1%} of that")
+
+    def abreast(self) -> None:
+        """For a CPU device: --test beside a real run, so that both meet the host's drift."""
+        cores = sorted(os.sched_getaffinity(0))[:2]
+        env = {**os.environ, "POCL_MAX_PTHREAD_COUNT": "1"}
+        for name, text in HASHES.items():
+            search = self.command([text], MASK)
+            commands, shares = (search, [*search, f"--test={self.options.seconds}"]), []
+            for _ in range(1 + PAIRS):
+                cores.reverse()
+                both = [
+                    subprocess.Popen(
+                        ["taskset", "-c", str(core), *command], stdout=PIPE, stderr=DEVNULL, env=env
+                    )
+                    for core, command in zip(cores, commands, strict=True)
+                ]
+                real, test = (json.loads(each.communicate()[0]) for each in both)
+                shares.append(test["results"][0]["candidates_per_s"] / real["hashes_per_s"])
+            print(f"{name}: --test is {spread(shares[1:])} of a real run", flush=True)
 
     def modes(self) -> None:
         mask = self.rate("NT, mask", [HASHES["NT"]], LONG_MASK)
@@ -154,8 +171,9 @@ def main() -> None:
     parser.add_argument("--program", default="build/bin/lull-audit")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seconds", type=float, default=6, help="for each run")
-    parser.add_argument("--pairs", type=int, default=1, help="of a real run and --test")
-    parser.add_argument("--part", action="append", choices=parts, help="by default, all")
+    parser.add_argument(
+        "--part", action="append", choices=[*parts, "abreast"], help="by default, all but abreast"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for part in options.part or parts:
