@@ -16,7 +16,6 @@ from subprocess import DEVNULL, PIPE
 from typing import Any
 
 SALT_DIGITS = "./" + string.digits + string.ascii_letters
-PAIRS = 8
 MASK = "--mask=" + "?a" * 7
 LONG_MASK = "--mask=" + "?a" * 8
 INCREMENTAL = ("--incremental", "--mask=?w?a?a")
@@ -88,24 +87,30 @@ class Bench:
             test = self.run([text], MASK, "--test=2")["results"][0]["candidates_per_s"]
             print(f"  --test is {test / real:.1%} of that")
 
+    def standing_after(self, seconds: float) -> Any:
+        time.sleep(seconds)
+        command = [self.options.program, f"--status={self.folder}/session", "--json"]
+        return json.loads(subprocess.run(command, stdout=PIPE, check=True).stdout)
+
     def abreast(self) -> None:
-        """For a CPU device: --test beside a real run, so that both meet the host's drift."""
-        cores = sorted(os.sched_getaffinity(0))[:2]
-        env = {**os.environ, "POCL_MAX_PTHREAD_COUNT": "1"}
+        """For a CPU device: --test and a real run share one core, so both meet the host's drift."""
+        pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+        pin += ["env", "POCL_MAX_PTHREAD_COUNT=1"]
+        seconds = self.options.seconds
         for name, text in HASHES.items():
-            search = self.command([text], MASK)
-            commands, shares = (search, [*search, f"--test={self.options.seconds}"]), []
-            for _ in range(1 + PAIRS):
-                cores.reverse()
-                both = [
-                    subprocess.Popen(
-                        ["taskset", "-c", str(core), *command], stdout=PIPE, stderr=DEVNULL, env=env
-                    )
-                    for core, command in zip(cores, commands, strict=True)
-                ]
-                real, test = (json.loads(each.communicate()[0]) for each in both)
-                shares.append(test["results"][0]["candidates_per_s"] / real["hashes_per_s"])
-            print(f"{name}: --test is {spread(shares[1:])} of a real run", flush=True)
+            search = [*pin, *self.command([text], MASK, "--max-run-time=0")]
+            real, shares = subprocess.Popen(search, stdout=DEVNULL, stderr=DEVNULL), []
+            time.sleep(3)
+            for _ in range(3):
+                test = subprocess.Popen([*search, f"--test={seconds}"], stdout=PIPE, stderr=DEVNULL)
+                first, last = self.standing_after(1.5), self.standing_after(seconds - 1.5)
+                rate = (last["done"] - first["done"]) / (last["elapsed_s"] - first["elapsed_s"])
+                shares.append(
+                    json.loads(test.communicate()[0])["results"][0]["candidates_per_s"] / rate
+                )
+            real.terminate()
+            real.wait()
+            print(f"{name}: --test is {spread(shares)} of a real run", flush=True)
 
     def modes(self) -> None:
         mask = self.rate("NT, mask", [HASHES["NT"]], LONG_MASK)
