@@ -82,8 +82,21 @@ static rlim_t mapped_bytes(void)
     return strtoull(text, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
+/* qemu accepts a limit on the address space and ignores it. */
+static bool limits_hold(void)
+{
+    struct rlimit usual, seen;
+    getrlimit(RLIMIT_AS, &usual);
+    setrlimit(RLIMIT_AS, &(struct rlimit){usual.rlim_cur / 2, usual.rlim_max});
+    getrlimit(RLIMIT_AS, &seen);
+    setrlimit(RLIMIT_AS, &usual);
+    return seen.rlim_cur != usual.rlim_cur;
+}
+
 TEST(threads_take_turns_in_memory_for_one)
 {
+    if (!limits_hold())
+        skip();
     pthread_t threads[THREADS];
     pthread_barrier_init(&race.ready, NULL, THREADS + 1);
     pthread_barrier_init(&race.limited, NULL, THREADS + 1);
