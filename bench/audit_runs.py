@@ -99,7 +99,7 @@ class Bench:
         seconds = self.options.seconds
         for name, text in HASHES.items():
             search = [*pin, *self.command([text], MASK, "--max-run-time=0")]
-            # At half a core each, the second to start would tune afresh, and might choose otherwise.
+            # On half a core, the second to start would tune afresh, and might choose otherwise.
             tuned = subprocess.run([*search, "--test=1"], capture_output=True, check=True)
             search += [f"--{k}={json.loads(tuned.stdout)['results'][0][k]}" for k in ("gws", "lws")]
             real, shares = subprocess.Popen(search, stdout=DEVNULL, stderr=DEVNULL), []

@@ -296,6 +296,7 @@ int main(int argc, char **argv)
         run_case(*argv);
     struct lull_remote_info info = {.size = sizeof info};
     OK(lull_remote_info(remote, &info));
+    signal(SIGPROF, SIG_IGN); /* a pending signal would fail the write to a terminal */
     if (rank == 0)
         printf("passed on %d ranks over %s: %s\n", ranks, apis[info.api], info.provider);
     OK(lull_remote_close(remote));

@@ -1,7 +1,9 @@
 /* Loading and starting MPI, and making the window. */
 #include "remote/mpi/rma.h"
 
+#include "core/clock.h"
 #include "core/error.h"
+#include "core/sleep.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 #define TITLE "Open MPI"
 #define LIBRARY "libmpi.so.40"
 #define SHARES_WINDOWS true
+#define PAUSE_BEFORE_FINALIZE 0
 /* Its handles are the addresses of variables in the library. Needs `library` in scope. */
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, global) ((type)ll_library_find(library, #global))
@@ -18,6 +21,9 @@
 #define LIBRARY "libmpich.so.12"
 #define OTHER_LIBRARY "libmpi.so.12"
 #define SHARES_WINDOWS false
+/* Over UCX's TCP, MPICH 4.0 hangs if one rank finalizes while another is still in an MPI call: the
+ * first has its farewell answered, and then no longer answers the other's. */
+#define PAUSE_BEFORE_FINALIZE (250 * LL_MS)
 #endif
 
 struct handles {
@@ -31,6 +37,7 @@ struct handles {
 static struct {
     pid_t pid;
     int unclosed;
+    bool spans_hosts;
     struct ll_mpi_functions call;
 } started;
 
@@ -70,8 +77,11 @@ static void finalize(int exit_status, void *unused)
     int finalized = 1;
     if (getpid() == started.pid && !exit_status && !started.unclosed)
         started.call.MPI_Finalized(&finalized);
-    if (!finalized)
-        started.call.MPI_Finalize();
+    if (finalized)
+        return;
+    if (started.spans_hosts)
+        ll_sleep_until(LL_SLEEP_AUTO, ll_now() + PAUSE_BEFORE_FINALIZE);
+    started.call.MPI_Finalize();
 }
 
 static int start(const struct ll_mpi *mpi, uint32_t flags)
@@ -110,13 +120,12 @@ static int join(struct ll_mpi *mpi, const struct handles *handles, uint64_t byte
     return most[0] == ~most[1] ? 0 : ll_fail(EINVAL, "the ranks differ in their region_bytes");
 }
 
-/* On one host, Open MPI 4.1 crashes in a compare-and-swap on an ordinary window. */
-static bool wants_shared_window(const struct ll_mpi *mpi, const struct handles *handles)
+static bool on_one_host(const struct ll_mpi *mpi, const struct handles *handles)
 {
     int near = 0;
     MPI_Comm host;
-    if (SHARES_WINDOWS && !LL_MPI_CALL(MPI_Comm_split_type, mpi->ranks, MPI_COMM_TYPE_SHARED, 0,
-                                       handles->no_info, &host)) {
+    if (!LL_MPI_CALL(MPI_Comm_split_type, mpi->ranks, MPI_COMM_TYPE_SHARED, 0, handles->no_info,
+                     &host)) {
         mpi->call.MPI_Comm_size(host, &near);
         mpi->call.MPI_Comm_free(&host);
     }
@@ -127,7 +136,9 @@ static int make_window(struct ll_mpi *mpi, const struct handles *handles, uint64
 {
     /* Ranks on one host may get adjoining memory, which must not share a cache line. */
     MPI_Aint rounded = (MPI_Aint)(bytes + 63) / 64 * 64;
-    bool shared = mpi->transport.unattended = wants_shared_window(mpi, handles);
+    started.spans_hosts = !on_one_host(mpi, handles);
+    /* On one host, Open MPI 4.1 crashes in a compare-and-swap on an ordinary window. */
+    bool shared = mpi->transport.unattended = SHARES_WINDOWS && !started.spans_hosts;
     mpi->transport.rest = shared ? LL_REST_ENGINE : LL_REST_AWAKE;
     int code = (shared ? mpi->call.MPI_Win_allocate_shared : mpi->call.MPI_Win_allocate)(
         rounded, 1, handles->no_info, mpi->ranks, &mpi->transport.region, &mpi->window);
