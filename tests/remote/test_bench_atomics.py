@@ -125,7 +125,8 @@ def test_ranks_listen_on_loopback_and_a_killed_one_is_reported(provider):
         process.kill()
     assert all(place.startswith(("127.0.0.1:", "[::1]:")) for place in places), places
     assert process.returncode == 1
-    assert "rank 1 was killed by signal 9" in out
+    # Whichever comes first: the launcher sees the death, or the survivor's transport does.
+    assert "rank 1 was killed by signal 9" in out or "an operation gave error" in out
 
 
 @pytest.mark.parametrize(
