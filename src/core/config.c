@@ -2,6 +2,7 @@
 #include "core/config.h"
 
 #include "core/error.h"
+#include "core/kept.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -33,28 +34,9 @@ static int parse_line(struct ll_settings *settings, char *line)
     return ll_settings_assign(settings, ll_trim(line), unquote(ll_trim(equals + 1)));
 }
 
-/* Keeps the first failure of several steps, with its message. */
-struct first_error {
-    int status;
-    char message[400];
-};
-
-static void keep(struct first_error *first, int status)
-{
-    if (status && !first->status) {
-        first->status = status;
-        snprintf(first->message, sizeof first->message, "%s", lull_error());
-    }
-}
-
-static int report(const struct first_error *first)
-{
-    return first->status ? ll_fail(-first->status, "%s", first->message) : 0;
-}
-
 int ll_config_parse(struct ll_settings *settings, char *text, const char *source)
 {
-    struct first_error first = {0};
+    struct ll_kept first = {0};
     if (!strncmp(text, "\xef\xbb\xbf", 3))
         text += 3;
     for (int number = 1; *text; number++) {
@@ -65,9 +47,9 @@ int ll_config_parse(struct ll_settings *settings, char *text, const char *source
         text += ending;
         int status = parse_line(settings, line);
         if (status)
-            keep(&first, ll_fail(-status, "%s:%d: %s", source, number, lull_error()));
+            ll_keep(&first, ll_fail(-status, "%s:%d: %s", source, number, lull_error()));
     }
-    return report(&first);
+    return ll_kept_status(&first);
 }
 
 static int load_file(struct ll_settings *settings, const char *path, bool optional)
@@ -113,17 +95,17 @@ static int load_chosen_file(struct ll_settings *settings, const char *path)
 
 int ll_config_load(struct ll_settings *settings, const char *path)
 {
-    struct first_error first = {0};
+    struct ll_kept first = {0};
     ll_settings_defaults(settings);
-    keep(&first, load_chosen_file(settings, path));
+    ll_keep(&first, load_chosen_file(settings, path));
     for (int id = 0; id < LL_SETTING_COUNT; id++) {
         const struct ll_setting *setting = &ll_setting_table[id];
         const char *text = variable(setting->variable);
         int status = text ? ll_settings_assign(settings, setting->name, text) : 0;
         if (status)
-            keep(&first, ll_fail(-status, "%s: %s", setting->variable, lull_error()));
+            ll_keep(&first, ll_fail(-status, "%s: %s", setting->variable, lull_error()));
     }
-    return report(&first);
+    return ll_kept_status(&first);
 }
 
 int ll_config_check_spelling(void)

@@ -1,12 +1,14 @@
 /* The message that goes with a negative errno. */
 #include "core/error.h"
 
+#include "core/kept.h"
+
 #include <lull/lull.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[512];
+static _Thread_local char message[LL_MESSAGE_BYTES];
 
 int ll_record_error(int code, const char *format, ...)
 {
@@ -17,6 +19,20 @@ int ll_record_error(int code, const char *format, ...)
     va_end(args);
     memcpy(message, text, strlen(text) + 1);
     return code;
+}
+
+void ll_keep(struct ll_kept *kept, int status)
+{
+    if (kept->status < 0)
+        return;
+    kept->status = status;
+    if (status < 0)
+        memcpy(kept->message, message, sizeof message);
+}
+
+int ll_kept_status(const struct ll_kept *kept)
+{
+    return kept->status < 0 ? ll_fail(-kept->status, "%s", kept->message) : kept->status;
 }
 
 const char *lull_error(void)

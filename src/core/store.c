@@ -16,14 +16,21 @@ static int failed(const char *verb, const char *path)
     return ll_fail(code, "cannot %s %s: %s", verb, path, strerror(code));
 }
 
-static int make_folders(char *path)
+int ll_make_folders(const char *path, mode_t mode)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
+    char parent[PATH_MAX];
+    if (snprintf(parent, sizeof parent, "%s", path) >= (int)sizeof parent)
+        return ll_fail(ENAMETOOLONG, "cannot make %.60s...: the path is too long", path);
+    int status = mkdir(path, mode);
+    if (status && errno == ENOENT) {
+        for (char *slash = parent; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+            *slash = '\0';
+            if (access(parent, F_OK) && mkdir(parent, mode) && errno != EEXIST)
+                return failed("make", parent);
+        }
+        status = mkdir(path, mode);
     }
-    return mkdir(path, 0700) && errno != EEXIST ? failed("make", path) : 0;
+    return status && errno != EEXIST ? failed("make", path) : 0;
 }
 
 int ll_store_folder(const char *kind, char path[PATH_MAX])
@@ -38,7 +45,7 @@ int ll_store_folder(const char *kind, char path[PATH_MAX])
             return ll_fail(ENOENT, "the cache is off");
         if (snprintf(path, PATH_MAX, "%s%s/%s", root, roots[i][1], kind) >= PATH_MAX - NAME_MAX)
             return ll_fail(ENAMETOOLONG, "%s is too long a path", roots[i][0]);
-        return make_folders(path);
+        return ll_make_folders(path, 0700);
     }
     return ll_fail(ENOENT, "no folder for the cache; set LULL_CACHE");
 }

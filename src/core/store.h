@@ -1,9 +1,13 @@
-/* Files that Lull keeps between runs. Losing them costs time and nothing else. */
+/* Files that Lull keeps between runs. */
 #ifndef LULL_CORE_STORE_H
 #define LULL_CORE_STORE_H
 
 #include <limits.h>
 #include <stddef.h>
+#include <sys/types.h>
+
+/* Like `mkdir -p`, with `mode` for each folder that it makes. */
+int ll_make_folders(const char *path, mode_t mode);
 
 /* Makes the folder `kind` in $LULL_CACHE, $XDG_CACHE_HOME/lull or ~/.cache/lull, readable by its
  * owner alone. Returns -ENOENT if LULL_CACHE is "off" or there is no home. */

@@ -3,10 +3,11 @@
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/kept.h"
+#include "core/library.h"
 #include "core/text.h"
 #include "device/cuda_api.h"
 #include "device/nvrtc.h"
-#include "device/symbols.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@ static struct {
     LL_CUDA_CALLS(LL_CUDA_FIELD)
     LL_CUDA_NEWER_CALLS(LL_CUDA_FIELD)
 } cuda;
-static struct ll_outcome started;
+static struct ll_kept started;
 static char driver_label[128];
 
 static int check(int result)
@@ -65,17 +66,17 @@ static void start(void)
 #define NEEDED(field, symbol, ...) {#symbol, &cuda.field, false},
 #define WANTED(field, symbol, ...) {#symbol, &cuda.field, true},
     static const struct ll_symbol symbols[] = {LL_CUDA_CALLS(NEEDED) LL_CUDA_NEWER_CALLS(WANTED)};
-    int count = 0, status = ll_symbols_load("libcuda.so.1", symbols, LL_COUNT(symbols));
+    int count = 0, status = ll_library_fill("libcuda.so.1", symbols, LL_COUNT(symbols));
     if (!status && !(status = check(cuda.init(0))) && !(status = check(cuda.count(&count))))
         label_driver();
-    ll_outcome_keep(&started, status ? status : count);
+    ll_keep(&started, status ? status : count);
 }
 
 static int count_devices(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    return ll_outcome_repeat(&started);
+    return ll_kept_status(&started);
 }
 
 static uint32_t attribute(int device, int name)

@@ -2,7 +2,7 @@
 #include "device/nvml.h"
 
 #include "core/clock.h"
-#include "device/symbols.h"
+#include "core/library.h"
 
 #include <pthread.h>
 
@@ -30,7 +30,7 @@ static void start(void)
         {"nvmlDeviceGetMaxClockInfo", &nvml.max_clock, false},
         {"nvmlDeviceGetMemoryBusWidth", &nvml.bus_width, true},
     };
-    usable = !ll_symbols_load("libnvidia-ml.so.1", symbols, LL_COUNT(symbols)) && !nvml.init();
+    usable = !ll_library_fill("libnvidia-ml.so.1", symbols, LL_COUNT(symbols)) && !nvml.init();
 }
 
 static void *find_card(const char *pci)

@@ -3,8 +3,8 @@
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/library.h"
 #include "device/cuda_api.h"
-#include "device/symbols.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -30,7 +30,7 @@ static bool load_major(int major)
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s%slibnvrtc.so.%d%s", toolkits[i], i ? "/lib64/" : "", major,
                  major == 11 ? ".2" : "");
-        if (!ll_symbols_load(path, symbols, LL_COUNT(symbols)))
+        if (!ll_library_fill(path, symbols, LL_COUNT(symbols)))
             return true;
     }
     return false;

@@ -4,8 +4,9 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/host.h"
+#include "core/kept.h"
+#include "core/library.h"
 #include "device/nvml.h"
-#include "device/symbols.h"
 
 #include <CL/cl_ext.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ enum { NVIDIA_PCI_BUS = 0x4008, NVIDIA_PCI_SLOT = 0x4009, NVIDIA_PCI_DOMAIN = 0x
 
 struct ll_opencl ll_cl;
 static cl_device_id devices[MOST_DEVICES];
-static struct ll_outcome started;
+static struct ll_kept started;
 
 int ll_opencl_check(cl_int result)
 {
@@ -69,15 +70,15 @@ static void start(void)
 {
 #define SYMBOL(name) {"cl" #name, &ll_cl.name, false},
     static const struct ll_symbol symbols[] = {LL_OPENCL_CALLS(SYMBOL)};
-    int status = ll_symbols_load("libOpenCL.so.1", symbols, LL_COUNT(symbols));
-    ll_outcome_keep(&started, status ? status : find_devices());
+    int status = ll_library_fill("libOpenCL.so.1", symbols, LL_COUNT(symbols));
+    ll_keep(&started, status ? status : find_devices());
 }
 
 int ll_opencl_count(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    return ll_outcome_repeat(&started);
+    return ll_kept_status(&started);
 }
 
 /* A property of 32 or 64 bits; 0 if the device lacks it. */
