@@ -6,22 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, run
-
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_btl_tcp_if_include": "lo",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-}
-MPICH = {
-    "MPICH_CC": "gcc",
-    "MPICH_FC": "gfortran",
-    "UCX_TLS": "self,sm",
-    "FI_TCP_IFACE": "lo",
-    "FI_SOCKETS_IFACE": "lo",
-}
+from harness import MPICH, OPEN_MPI, PROGRAMS, run
 
 
 @dataclass

@@ -17,6 +17,21 @@ LIB = BUILD / "tests/lib"
 PROGRAMS = ROOT / "tests/programs"
 STANDIN = {"LD_LIBRARY_PATH": str(LIB)}
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
+MPICH = {
+    "MPICH_CC": "gcc",
+    "MPICH_FC": "gfortran",
+    "UCX_TLS": "self,sm",
+    "FI_TCP_IFACE": "lo",
+    "FI_SOCKETS_IFACE": "lo",
+}
+OPEN_SHMEM = {**OPEN_MPI, "OMPI_MCA_memory": "^patcher", "UCX_TLS": "self,sm"}
 
 
 def environment(extra=None):

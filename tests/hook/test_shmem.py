@@ -4,11 +4,10 @@ import re
 import shutil
 
 import pytest
-from conftest import OPEN_MPI
 from harness import BUILD, LIB, LULL, PROGRAMS, ROOT, by_name, lull, report, run, summary
+from harness import OPEN_SHMEM as ENV
 
 pytestmark = pytest.mark.skipif(not shutil.which("oshrun"), reason="OpenSHMEM is not installed")
-ENV = {**OPEN_MPI, "OMPI_MCA_memory": "^patcher", "UCX_TLS": "self,sm"}
 
 
 def build(folder, *flags):
