@@ -6,7 +6,6 @@ project(lull VERSION ${version} LANGUAGES C
 
 option(LULL_WERROR "Treat warnings in Lull's own source as errors" OFF)
 option(LULL_TESTS "Build the tests, if cmocka is there" ${PROJECT_IS_TOP_LEVEL})
-set(LULL_SANITIZE "" CACHE STRING "Sanitizers for the library and its unit tests")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
@@ -25,6 +24,7 @@ set(LULL_PARTS ${PROJECT_BINARY_DIR}/lib/lull)
 find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
 include(cmake/Optional.cmake)
+include(cmake/Sanitize.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/audit)

@@ -11,10 +11,6 @@ function(lull_setup target)
                              PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC Threads::Threads)
   lull_warnings(${target})
-  if(LULL_SANITIZE AND NOT target STREQUAL "lull-hook")
-    target_compile_options(${target} PUBLIC -fsanitize=${LULL_SANITIZE} -fno-sanitize-recover=all)
-    target_link_options(${target} PUBLIC -fsanitize=${LULL_SANITIZE})
-  endif()
 endfunction()
 
 # The library. Threads keep its destructors, so it must never be unloaded.

@@ -14,16 +14,20 @@
 
 #define HOOK_LIBRARY "liblull-hook.so"
 
-/* Adds `item` to the end of a list in a variable, unless it is there already. */
-static int append(const char *variable, const char *separator, const char *item)
+enum end { FRONT, BACK };
+
+/* Adds `item` to a list in a variable, unless it is there already. */
+static int add(const char *variable, const char *separator, const char *item, enum end end)
 {
     const char *old = getenv(variable);
+    old = old ? old : "";
     size_t length = strlen(item);
-    for (const char *at = old; at && (at = strstr(at, item)); at++)
+    for (const char *at = old; (at = strstr(at, item)); at++)
         if ((at == old || at[-1] == *separator) && (!at[length] || at[length] == *separator))
             return 0;
     char *joined;
-    if (asprintf(&joined, "%s%s%s", old ? old : "", old && *old ? separator : "", item) < 0)
+    if (asprintf(&joined, "%s%s%s", end == FRONT ? item : old, *old ? separator : "",
+                 end == FRONT ? old : item) < 0)
         return ll_fail(ENOMEM, "no memory to set %s", variable);
     int status = setenv(variable, joined, 1) ? ll_fail(ENOMEM, "no memory to set %s", variable) : 0;
     free(joined);
@@ -35,7 +39,7 @@ static int append(const char *variable, const char *separator, const char *item)
 static int forward(const char *variable)
 {
     const char *delimiter = getenv("OMPI_MCA_mca_base_env_list_delimiter");
-    return append("OMPI_MCA_mca_base_env_list_internal", delimiter ? delimiter : ";", variable);
+    return add("OMPI_MCA_mca_base_env_list_internal", delimiter ? delimiter : ";", variable, BACK);
 }
 
 static int preload(void)
@@ -52,9 +56,12 @@ static int preload(void)
         snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), fd);
     }
     /* Last, so that another preloaded tool still sees the program's own calls. */
-    status = append("LD_PRELOAD", ":", path);
+    status = add("LD_PRELOAD", ":", path, BACK);
+#ifdef LL_SANITIZER_RUNTIME /* An instrumented hook needs its runtime ahead of libc. */
+    status = status ? status : add("LD_PRELOAD", ":", LL_SANITIZER_RUNTIME, FRONT);
+#endif
     /* AddressSanitizer refuses to start behind any preloaded library unless told this. */
-    status = status ? status : append("ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+    status = status ? status : add("ASAN_OPTIONS", ":", "verify_asan_link_order=0", BACK);
     return status ? status : forward("LD_PRELOAD");
 }
 

@@ -1,0 +1,44 @@
+# Builds everything with the sanitizers in LULL_SANITIZE. tests/sanitize/run.py runs the tests so.
+
+set(LULL_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+if(NOT LULL_SANITIZE)
+  return()
+endif()
+if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
+  message(FATAL_ERROR "LULL_SANITIZE needs GCC, whose sanitizer runtimes can be preloaded")
+endif()
+
+# Line numbers are all that a report needs, and tracking variables is most of the compile time.
+# The thread sanitizer does not model fences; Lull's order only atomics that other processes read.
+add_compile_options(-fsanitize=${LULL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
+                    -g1 -Wno-tsan)
+add_link_options(-fsanitize=${LULL_SANITIZE})
+
+# `lull run` preloads the runtime, so that the instrumented hook works in any program.
+string(REGEX MATCH "address|thread" kind ${LULL_SANITIZE})
+if(kind)
+  string(SUBSTRING ${kind} 0 1 letter)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${letter}san.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_compile_definitions(LL_SANITIZER_RUNTIME="${runtime}")
+endif()
+
+function(lull_sanitize_exceptions)
+  # The runtimes call dlsym before they are ready to check anything.
+  set(hook ${PROJECT_SOURCE_DIR}/src/hook)
+  set_property(SOURCE ${hook}/dlsym.c ${hook}/resolve.c TARGET_DIRECTORY lull-hook APPEND
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
+  set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+
+  # Unrolled and instrumented, these take minutes to compile at their usual level.
+  file(GLOB_RECURSE unrolled ${PROJECT_SOURCE_DIR}/apps/audit/*.simd.c)
+  set_property(SOURCE ${unrolled} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS -Og)
+  set_property(SOURCE ${hook}/mpi/wrappers.c ${hook}/shmem/wrappers.c TARGET_DIRECTORY lull-hook
+               APPEND PROPERTY COMPILE_OPTIONS -O1)
+
+  if(TARGET bystander_static)
+    target_compile_options(bystander_static PRIVATE -fno-sanitize=all)
+    target_link_options(bystander_static PRIVATE -fno-sanitize=all)
+  endif()
+endfunction()
+cmake_language(DEFER CALL lull_sanitize_exceptions)
