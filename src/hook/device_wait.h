@@ -8,12 +8,20 @@
 #include "hook/call.h"
 #include "wait/engine.h"
 
+enum { HOOK_BRIEF_WAITS = 8 };
+
+/* A kind of wait that has proved too short to manage, and how often it may yet skip the engine. */
+struct hook_brief {
+    uint16_t tag, passes;
+};
+
 /* What a thread has submitted since it last waited. */
 struct hook_work {
     uint64_t kernels; /* which ones, in order */
     uint64_t sizes;   /* the same with their grids and byte counts */
     int64_t started;
     unsigned waits; /* since the last submission */
+    struct hook_brief brief[HOOK_BRIEF_WAITS];
 };
 
 void hook_work_add(struct hook_work *work, uint64_t identity, uint64_t size);
@@ -35,7 +43,12 @@ struct hook_probe {
 };
 
 /* Waits cheaply, then makes the real call and returns its result. */
-word hook_device_wait(struct ll_waiter *waiter, enum hook_blocking blocking,
+word hook_device_wait(struct hook_work *work, enum ll_api api, enum hook_blocking blocking,
                       struct hook_probe *probe, struct hook_call *call, const word *args);
+
+/* Ask this first. If the call is a wait that is always brief after this work, it makes and counts
+ * the call, and returns true. A host-bound program has the engine's code and tables cold. */
+bool hook_brief_wait(struct hook_work *work, enum ll_api api, struct hook_call *call,
+                     const word *args, word *result);
 
 #endif

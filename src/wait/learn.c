@@ -19,8 +19,9 @@
 #define WORTH_A_SLEEP (200 * LL_US)
 /* A recorded length includes the poll that saw the end, which takes up to this long. */
 #define SEEING_THE_END (25 * LL_US)
-#define TOO_SHORT_TO_SLEEP (80 * LL_US)
 #define FAR_OVER (5 * LL_MS)
+/* What one long sleep adds to a cycle on a usual virtual machine, by ending late and cold. */
+#define COLD_START (40 * LL_US)
 
 void ll_policy_init(struct ll_policy *policy, int64_t now)
 {
@@ -36,6 +37,14 @@ static void earn_credit(struct ll_policy *policy, double budget, int64_t now)
     int64_t earned = (int64_t)(rate * (double)(now - policy->credit_time));
     policy->credit = ll_min(policy->credit + earned, (int64_t)(rate * SAVINGS_PERIOD));
     policy->credit_time = now;
+}
+
+/* Whether a single cold start would spend the whole budget of a wait that is going as predicted. */
+static bool too_short_to_go_cold(const struct ll_rules *rules, const struct ll_wait *wait,
+                                 int64_t now)
+{
+    int64_t length = ll_max(wait->target, now) - wait->begun;
+    return wait->target && rules->budget * (double)length < COLD_START;
 }
 
 struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules *rules,
@@ -58,7 +67,10 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
     /* The verdict is about the program's rhythm; it does not hold for a long pause. */
     if (!applies || age > 8 * guard->usual.waited + LL_S)
         return (struct ll_limits){LL_FOREVER, LL_FOREVER};
-    return ll_guard_limits(guard);
+    struct ll_limits limits = ll_guard_limits(guard);
+    if (too_short_to_go_cold(rules, wait, now))
+        limits.nap = LL_WARM_NAP;
+    return limits;
 }
 
 void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, struct ll_wait *wait,
@@ -121,7 +133,7 @@ void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t f
 
 static void learn_length(const struct ll_wait *wait, int64_t end)
 {
-    bool lasted = (wait->nap.open ? wait->nap.from : end) - wait->begun > TOO_SHORT_TO_SLEEP;
+    bool lasted = (wait->nap.open ? wait->nap.from : end) - wait->begun > LL_TOO_SHORT_TO_SLEEP;
     struct ll_record *const records[] = {wait->record, wait->relative};
     for (int i = 0; i < 2 && records[i]; i++) {
         ll_record_add(records[i], end - wait->started);

@@ -75,6 +75,14 @@ static struct ll_step sleep_towards(struct ll_wait *wait, int64_t wake, int64_t 
     return sleep_until(stop == wake ? LL_APPROACH : LL_LOOK_IN, stop);
 }
 
+/* When to ask to be woken, so as to be awake at `aim`. Short sleeps end more punctually, so a nap
+ * may still fit where a long sleep's margin leaves no room. */
+static int64_t alarm_for(const struct ll_lateness *lateness, int64_t aim, int64_t now)
+{
+    int64_t after_nap = ll_min(now + LL_WARM_NAP, aim - ll_lateness_high(lateness, 0));
+    return ll_max(after_nap, aim - ll_lateness_high(lateness, aim - now));
+}
+
 static struct ll_step predict(const struct ll_policy *policy, const struct ll_rules *rules,
                               struct ll_wait *wait, int64_t now)
 {
@@ -95,7 +103,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 4;
     int64_t aim =
         wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
-    int64_t wake = aim - ll_lateness_high(&policy->lateness, aim - now);
+    int64_t wake = alarm_for(&policy->lateness, aim, now);
     if (wake - now >= SHORTEST_SLEEP && (policy->credit > -overdraft || short_of_cores(rules)))
         return sleep_towards(wait, wake, now);
     if (outlook.near * 3 >= outlook.ahead)

@@ -3,10 +3,13 @@
 #ifndef LULL_WAIT_POLICY_H
 #define LULL_WAIT_POLICY_H
 
+#include "core/clock.h"
 #include "core/settings.h"
 #include "wait/guard.h"
 #include "wait/history.h"
 #include "wait/lateness.h"
+
+#define LL_TOO_SHORT_TO_SLEEP (80 * LL_US)
 
 /* The settings and host facts in force. */
 struct ll_rules {

@@ -41,6 +41,12 @@ def test_a_copy_that_stops_blocking_does_not_hang():
     assert summary(both("v13", "copy_stops_blocking")[0]).given_back > 0
 
 
+def test_brief_waits_are_counted_and_sleep_once_they_grow():
+    found = summary(both("v13", "brief_then_long")[0])
+    assert found.waits == 20 * 100 + 10
+    assert found.given_back > 0
+
+
 def test_an_idle_query_loop_sleeps():
     assert summary(both("v13", "query_loop")[0]).given_back > 0
 

@@ -148,6 +148,17 @@ static void copy_stops_blocking(void)
     note(cu.cuMemcpyHtoD(last ? STAGED : BLOCKING, &byte, 1));
 }
 
+/* One kernel that takes no time, until it takes long in each of the last ten cycles. */
+static void brief_then_long(void)
+{
+    static int cycle;
+    int brief = ++cycle <= CYCLES - 10;
+    for (int i = 0; i < (brief ? 100 : 1); i++) {
+        launch(NULL, brief ? 0 : 20 * MS);
+        note(cu.cuStreamSynchronize(NULL));
+    }
+}
+
 static void query_loop(void)
 {
     launch(NULL, 10 * MS);
@@ -230,10 +241,10 @@ int main(int argc, char **argv)
         const char *name;
         void (*cycle)(void);
     } cases[] = {
-        CASE(stream_sync),   CASE(event_sync),           CASE(context_sync), CASE(copy),
-        CASE(copy_pageable), CASE(copy_without_waiting), CASE(query_loop),   CASE(working_loop),
-        CASE(capture),       CASE(bad_handle),           CASE(threads),      CASE(forks),
-        CASE(on_demand),     CASE(copy_stops_blocking)};
+        CASE(stream_sync),   CASE(event_sync),           CASE(context_sync),   CASE(copy),
+        CASE(copy_pageable), CASE(copy_without_waiting), CASE(query_loop),     CASE(working_loop),
+        CASE(capture),       CASE(bad_handle),           CASE(threads),        CASE(forks),
+        CASE(on_demand),     CASE(copy_stops_blocking),  CASE(brief_then_long)};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) != 0)
             continue;

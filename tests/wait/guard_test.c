@@ -64,6 +64,21 @@ TEST(it_prefers_naps_where_only_long_sleeps_harm)
     free(sim);
 }
 
+TEST(short_waits_nap_without_a_trial_to_show_the_need)
+{
+    struct simulation *sim = simulation_create();
+    sim->host.harmless_nap = 300 * LL_US;
+    sim->host.harm = 4;
+    struct work work = {.key = 1, .length = 2 * LL_MS, .host_work = 5 * LL_US};
+    simulate(sim, work, 10);
+    simulation_reset_totals(sim);
+    simulate(sim, work, 2000);
+    assert_int_equal(sim->policy.guard.trials, 0);
+    assert_between(speed_of(sim), 0.998, 1);
+    assert_between(cpu_of(sim), 0, 0.1);
+    free(sim);
+}
+
 TEST(it_lifts_the_cap_when_the_harm_has_gone)
 {
     struct simulation *sim = harmful_host();
@@ -123,6 +138,7 @@ int main(void)
         cmocka_unit_test(it_finds_the_longest_harmless_sleep),
         cmocka_unit_test(it_finds_harm_among_varying_waits),
         cmocka_unit_test(it_prefers_naps_where_only_long_sleeps_harm),
+        cmocka_unit_test(short_waits_nap_without_a_trial_to_show_the_need),
         cmocka_unit_test(it_lifts_the_cap_when_the_harm_has_gone),
         cmocka_unit_test(noise_alone_rarely_earns_a_cap),
         cmocka_unit_test(pauses_between_bursts_call_for_no_trial),

@@ -132,11 +132,12 @@ word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *ar
     if (call->role == CUDA_QUERY)
         return query(thread, call, args, site);
     hook_loop_break(&thread->cuda_loop);
-    switch (call->role) {
-    case CUDA_LAUNCH:
-    case CUDA_LAUNCH_EX:
-    case CUDA_LAUNCH_GRAPH:
+    if (call->role <= CUDA_LAUNCH_GRAPH)
         return launch(thread, call, args);
+    word result;
+    if (hook_brief_wait(&thread->cuda_work, LL_API_CUDA, call, args, &result))
+        return result;
+    switch (call->role) {
     case CUDA_SYNC_STREAM:
         return cuda_wait(thread, call->role, cuda_stream_of(call, args[0]), HOOK_SYNCHRONISES, call,
                          args);

@@ -85,7 +85,5 @@ word cuda_wait(struct hook_thread *thread, enum cuda_role role, word object,
 {
     struct cuda_probe probe = {
         {open_probe, is_busy, close_probe}, cuda_driver(call), thread, role, object, 0};
-    struct ll_waiter waiter;
-    hook_work_describe(&thread->cuda_work, LL_API_CUDA, &waiter);
-    return hook_device_wait(&waiter, blocking, &probe.base, call, args);
+    return hook_device_wait(&thread->cuda_work, LL_API_CUDA, blocking, &probe.base, call, args);
 }

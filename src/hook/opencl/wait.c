@@ -124,6 +124,9 @@ static void judge_runtime(const struct opencl_probe *probe)
 word opencl_wait(struct hook_thread *thread, struct opencl_target target,
                  enum hook_blocking blocking, struct hook_call *call, const word *args)
 {
+    word result;
+    if (hook_brief_wait(&thread->opencl_work, LL_API_OPENCL, call, args, &result))
+        return result;
     /* A malformed list must meet the runtime's own error at once. */
     if (!hook_load_once(&loading, load, call->real) || !target.event_count != !target.events)
         return hook_pass(call, args);
@@ -134,9 +137,8 @@ word opencl_wait(struct hook_thread *thread, struct opencl_target target,
         target.queue = 0;
 
     struct opencl_probe probe = {.base = {open_probe, is_busy, close_probe}, .target = target};
-    struct ll_waiter waiter;
-    hook_work_describe(&thread->opencl_work, LL_API_OPENCL, &waiter);
-    word result = hook_device_wait(&waiter, blocking, &probe.base, call, args);
+    result =
+        hook_device_wait(&thread->opencl_work, LL_API_OPENCL, blocking, &probe.base, call, args);
     /* A transfer's own copying would look like spinning. */
     if (probe.timing && blocking == HOOK_SYNCHRONISES)
         judge_runtime(&probe);
