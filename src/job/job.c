@@ -114,3 +114,11 @@ int ll_job_process_count(const struct ll_job *job)
 {
     return (int)ll_clamp(job->processes, 0, LL_JOB_MAX_PROCESSES);
 }
+
+struct ll_process *ll_job_find_process(struct ll_job *job, int pid)
+{
+    for (int i = 0; i < ll_job_process_count(job); i++)
+        if (job->process[i].pid == pid)
+            return &job->process[i];
+    return NULL;
+}

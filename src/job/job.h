@@ -79,4 +79,7 @@ int ll_job_meet(struct ll_job_handle *handle);
 /* The number of entries of `process` that have been claimed. */
 int ll_job_process_count(const struct ll_job *job);
 
+/* The entry of process `pid`, or NULL. */
+struct ll_process *ll_job_find_process(struct ll_job *job, int pid);
+
 #endif

@@ -39,11 +39,11 @@ static struct ll_job *find_job(void)
 /* When the table is full, an ended process's entry is reused and its counters run on. */
 static struct ll_process *claim_entry(struct ll_job *job)
 {
-    int count = ll_job_process_count(job);
     /* A program that both links Lull and runs under it has two copies of this code. */
-    for (int i = 0; i < count; i++)
-        if (job->process[i].pid == getpid())
-            return &job->process[i];
+    struct ll_process *own = ll_job_find_process(job, getpid());
+    if (own)
+        return own;
+    int count = ll_job_process_count(job);
     int index = count < LL_JOB_MAX_PROCESSES ? atomic_fetch_add(&job->processes, 1) : count;
     if (index < LL_JOB_MAX_PROCESSES)
         return &job->process[index];

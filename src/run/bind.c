@@ -21,8 +21,3 @@ int ll_bind_near_gpu_under(const char *root)
                        strerror(errno));
     return status;
 }
-
-int ll_bind_near_gpu(void)
-{
-    return ll_bind_near_gpu_under("");
-}

@@ -2,10 +2,8 @@
 #ifndef LULL_RUN_BIND_H
 #define LULL_RUN_BIND_H
 
-/* Returns 0, or a negative errno with the affinity left as it was. */
-int ll_bind_near_gpu(void);
-
-/* The same, with the /sys, /proc and /dev that lie under `root`. */
+/* Reads the /sys, /proc and /dev that lie under `root`, which is "" for this host's own.
+ * Returns 0, or a negative errno with the affinity left as it was. */
 int ll_bind_near_gpu_under(const char *root);
 
 #endif

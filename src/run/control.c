@@ -35,10 +35,7 @@ int ll_target_open(struct ll_target *target, int pid)
         status = open_by_environment(&handle, pid);
     if (status)
         return status;
-    *target = (struct ll_target){handle.job, NULL};
-    for (int i = 0; i < ll_job_process_count(handle.job); i++)
-        if (handle.job->process[i].pid == pid)
-            target->process = &handle.job->process[i];
+    *target = (struct ll_target){handle.job, ll_job_find_process(handle.job, pid)};
     return 0;
 }
 

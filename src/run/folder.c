@@ -2,6 +2,7 @@
 #include "run/folder.h"
 
 #include "core/error.h"
+#include "core/store.h"
 #include "job/launcher.h"
 #include "profile/format.h"
 
@@ -11,19 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-static void make_folders(const char *folder)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", folder);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0777);
-    }
-    mkdir(path, 0777);
-}
 
 static bool holds_profiles(const char *folder)
 {
@@ -47,8 +36,10 @@ static bool take_lock(int fd, enum lock lock, int command, short type)
 
 int ll_folder_claim(const char *folder, char absolute[PATH_MAX])
 {
+    int status = ll_make_folders(folder, 0777);
+    if (status)
+        return status;
     char path[PATH_MAX + 8];
-    make_folders(folder);
     snprintf(path, sizeof path, "%s/.lock", folder);
     /* It stays open and locked while this process lives: that tells a sibling from an old run. */
     int fd = realpath(folder, absolute) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;

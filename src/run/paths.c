@@ -4,6 +4,7 @@
 #include "core/error.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,7 @@ int ll_path_of_part(const char *name, char path[PATH_MAX])
     return realpath(wanted, path) ? 0 : ll_fail(ENOENT, "%s is missing", wanted);
 }
 
-static int is_program(const char *path)
+static bool is_program(const char *path)
 {
     struct stat file;
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;

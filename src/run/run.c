@@ -33,8 +33,7 @@ static void summarise(const struct ll_job *job, const char *command, int64_t wal
             fprintf(stderr, "lull: nothing could be hooked, because %s %s\n", command, why);
         else
             fputs("lull: saw no CUDA, OpenCL, MPI or OpenSHMEM call (a static or setuid program "
-                  "that the "
-                  "command starts cannot be hooked)\n",
+                  "that the command starts cannot be hooked)\n",
                   stderr);
     }
     fflush(stderr);
@@ -49,7 +48,7 @@ int ll_run(const struct ll_settings *settings, char *const command[])
     if (ll_environment_prepare(settings, joined ? handle.address : NULL))
         fprintf(stderr, "lull: running the command without Lull: %s\n", lull_error());
 
-    if (settings->value[LL_SET_BIND] && ll_bind_near_gpu())
+    if (settings->value[LL_SET_BIND] && ll_bind_near_gpu_under(""))
         fprintf(stderr, "lull: running the command unbound: %s\n", lull_error());
 
     int64_t start = ll_now();

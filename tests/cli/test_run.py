@@ -69,6 +69,16 @@ def test_a_command_that_cannot_run(tmp_path):
     assert "Permission denied" in lull(tmp_path, status=126).stderr
 
 
+def test_an_output_folder_is_made_with_its_parents_or_refused(tmp_path):
+    lull("true", flags=["--out", tmp_path / "a/b/c"])
+    assert (tmp_path / "a/b/c").is_dir()
+    (tmp_path / "file").touch()
+    for folder in (tmp_path / "file", tmp_path / "file/below"):
+        result = lull("echo", "ran", flags=["--out", folder], status=2)
+        assert f"{folder}: Not a directory" in result.stderr
+        assert result.stdout == ""
+
+
 def test_a_static_program_is_named():
     assert "statically linked" in lull(BIN / "bystander_static").stderr
 
