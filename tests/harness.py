@@ -33,6 +33,12 @@ MPICH = {
 }
 OPEN_SHMEM = {**OPEN_MPI, "OMPI_MCA_memory": "^patcher", "UCX_TLS": "self,sm"}
 
+# A shell starts its background jobs with these ignored, and every command would inherit that.
+# A handler is not inherited.
+for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
+
 
 def environment(extra=None):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}

@@ -51,7 +51,8 @@ def test_a_rank_on_another_host_waits_cheaply(debian_mpi, tmp_path):
     job = [*debian_mpi.launch(2), *where, "sh", "-c", rank, "sh", debian_mpi.user]
 
     for case in ("point_to_point", "collectives"):
-        stock = run(*inside, *job, case, env=env)
+        # On one host, because MPICH over TCP can hang in MPI_Finalize when Lull is not there.
+        stock = run(*debian_mpi.launch(2), debian_mpi.user, case, env=debian_mpi.env)
         result = run(*inside, LULL, "run", "--budget", "1%", "--", *job, case, env=env)
         assert result.stdout == stock.stdout != ""
         assert "far 1% 1" in result.stderr

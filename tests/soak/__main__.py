@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import ctypes
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -199,6 +200,7 @@ def parse_options():
 def main():
     options = parse_options()
     adopt_orphans()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("soak: ended early"))
     with tempfile.TemporaryDirectory(prefix="soak") as folder:
         soak = Soak(options, Path(folder))
         try:

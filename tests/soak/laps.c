@@ -76,9 +76,10 @@ int main(int argc, char **argv)
     long distinct = argc >= 3 ? strtol(argv[2], NULL, 10) : 0;
     if (distinct < 1)
         return 2;
-    /* Without SA_RESTART, so that every system call may be cut short. */
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     library_start(argc > 3);
+    /* Without SA_RESTART, so that every system call may be cut short. It comes after the start,
+     * at which Open MPI's OpenSHMEM sets a handler that exits. */
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     for (long lap = 0; lap < distinct || !library_sum(access(argv[1], F_OK) == 0); lap++) {
         uint64_t sum = run_lap(lap % distinct, argc > 3);
         if (rank == 0)
