@@ -8,7 +8,7 @@ _lull_subcommands() {
 }
 
 _lull_options() {
-    "$@" --help 2>/dev/null | sed -nE 's/^  (--[a-z][-a-z]*).*/\1/p'
+    "$@" --help 2>/dev/null | sed -nE 's/^  (--[a-z][-a-z0-9]*).*/\1/p'
 }
 
 _lull() {

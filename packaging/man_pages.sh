@@ -5,11 +5,19 @@ set -euo pipefail
 folder=$1 program=$2
 version=$("$program" --version)
 
-# The help is laid out already, so its lines are kept.
-as_roff() {
-    sed -E -e 's/\\/\\e/g; s/-/\\-/g' -e "s/'/\\\\(aq/g" -e 's/^\./\\\&./' \
-        -e 's/^Usage: /.SH SYNOPSIS\n/' -e 's/^([A-Z][a-z ]+):$/.SH \U\1/' \
-        -e 's/^  (\\-\\-[-a-z\\]+)/  \\fB\1\\fR/' -e '0,/^$/s/^$/.SH DESCRIPTION/'
+subcommands() {
+    [[ $1 =~ ^Usage:\ lull\ (COMMAND|bench\ [a-z]+\|) ]] || return 0
+    sed -nE '/^Options:/q; /^  [a-z]+  +[a-zA-Z]/p' <<<"$1"
+}
+
+see_also() {
+    local name=$1 help=$2 word rest
+    echo '.SH SEE ALSO'
+    [[ $name != *-* ]] || echo ".BR ${name%-*} (1)"
+    subcommands "$help" | while read -r word rest; do
+        echo ".BR $name-$word (1)"
+    done
+    printf '.PP\nThe full manual starts at share/doc/lull/README.md, under the install prefix.\n'
 }
 
 write_page() {
@@ -18,12 +26,12 @@ write_page() {
     name=$(IFS=- && set -- "${program##*/}" "$@" && echo "$*")
     help=$("$program" "$@" --help)
     {
-        printf '.TH %s 1 "" "%s"\n.SH NAME\n%s \\- %s\n.nf\n' "${name^^}" "$version" "$name" "$summary"
-        as_roff <<<"$help" | sed '/^\.SH/a .nf'
-        printf '.SH SEE ALSO\nThe manual in share/doc/lull, beside this page.\n'
+        printf '.TH %s 1 "" "%s"\n.nh\n.ad l\n' "${name^^}" "$version"
+        printf '.SH NAME\n%s \\- %s\n' "$name" "$summary"
+        awk -f "$(dirname "$0")/help_to_roff.awk" <<<"$help"
+        see_also "$name" "$help"
     } >"$folder/$name.1"
-    [[ $help =~ ^Usage:\ lull\ (COMMAND|bench\ [a-z]+\|) ]] || return 0
-    sed -nE '/^Options:/q; /^  [a-z]+  +[a-zA-Z]/p' <<<"$help" | while read -r word rest; do
+    subcommands "$help" | while read -r word rest; do
         write_page "$rest" "$@" "$word"
     done
 }
