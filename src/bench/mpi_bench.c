@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/host.h"
 #include "measure/process.h"
+#include "measure/scratch.h"
 #include "measure/stats.h"
 #include "run/paths.h"
 
@@ -12,7 +13,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PATIENCE (300 * LL_S)
 #define PINGPONG_TRIPS "1000000"
@@ -64,12 +64,9 @@ int mpi_bench_open(struct mpi_bench *bench)
     char source[PATH_MAX], output[64];
     int status = ll_path_of_part("mpi_load.c", source);
     status = status ? status : name_launcher(bench);
+    status = status ? status : ll_scratch_make(bench->folder);
     if (status)
         return status;
-    const char *temporary = getenv("TMPDIR");
-    snprintf(bench->folder, sizeof bench->folder, "%s/lull-XXXXXX", temporary ? temporary : "/tmp");
-    if (!mkdtemp(bench->folder))
-        return ll_fail(errno, "cannot create %s: %s", bench->folder, strerror(errno));
     snprintf(bench->program, sizeof bench->program, "%s/mpi_load", bench->folder);
     char *compile[] = {(char *)bench->mpicc, "-O2", source, "-o", bench->program, NULL};
     status = ll_process_capture(compile, output, sizeof output, PATIENCE);
@@ -82,8 +79,7 @@ int mpi_bench_open(struct mpi_bench *bench)
 
 void mpi_bench_close(const struct mpi_bench *bench)
 {
-    unlink(bench->program);
-    rmdir(bench->folder);
+    ll_scratch_remove(bench->folder);
 }
 
 struct result {

@@ -1,15 +1,13 @@
-/* The cache of results: one file a record, named by a hash of its key.
- *
- * A file is the line "lull-result VERSION CHECKSUM", the key as text, a NUL, and the data. The
- * checksum covers all after the first line. The key is there in full, so that two keys with one
- * hash never get each other's data. */
+/* The cache of results: one keyed file a record, named by a hash of its key. Its head is the line
+ * "lull-result VERSION CHECKSUM". */
+#include "cache/keyed_file.h"
+#include "cache/room.h"
 #include "core/hash.h"
 #include "core/sized.h"
 #include "core/store.h"
 
 #include <inttypes.h>
 #include <lull/cache.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,8 +20,7 @@ enum { HEAD_BYTES = sizeof OPENING - 1 + 16 + 1, MAX_KIND = 64 };
 
 struct place {
     char *key;
-    size_t key_bytes; /* with its NUL */
-    char path[PATH_MAX + 32];
+    char folder[PATH_MAX], path[PATH_MAX + 32];
 };
 
 static int spell_key(const struct lull_cache_key *key, char **text)
@@ -51,37 +48,28 @@ static int spell_key(const struct lull_cache_key *key, char **text)
 static int locate(const struct lull_cache_key *given, struct place *place)
 {
     struct lull_cache_key key;
-    char folder[PATH_MAX];
     int status = ll_sized_read(&key, sizeof key, given, "lull_cache_key");
     if (!status)
-        status = ll_store_folder("results", folder);
+        status = ll_store_folder("results", place->folder);
     if (!status)
         status = spell_key(&key, &place->key);
     if (status)
         return status;
-    place->key_bytes = strlen(place->key) + 1;
-    snprintf(place->path, sizeof place->path, "%s/%016" PRIx64 ".v" VERSION, folder,
+    snprintf(place->path, sizeof place->path, "%s/%016" PRIx64 ".v" VERSION, place->folder,
              ll_hash_text(0, place->key));
     return 0;
 }
 
-/* FNV-1a, written out because stored files must outlive any change to the hashes in core. */
-static void make_head(const char *body, size_t bytes, char head[HEAD_BYTES + 1])
+/* The checksum is FNV-1a. */
+static void make_head(const char *body, size_t bytes, char head[LL_MOST_HEAD_BYTES])
 {
     uint64_t sum = UINT64_C(0xcbf29ce484222325);
     for (size_t i = 0; i < bytes; i++)
         sum = (sum ^ (unsigned char)body[i]) * UINT64_C(0x100000001b3);
-    snprintf(head, HEAD_BYTES + 1, OPENING "%016" PRIx64 "\n", sum);
+    snprintf(head, LL_MOST_HEAD_BYTES, OPENING "%016" PRIx64 "\n", sum);
 }
 
-static bool is_whole(const char *file, size_t bytes)
-{
-    char head[HEAD_BYTES + 1];
-    if (bytes <= HEAD_BYTES)
-        return false;
-    make_head(file + HEAD_BYTES, bytes - HEAD_BYTES, head);
-    return !memcmp(file, head, HEAD_BYTES);
-}
+static const struct ll_keyed_format format = {HEAD_BYTES, make_head, LULL_CACHE_MAX_BYTES};
 
 /* A writer may have replaced the file just now; then a good record is lost, which costs time. */
 static int set_aside(const char *path)
@@ -93,38 +81,13 @@ static int set_aside(const char *path)
     return ll_fail(EBADMSG, "a broken cached result was set aside as %s", aside);
 }
 
-static int read_record(const struct place *place, void **data, size_t *bytes)
+/* A record may stand for hours of search, so none is evicted to make room for another. */
+static int check_room(const struct place *place)
 {
-    size_t start = HEAD_BYTES + place->key_bytes, size;
-    char *file;
-    int status = ll_store_read(place->path, start + LULL_CACHE_MAX_BYTES, &file, &size);
-    if (status == -EFBIG || status == -EISDIR || (!status && !is_whole(file, size)))
-        status = set_aside(place->path);
-    else if (!status && (size < start || strcmp(file + HEAD_BYTES, place->key) != 0))
-        status = ll_fail(ENOENT, "%s holds the result for another key", place->path);
-    if (status) {
-        free(file);
-        return status;
-    }
-    *bytes = size - start;
-    *data = memmove(file, file + start, *bytes + 1);
-    return 0;
-}
-
-static int write_record(const struct place *place, const void *data, size_t bytes)
-{
-    size_t body = place->key_bytes + bytes;
-    char *file = malloc(HEAD_BYTES + body), head[HEAD_BYTES + 1];
-    if (!file)
-        return ll_fail(ENOMEM, "no memory to cache a result of %zu bytes", bytes);
-    memcpy(file + HEAD_BYTES, place->key, place->key_bytes);
-    if (bytes)
-        memcpy(file + HEAD_BYTES + place->key_bytes, data, bytes);
-    make_head(file + HEAD_BYTES, body, head);
-    memcpy(file, head, HEAD_BYTES);
-    int status = ll_store_write(place->path, file, HEAD_BYTES + body);
-    free(file);
-    return status;
+    if (!access(place->path, F_OK) || ll_cache_bytes(place->folder) < LL_CACHE_FOLDER_BYTES)
+        return 0;
+    return ll_fail(EDQUOT, "%.300s has reached its limit of %d GiB; remove old files from it",
+                   place->folder, LL_CACHE_FOLDER_BYTES >> 30);
 }
 
 int lull_cache_get(const struct lull_cache_key *key, void **data, size_t *bytes)
@@ -137,9 +100,11 @@ int lull_cache_get(const struct lull_cache_key *key, void **data, size_t *bytes)
     int status = locate(key, &place);
     if (status)
         return status;
-    status = read_record(&place, data, bytes);
+    char *found = NULL;
+    status = ll_keyed_read(&format, place.path, place.key, &found, bytes);
+    *data = found;
     free(place.key);
-    return status;
+    return status == -EBADMSG ? set_aside(place.path) : status;
 }
 
 int lull_cache_put(const struct lull_cache_key *key, const void *data, size_t bytes)
@@ -153,7 +118,9 @@ int lull_cache_put(const struct lull_cache_key *key, const void *data, size_t by
     int status = locate(key, &place);
     if (status)
         return status;
-    status = write_record(&place, data, bytes);
+    status = check_room(&place);
+    if (!status)
+        status = ll_keyed_write(&format, place.path, place.key, &(struct ll_bytes){data, bytes}, 1);
     free(place.key);
     return status;
 }

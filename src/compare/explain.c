@@ -3,20 +3,20 @@
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/store.h"
 #include "measure/process.h"
+#include "measure/scratch.h"
 #include "run/paths.h"
 
 #include <dirent.h>
-#include <ftw.h>
 #include <jansson.h>
 #include <lull/lull.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define TIME_TO_REPORT (600 * LL_S)
-enum { LARGEST_REPORT = 64 << 20, OPEN_FOLDERS = 16 };
+enum { LARGEST_REPORT = 64 << 20 };
 
 struct path {
     char text[PATH_MAX + 16];
@@ -48,7 +48,10 @@ static int count_files(const char *folder)
 
 int explain_prepare_folder(const char *folder)
 {
-    int count = !mkdir(folder, 0777) || errno == EEXIST ? count_files(folder) : -1;
+    int status = ll_make_folders(folder, 0777);
+    if (status)
+        return status;
+    int count = count_files(folder);
     if (count < 0)
         return ll_fail(errno, "cannot use the folder %.300s: %s", folder, strerror(errno));
     return count ? ll_fail(EEXIST, "the folder %.300s is not empty", folder) : 0;
@@ -144,23 +147,15 @@ static int explain_in(struct comparison *comparison, const char *folder)
     return status;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 int explain_gaps(struct comparison *comparison, const char *folder)
 {
     if (folder)
         return explain_in(comparison, folder);
-    const char *parent = getenv("TMPDIR");
     char scratch[PATH_MAX];
-    snprintf(scratch, sizeof scratch, "%s/lull-compare-XXXXXX",
-             parent && *parent ? parent : P_tmpdir);
-    if (!mkdtemp(scratch))
-        return ll_fail(errno, "cannot make %.300s: %s", scratch, strerror(errno));
-    int status = explain_in(comparison, scratch);
-    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    int status = ll_scratch_make(scratch);
+    if (status)
+        return status;
+    status = explain_in(comparison, scratch);
+    ll_scratch_remove(scratch);
     return status;
 }

@@ -2,12 +2,12 @@
 #include "compare/metric.h"
 
 #include "core/error.h"
+#include "core/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SMALLEST_VALUE 1e-100
 #define LARGEST_VALUE 1e100
 
@@ -93,9 +93,7 @@ static void end_line(struct metric_reader *reader)
 {
     reader->line[reader->used] = '\0';
     reader->used = 0;
-    const char *line = reader->line;
-    if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-        line += strlen(BYTE_ORDER_MARK);
+    const char *line = reader->line + ll_bom_length(reader->line);
     regmatch_t groups[2];
     if (!*line || regexec(&reader->metric->regex, line, 2, groups, 0))
         return;

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/sleep.h"
 #include "core/text.h"
+#include "measure/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,9 +17,6 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* An MPI launcher needs this long to take its ranks down. */
-#define TIME_TO_TERMINATE (3 * LL_S)
 
 enum { OUTPUT, ERRORS, SIGNALS, WATCHED };
 enum { CHUNK = 65536, CHUNKS_IN_A_PIPE = 16 };
@@ -167,7 +165,7 @@ static void end_group(pid_t group)
     for (size_t i = 0; i < LL_COUNT(steps) && !group_is_gone(group); i++) {
         kill(-group, steps[i]);
         kill(-group, SIGCONT);
-        for (int64_t deadline = ll_now() + TIME_TO_TERMINATE;
+        for (int64_t deadline = ll_now() + LL_TIME_TO_TERMINATE;
              !group_is_gone(group) && ll_now() < deadline;)
             ll_sleep_until(LL_SLEEP_AUTO, ll_now() + LL_MS);
     }
@@ -186,12 +184,7 @@ static int judge(struct child *child, int followed, int64_t timeout)
     if (followed)
         return ll_fail(ETIMEDOUT, "was still running after %s (see --timeout)%s%s",
                        ll_time_label(timeout).text, colon, said);
-    if (WIFSIGNALED(child->status))
-        return ll_fail(ECHILD, "was killed by signal %d%s%s", WTERMSIG(child->status), colon, said);
-    if (WEXITSTATUS(child->status))
-        return ll_fail(ECHILD, "exited with status %d%s%s", WEXITSTATUS(child->status), colon,
-                       said);
-    return 0;
+    return ll_process_ending(child->status, said);
 }
 
 static int measure(struct child *child, const struct sample_request *request, struct sample *sample)

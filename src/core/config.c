@@ -21,9 +21,21 @@ static char *unquote(char *text)
     return text + 1;
 }
 
+/* A '#' starts a comment, except within a value in quotes, such as a folder's name. */
+static void cut_comment(char *line)
+{
+    char *rest = line + strcspn(line, "#=");
+    if (*rest == '=') {
+        rest += 1 + strspn(rest + 1, " \t");
+        char *closing = *rest == '"' || *rest == '\'' ? strchr(rest + 1, *rest) : NULL;
+        rest = closing ? closing : rest;
+    }
+    rest[strcspn(rest, "#")] = '\0';
+}
+
 static int parse_line(struct ll_settings *settings, char *line)
 {
-    line[strcspn(line, "#")] = '\0';
+    cut_comment(line);
     line = ll_trim(line);
     if (!*line)
         return 0;
@@ -37,8 +49,7 @@ static int parse_line(struct ll_settings *settings, char *line)
 int ll_config_parse(struct ll_settings *settings, char *text, const char *source)
 {
     struct ll_kept first = {0};
-    if (!strncmp(text, "\xef\xbb\xbf", 3))
-        text += 3;
+    text += ll_bom_length(text);
     for (int number = 1; *text; number++) {
         char *line = text;
         text += strcspn(text, "\r\n");

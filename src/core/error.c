@@ -21,6 +21,11 @@ int ll_record_error(int code, const char *format, ...)
     return code;
 }
 
+void ll_clear_error(void)
+{
+    *message = '\0';
+}
+
 void ll_keep(struct ll_kept *kept, int status)
 {
     if (kept->status < 0)

@@ -10,6 +10,9 @@
 
 int ll_record_error(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Before a caller's function runs, so that any message afterwards is known to be from it. */
+void ll_clear_error(void);
+
 /* A failure never reads as success, even if errno was not set. */
 static inline int ll_negative(int code)
 {

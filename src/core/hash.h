@@ -1,4 +1,5 @@
-/* Small, fast, non-cryptographic hashes for table keys. */
+/* Small, fast, non-cryptographic hashes for table keys. The names and checksums of stored files
+ * depend on their values. */
 #ifndef LULL_CORE_HASH_H
 #define LULL_CORE_HASH_H
 

@@ -33,16 +33,22 @@ int ll_make_folders(const char *path, mode_t mode)
     return status && errno != EEXIST ? failed("make", path) : 0;
 }
 
+bool ll_store_is_off(void)
+{
+    const char *root = secure_getenv("LULL_CACHE");
+    return root && !strcmp(root, "off");
+}
+
 int ll_store_folder(const char *kind, char path[PATH_MAX])
 {
     static const char *const roots[][2] = {
         {"LULL_CACHE", ""}, {"XDG_CACHE_HOME", "/lull"}, {"HOME", "/.cache/lull"}};
+    if (ll_store_is_off())
+        return ll_fail(ENOENT, "the cache is off");
     for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
         const char *root = secure_getenv(roots[i][0]);
         if (!root || !*root)
             continue;
-        if (!i && !strcmp(root, "off"))
-            return ll_fail(ENOENT, "the cache is off");
         if (snprintf(path, PATH_MAX, "%s%s/%s", root, roots[i][1], kind) >= PATH_MAX - NAME_MAX)
             return ll_fail(ENAMETOOLONG, "%s is too long a path", roots[i][0]);
         return ll_make_folders(path, 0700);

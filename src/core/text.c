@@ -111,6 +111,12 @@ int ll_ranks_contain(const char *list, int rank)
     }
 }
 
+size_t ll_bom_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) ? 0 : strlen(mark);
+}
+
 char *ll_trim(char *text)
 {
     while (is_blank(*text))

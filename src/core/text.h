@@ -31,6 +31,9 @@ bool ll_parse_integer(const char *text, int64_t low, int64_t high, int64_t *valu
 /* Whether a list such as "0,4-7" holds `rank`: 1 or 0, or -1 if it is malformed. */
 int ll_ranks_contain(const char *list, int rank);
 
+/* 3 if the text starts with UTF-8's byte-order mark, which some editors write; else 0. */
+size_t ll_bom_length(const char *text);
+
 /* Cuts blanks from both ends, in place. */
 char *ll_trim(char *text);
 

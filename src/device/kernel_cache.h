@@ -8,7 +8,4 @@
 bool ll_kernel_cache_get(const char *key, struct ll_binary *binary);
 void ll_kernel_cache_put(const char *key, const struct ll_binary *binary);
 
-/* Removes the least recently used files of a folder until the rest fit. */
-void ll_kernel_cache_trim(const char *folder, uint64_t most_bytes);
-
 #endif

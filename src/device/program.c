@@ -3,6 +3,7 @@
 
 #include "core/hash.h"
 #include "core/sized.h"
+#include "core/text.h"
 #include "device/kernel_cache.h"
 
 #include <stdio.h>
@@ -56,8 +57,7 @@ static int write_text(FILE *out, const struct lull_device *device, const struct 
         fprintf(out, "#define %.*s %s\n", length, *define,
                 (*define)[length] ? *define + length + 1 : "1");
     }
-    const char *text = source->text;
-    fprintf(out, LL_SOURCE_MARK "%s\n", !strncmp(text, "\xef\xbb\xbf", 3) ? text + 3 : text);
+    fprintf(out, LL_SOURCE_MARK "%s\n", source->text + ll_bom_length(source->text));
     return 0;
 }
 

@@ -20,7 +20,7 @@
 static bool read_trimmed(const char *path, char *text, size_t size)
 {
     ll_read_text(path, text, size);
-    const char *start = ll_trim(strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3);
+    const char *start = ll_trim(text + ll_bom_length(text));
     memmove(text, start, strlen(start) + 1);
     return *text;
 }

@@ -52,8 +52,7 @@ static void judge_work(const struct ll_sleep_facts *sleeps, struct ll_findings *
              setting);
     ll_find(findings, LL_FOUND_SLOW_AFTER_SLEEP, advice,
             "Work runs slower after a sleep, first at a length of %s. After %s asleep it took %.1f "
-            "times as "
-            "long as after spinning (%s, median of %d pairs).",
+            "times as long as after spinning (%s, median of %d pairs).",
             ll_time_label(harmful).text, ll_time_label(worst->length).text, worst->ratio, place,
             worst->pairs);
 }

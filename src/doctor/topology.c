@@ -4,16 +4,16 @@
 #include "core/error.h"
 
 #if __has_include(<hwloc.h>)
+#include "core/library.h"
 #include "core/text.h"
 
-#include <dlfcn.h>
 #include <hwloc.h>
+#include <lull/lull.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define LIBRARY "libhwloc.so.15"
 enum { MOST_XML_MIB = 16 };
 
 /* hwloc's inline helpers call the library by name, so none of them can be used. */
@@ -37,20 +37,19 @@ static struct {
 
 static int load_hwloc(void)
 {
-    void *library = dlopen(LIBRARY, RTLD_NOW);
-    if (!library)
-        return ll_fail(ENOENT, "hwloc 2 is not installed (%s)", dlerror());
-    bool complete = true;
-#define FIND(name) complete &= (*(void **)&hw.name = dlsym(library, "hwloc_" #name)) != NULL
+    struct ll_library library;
+    if (ll_library_load(&library, "libhwloc.so.15", LL_LIBRARY_PRIVATE))
+        return ll_fail(ENOENT, "hwloc 2 is not installed (%s)", lull_error());
+#define FIND(name) *(void **)&hw.name = ll_library_symbol(&library, "hwloc_" #name)
     CALLS(FIND);
-    return complete ? 0 : ll_fail(ENOSYS, LIBRARY " lacks a call of hwloc 2");
+    return ll_library_status(&library);
 }
 
 /* hwloc's built-in parser takes no byte-order mark, carriage return or blank line. */
 static void clean(char *text)
 {
     char *out = text;
-    for (const char *in = strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3; *in; in++)
+    for (const char *in = text + ll_bom_length(text); *in; in++)
         if (*in != '\r' && !(*in == '\n' && (out == text || out[-1] == '\n')))
             *out++ = *in;
     *out = '\0';

@@ -7,6 +7,7 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <lull/lull.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -16,11 +17,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* An MPI launcher needs this long to take its ranks down. */
-#define TIME_TO_TERMINATE (3 * LL_S)
-
 int ll_process_start(struct ll_process_handle *process, char *const command[])
 {
+    /* If this process inherited "ignore", the kernel would throw the exit status away. */
+    signal(SIGCHLD, SIG_DFL);
     /* A socket, because writing to one can be told not to raise SIGPIPE. */
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -96,6 +96,16 @@ static bool reap_by(pid_t pid, int *status, int64_t deadline)
     return true;
 }
 
+int ll_process_ending(int wait_status, const char *said)
+{
+    const char *colon = *said ? ": " : "";
+    if (WIFSIGNALED(wait_status))
+        return ll_fail(ECHILD, "was killed by signal %d%s%s", WTERMSIG(wait_status), colon, said);
+    if (WEXITSTATUS(wait_status))
+        return ll_fail(ECHILD, "exited with status %d%s%s", WEXITSTATUS(wait_status), colon, said);
+    return 0;
+}
+
 int ll_process_finish(struct ll_process_handle *process, int64_t deadline)
 {
     close(process->channel);
@@ -103,7 +113,7 @@ int ll_process_finish(struct ll_process_handle *process, int64_t deadline)
     bool in_time = reap_by(process->pid, &status, deadline);
     if (!in_time) {
         kill(process->pid, SIGTERM);
-        if (!reap_by(process->pid, &status, ll_now() + TIME_TO_TERMINATE)) {
+        if (!reap_by(process->pid, &status, ll_now() + LL_TIME_TO_TERMINATE)) {
             kill(process->pid, SIGKILL);
             waitpid(process->pid, &status, 0);
         }
@@ -114,12 +124,8 @@ int ll_process_finish(struct ll_process_handle *process, int64_t deadline)
     const char *said = ll_trim(errors), *colon = *said ? ": " : "";
     if (!in_time)
         return ll_fail(ETIMEDOUT, "%s ran out of time%s%s", process->name, colon, said);
-    if (WIFSIGNALED(status))
-        return ll_fail(ECHILD, "%s was killed by signal %d%s%s", process->name, WTERMSIG(status),
-                       colon, said);
-    if (WEXITSTATUS(status))
-        return ll_fail(ECHILD, "%s exited with status %d%s%s", process->name, WEXITSTATUS(status),
-                       colon, said);
+    if (ll_process_ending(status, said))
+        return ll_fail(ECHILD, "%s %s", process->name, lull_error());
     return 0;
 }
 

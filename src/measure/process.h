@@ -2,9 +2,14 @@
 #ifndef LULL_MEASURE_PROCESS_H
 #define LULL_MEASURE_PROCESS_H
 
+#include "core/clock.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/types.h>
+
+/* An MPI launcher needs this long to take its ranks down. */
+#define LL_TIME_TO_TERMINATE (3 * LL_S)
 
 struct ll_process_handle {
     pid_t pid;
@@ -24,6 +29,10 @@ int ll_process_read_line(struct ll_process_handle *process, char *line, size_t s
 /* Closes its input and waits; ends it if it outlives `deadline`. If it failed, returns -ECHILD or
  * -ETIMEDOUT, and the message quotes the start of its standard error. */
 int ll_process_finish(struct ll_process_handle *process, int64_t deadline);
+
+/* 0 if a wait status says success; else -ECHILD, with a message that reads on from the program's
+ * name and ends with what it `said`, if anything. */
+int ll_process_ending(int wait_status, const char *said);
 
 /* Runs `command` to its end, and keeps as much of its output as fits. */
 int ll_process_capture(char *const command[], char *output, size_t size, int64_t timeout);

@@ -65,7 +65,7 @@ int ll_tuning_sample(const struct lull_tuning *tuning, const double *point,
 {
     struct lull_sample sample = {.size = sizeof sample};
     *ms = 0;
-    ll_record_error(0, "%s", "");
+    ll_clear_error();
     int status = tuning->options.measure(tuning->options.context, point, &sample);
     if (status)
         return *lull_error()

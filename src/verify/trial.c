@@ -100,11 +100,11 @@ int ll_trial_run(const struct lull_benchmark *benchmark, unsigned ends, uint64_t
 {
     struct lull_trial trial = {.count = 0};
     choose_places(&trial, benchmark, ends, random);
-    ll_record_error(0, "%s", "");
+    ll_clear_error();
     int status = benchmark->plant(benchmark->context, trial.places, trial.count);
     if (status)
         return callback_failed("plant", status);
-    ll_record_error(0, "%s", "");
+    ll_clear_error();
     int64_t start = ll_now();
     status = benchmark->work(benchmark->context, &trial);
     outcome->ns = ll_max(ll_now() - start, 1);

@@ -1,8 +1,10 @@
 /* The cache of results, on real files and between real processes. */
 #include "scratch_cache.h"
 
+#include "cache/room.h"
+
 #include <errno.h>
-#include <glob.h>
+#include <fcntl.h>
 #include <lull/cache.h>
 #include <stdbool.h>
 #include <sys/wait.h>
@@ -20,18 +22,6 @@ static int find(const struct lull_cache_key *which, const char *text)
         status = 1;
     free(data);
     return status;
-}
-
-static const char *only_file(const char *ending)
-{
-    static char path[256];
-    glob_t found;
-    snprintf(path, sizeof path, "%s/results/*%s", cache_folder, ending);
-    assert_int_equal(glob(path, 0, NULL, &found), 0);
-    assert_int_equal(found.gl_pathc, 1);
-    snprintf(path, sizeof path, "%s", found.gl_pathv[0]);
-    globfree(&found);
-    return path;
 }
 
 TEST(keeps_a_record_for_its_key_alone)
@@ -54,7 +44,7 @@ TEST(sets_a_broken_record_aside)
 {
     for (long place = 0; place < 100; place++) {
         assert_int_equal(lull_cache_put(&key, "some result", 11), 0);
-        const char *path = only_file(".v1");
+        const char *path = only_file("results/*.v1");
         if (place % 2) {
             assert_int_equal(truncate(path, place - 1), 0);
         } else {
@@ -62,7 +52,7 @@ TEST(sets_a_broken_record_aside)
             assert_true(file && !fseek(file, place, SEEK_SET) && fputc('~', file) && !fclose(file));
         }
         assert_int_equal(find(&key, "some result"), -EBADMSG);
-        assert_mentions(lull_error(), only_file(".broken"));
+        assert_mentions(lull_error(), only_file("results/*.broken"));
         assert_int_equal(find(&key, "some result"), -ENOENT);
     }
 }
@@ -100,6 +90,24 @@ TEST(refuses_what_it_cannot_keep)
     assert_int_equal(lull_cache_put(&key, "", 0), -ENOENT);
 }
 
+TEST(a_full_folder_loses_nothing_and_takes_no_new_record)
+{
+    char path[PATH_MAX];
+    struct lull_cache_key other = key;
+    other.problem = "b";
+    assert_int_equal(lull_cache_put(&key, "old", 3), 0);
+    snprintf(path, sizeof path, "%s/results/sparse", cache_folder);
+    int fd = creat(path, 0600);
+    assert_true(fd >= 0 && !ftruncate(fd, LL_CACHE_FOLDER_BYTES) && !close(fd));
+
+    assert_int_equal(lull_cache_put(&other, "new", 3), -EDQUOT);
+    assert_mentions(lull_error(), cache_folder);
+    assert_int_equal(find(&key, "old"), 0);
+    assert_int_equal(lull_cache_put(&key, "newer", 5), 0);
+    assert_int_equal(unlink(path), 0);
+    assert_int_equal(lull_cache_put(&other, "new", 3), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +115,7 @@ int main(void)
         CACHE_TEST(sets_a_broken_record_aside),
         CACHE_TEST(is_safe_between_processes),
         CACHE_TEST(refuses_what_it_cannot_keep),
+        CACHE_TEST(a_full_folder_loses_nothing_and_takes_no_new_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,17 @@ TEST(a_config_file_from_any_editor)
     assert_int_equal(settings.value[LL_SET_GUARD], 0);
 }
 
+TEST(quotes_keep_a_hash_sign_in_a_value)
+{
+    char text[] = "out = '/runs/#7' # it's here\nwait = spin# why = not\n# guard = 'off'";
+    struct ll_settings settings;
+    ll_settings_defaults(&settings);
+    assert_int_equal(ll_config_parse(&settings, text, "config"), 0);
+    assert_string_equal(ll_setting_text(LL_SET_OUT), "/runs/#7");
+    assert_int_equal(settings.value[LL_SET_WAIT], LL_MODE_SPIN);
+    assert_int_equal(settings.value[LL_SET_GUARD], 1);
+}
+
 TEST(a_bad_line_is_named_and_the_rest_applies)
 {
     char text[] = "\r\nbudget 1%\r\nwait = off\r\n";
@@ -90,6 +101,7 @@ int main(void)
         cmocka_unit_test(a_bad_value_names_its_range_and_changes_nothing),
         cmocka_unit_test(a_misspelt_name_gets_a_suggestion),
         cmocka_unit_test(a_config_file_from_any_editor),
+        cmocka_unit_test(quotes_keep_a_hash_sign_in_a_value),
         cmocka_unit_test(a_bad_line_is_named_and_the_rest_applies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
