@@ -1,8 +1,6 @@
 /* `lull bench`: picks the benchmark. */
 #include "cli/cli.h"
 
-#include "cli/bench_atomics.h"
-
 #include <string.h>
 
 static const char usage[] =

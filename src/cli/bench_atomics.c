@@ -149,11 +149,7 @@ static void take_option(const struct cli_parser *parser, int index, struct reque
         plan->time = cli_time(parser, index, parser->value, 100 * LL_US, 60 * LL_S);
         break;
     case JSON:
-        if (parser->value)
-            cli_bad_usage(parser, "--json takes no value");
         break;
-    case CLI_OPERAND:
-        cli_bad_usage(parser, "unexpected argument '%.60s'", *parser->args);
     default:
         take_case_option(parser, index, &request->test);
         plan->only = &request->test;
@@ -212,7 +208,7 @@ int cli_bench_atomics(char **args)
     struct request request = {
         .plan = {.api = API_ALL, .ranks = 2, .rounds = 5, .time = 10 * LL_MS},
         .test = {.op = atomics_find_op("add"), .width = 8, .window = 64, .bytes = 8}};
-    for (int index; (index = cli_next(&parser)) != CLI_END;)
+    for (int index; (index = cli_next_option(&parser)) != CLI_END;)
         take_option(&parser, index, &request);
     if (parser.args - args > ATOMICS_MOST_ARGS)
         cli_bad_usage(&parser, "there may be at most %d arguments", ATOMICS_MOST_ARGS);

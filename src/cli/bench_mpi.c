@@ -87,7 +87,7 @@ int cli_bench_mpi(char **args)
         .mpicc = "mpicc", .mpiexec = "mpiexec", .cores = 2, .ranks = 8, .runs = 3};
     unsigned chosen = ~0U;
     bool json = false;
-    for (int index; (index = cli_next(&parser)) != CLI_END;) {
+    for (int index; (index = cli_next_option(&parser)) != CLI_END;) {
         switch (index) {
         case MPICC:
             bench.mpicc = parser.value;
@@ -109,9 +109,6 @@ int cli_bench_mpi(char **args)
             break;
         case JSON:
             json = true;
-            break;
-        default:
-            cli_bad_usage(&parser, "unexpected argument '%.60s'", *parser.args);
         }
     }
     if (lull_check_settings())

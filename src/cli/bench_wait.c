@@ -154,7 +154,7 @@ int cli_bench_wait(char **args)
     static struct plan plan = {.runs = 5, .turn = 250 * LL_MS};
     parse_cases(&parser, (char[]){DEFAULT_CASES}, &plan);
     bool json = false;
-    for (int index; (index = cli_next(&parser)) != CLI_END;) {
+    for (int index; (index = cli_next_option(&parser)) != CLI_END;) {
         switch (index) {
         case API:
             plan.api = parser.value;
@@ -172,9 +172,6 @@ int cli_bench_wait(char **args)
             break;
         case JSON:
             json = true;
-            break;
-        default:
-            cli_bad_usage(&parser, "unexpected argument '%.60s'", *parser.args);
         }
     }
     if (lull_check_settings())

@@ -17,6 +17,12 @@ int cli_tune(char **args);
 int cli_bench(char **args);
 int cli_bench_wait(char **args);
 int cli_bench_mpi(char **args);
+int cli_bench_atomics(char **args);
+
+void cli_print_version(void);
+
+/* Flushes standard output, and returns the exit status for how that went. */
+int cli_flush(void);
 
 /* Prints "lull: " and the message on standard error, and returns `status`. */
 int cli_error(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -33,14 +39,18 @@ struct cli_parser {
     const struct cli_option *options; /* ended by a row without a name */
     char **args;                      /* those not yet taken */
     int bad_usage;                    /* the exit status for it, if not CLI_BAD_USAGE */
+    bool switches;                    /* an option without a value may still be given "=VALUE" */
     bool ended;                       /* "--" has been seen */
     const char *value;                /* of the option just taken; NULL if it has none */
 };
 enum { CLI_END = -1, CLI_OPERAND = -2 };
 
 /* Takes the next option and returns its index; or leaves an operand at args[0]; or finds the end.
- * Exits after --help and on bad usage. An option without a value may still be given "=VALUE". */
+ * Exits after --help and --version, and on bad usage. */
 int cli_next(struct cli_parser *parser);
+
+/* The same for a command that takes no operand. */
+int cli_next_option(struct cli_parser *parser);
 
 /* Prints the message with a pointer to the help, and exits. */
 _Noreturn void cli_bad_usage(const struct cli_parser *parser, const char *format, ...)

@@ -29,9 +29,7 @@ int cli_doctor(char **args)
     const char *recorded = getenv("HWLOC_XMLFILE");
     struct ll_doctor_plan plan = {.root = "", .topology = recorded && *recorded ? recorded : NULL};
     bool json = false;
-    for (int index; (index = cli_next(&parser)) != CLI_END;) {
-        if ((index == QUICK || index == JSON) && parser.value)
-            cli_bad_usage(&parser, "--%s takes no value", options[index].name);
+    for (int index; (index = cli_next_option(&parser)) != CLI_END;) {
         switch (index) {
         case RANKS:
             plan.ranks = (int)cli_integer(&parser, index, 1, 1 << 20);
@@ -52,9 +50,6 @@ int cli_doctor(char **args)
             break;
         case JSON:
             json = true;
-            break;
-        default:
-            cli_bad_usage(&parser, "unexpected argument '%.60s'", *parser.args);
         }
     }
     static struct ll_facts facts;
@@ -62,5 +57,8 @@ int cli_doctor(char **args)
     if (ll_gather(&plan, &facts))
         return cli_error(CLI_FAILED, "%s", lull_error());
     ll_judge(&facts, &findings);
-    return json ? cli_doctor_json(&facts, &findings) : cli_doctor_text(&facts, &findings);
+    if (json)
+        return cli_doctor_json(&facts, &findings);
+    cli_doctor_text(&facts, &findings);
+    return 0;
 }

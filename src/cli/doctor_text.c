@@ -1,7 +1,6 @@
 /* `lull doctor`'s report for a terminal. */
 #include "cli/doctor_print.h"
 
-#include "cli/cli.h"
 #include "core/text.h"
 
 #include <stdarg.h>
@@ -139,7 +138,7 @@ static void print_work(const struct ll_sleep_facts *sleeps)
     putchar('\n');
 }
 
-int cli_doctor_text(const struct ll_facts *facts, const struct ll_findings *findings)
+void cli_doctor_text(const struct ll_facts *facts, const struct ll_findings *findings)
 {
     print_findings(findings);
     print_host(facts);
@@ -150,5 +149,4 @@ int cli_doctor_text(const struct ll_facts *facts, const struct ll_findings *find
         print_lateness(&facts->sleeps);
     if (facts->sleeps.after_count)
         print_work(&facts->sleeps);
-    return fflush(stdout) || ferror(stdout) ? cli_error(CLI_FAILED, "cannot write the report") : 0;
 }

@@ -4,7 +4,6 @@
 #include "core/clock.h"
 #include "core/text.h"
 
-#include <lull/lull.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,7 +41,7 @@ static int dispatch(char **args)
         return 0;
     }
     if (!strcmp(name, "--version")) {
-        printf("lull %s\n", lull_version());
+        cli_print_version();
         return 0;
     }
     struct ll_suggestion near = {.typed = name};
@@ -60,7 +59,5 @@ static int dispatch(char **args)
 int main(int argc, char **argv)
 {
     int status = dispatch(argv + (argc > 0));
-    if (!status && (fflush(stdout) || ferror(stdout)))
-        return cli_error(CLI_FAILED, "cannot write the output");
-    return status;
+    return status ? status : cli_flush();
 }

@@ -3,10 +3,14 @@
 
 #include "core/text.h"
 
+#include <errno.h>
+#include <lull/lull.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { NAME_WIDTH = 24 };
 
 int cli_error(int status, const char *format, ...)
 {
@@ -30,18 +34,32 @@ void cli_bad_usage(const struct cli_parser *parser, const char *format, ...)
                    "%s\nTry 'lull %s --help'.", message, parser->command));
 }
 
+int cli_flush(void)
+{
+    if (!fflush(stdout) && !ferror(stdout))
+        return 0;
+    clearerr(stdout);
+    return cli_error(CLI_FAILED, "cannot write the output: %s", strerror(errno));
+}
+
+void cli_print_version(void)
+{
+    printf("lull %s\n", lull_version());
+}
+
 static void print_help(const struct cli_parser *parser)
 {
     printf("%s\nOptions:\n", parser->usage);
     for (const struct cli_option *option = parser->options; option->name; option++) {
         char left[64];
         snprintf(left, sizeof left, "--%s %s", option->name, option->value ? option->value : "");
-        printf("  %-24s ", left);
+        printf("  %-*s ", NAME_WIDTH, left);
         for (const char *c = option->help; *c; c++)
-            printf(*c == '\n' ? "\n%27c" : "%c", *c == '\n' ? ' ' : *c);
+            printf("%c%*s", *c, *c == '\n' ? 2 + NAME_WIDTH + 1 : 0, "");
         putchar('\n');
     }
-    printf("  %-24s print this help\n", "--help");
+    printf("  %-*s print this help\n", NAME_WIDTH, "--help");
+    printf("  %-*s print the version\n", NAME_WIDTH, "--version");
 }
 
 static int find(const struct cli_parser *parser, const char *argument)
@@ -51,7 +69,11 @@ static int find(const struct cli_parser *parser, const char *argument)
     snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
     if (!strcmp(name, "help") || !strcmp(argument, "-h")) {
         print_help(parser);
-        exit(0);
+        exit(cli_flush());
+    }
+    if (!strcmp(name, "version")) {
+        cli_print_version();
+        exit(cli_flush());
     }
     struct ll_suggestion near = {.typed = name};
     for (int i = 0; parser->options[i].name; i++) {
@@ -80,11 +102,21 @@ int cli_next(struct cli_parser *parser)
     const struct cli_option *option = &parser->options[index];
     const char *equals = strchr(argument, '=');
     parser->value = equals ? equals + 1 : NULL;
+    if (!option->value && equals && !parser->switches)
+        cli_bad_usage(parser, "--%s takes no value", option->name);
     if (option->value && !equals) {
         if (!*parser->args || !strcmp(*parser->args, "--"))
             cli_bad_usage(parser, "--%s needs a value: %s", option->name, option->value);
         parser->value = *parser->args++;
     }
+    return index;
+}
+
+int cli_next_option(struct cli_parser *parser)
+{
+    int index = cli_next(parser);
+    if (index == CLI_OPERAND)
+        cli_bad_usage(parser, "unexpected argument '%.60s'", *parser->args);
     return index;
 }
 

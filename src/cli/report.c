@@ -1,11 +1,11 @@
 /* `lull report`. */
 #include "cli/cli.h"
 
+#include "cli/output.h"
 #include "core/error.h"
 #include "report/render.h"
 
 #include <lull/lull.h>
-#include <string.h>
 
 enum { JSON, HTML, PERFETTO, FORM_COUNT };
 static const struct cli_option options[] = {
@@ -27,13 +27,13 @@ static int write_file(const char *path, const struct ll_run_data *run,
         return 0;
     if (profile_has_suffix(path))
         return ll_fail(EINVAL, "%s is the name of a profile; choose another", path);
-    FILE *out = fopen(path, "we");
-    if (!out)
-        return ll_fail(errno, "cannot write %s: %s", path, strerror(errno));
-    int status = render(out, run), failed = ferror(out);
-    if ((fclose(out) || failed) && !status)
-        return ll_fail(errno, "cannot write %s: %s", path, strerror(errno));
-    return status;
+    FILE *out;
+    int status = cli_output_open(path, &out);
+    if (status)
+        return status;
+    status = render(out, run);
+    int closed = cli_output_close(path, out);
+    return closed ? closed : status;
 }
 
 static int report_one(const struct ll_run_data *run, const char *const chosen[FORM_COUNT])

@@ -43,7 +43,7 @@ static const struct cli_option *options(void)
 int cli_run(char **args)
 {
     struct cli_parser parser = {
-        .command = "run", .usage = usage, .options = options(), .args = args};
+        .command = "run", .usage = usage, .options = options(), .args = args, .switches = true};
     const char *given[OPTION_COUNT] = {NULL};
     for (int index; (index = cli_next(&parser)) >= 0;)
         given[index] = parser.value ? parser.value : "on";

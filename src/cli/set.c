@@ -34,21 +34,21 @@ int cli_set(char **args)
     static const struct cli_option none[] = {{0}};
     struct cli_parser parser = {.command = "set", .usage = usage, .options = none, .args = args};
     int64_t pid = 0, values[LL_SETTING_COUNT];
-    unsigned changes = 0;
+    bool changed[LL_SETTING_COUNT] = {false}, any = false;
     for (; cli_next(&parser) == CLI_OPERAND; parser.args++) {
         if (pid)
-            changes |= 1U << parse_change(&parser, *parser.args, values);
+            any = changed[parse_change(&parser, *parser.args, values)] = true;
         else if (!ll_parse_integer(*parser.args, 1, INT_MAX, &pid))
             cli_bad_usage(&parser, "'%.60s' is not a process id", *parser.args);
     }
-    if (!changes)
+    if (!any)
         cli_bad_usage(&parser, "give a process id and at least one NAME=VALUE");
 
     struct ll_target target;
     if (ll_target_open(&target, (int)pid))
         return cli_error(CLI_FAILED, "%s", lull_error());
     for (int id = 0; id < LL_SETTING_COUNT; id++) {
-        if (!(changes >> id & 1))
+        if (!changed[id])
             continue;
         int count = ll_target_set(&target, id, values[id]);
         printf("%s=%s in %d process%s%s\n", ll_setting_table[id].name,

@@ -1,8 +1,14 @@
 /* The progress and the result of `lull tune`. */
 #include "cli/tune.h"
 
+#include "cli/cli.h"
 #include "cli/json.h"
+#include "cli/progress.h"
 #include "core/clock.h"
+#include "core/store.h"
+#include "tune/tuning.h"
+
+#include <inttypes.h>
 
 struct tally {
     struct lull_tuning_info info;
@@ -21,27 +27,16 @@ static struct tally tally_of(const struct lull_tuning *tuning)
     return tally;
 }
 
-void tune_print_progress(struct tune_report *report, const struct lull_tuning *tuning)
+void tune_print_progress(const struct lull_tuning *tuning)
 {
-    if (ll_now() < report->next_line)
-        return;
-    report->next_line = ll_now() + (report->live ? LL_S / 10 : 5 * LL_S);
-    report->drawn = report->live;
     struct tally tally = tally_of(tuning);
     const struct lull_tune_trial *best = lull_tuning_best(tuning);
-    fprintf(stderr, "%slull: evaluation %zu of at most %zu, %zu failed", report->live ? "\r" : "",
-            (size_t)tally.info.evaluations, (size_t)tally.info.limit,
-            (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED]);
+    char leader[32] = "";
     if (best)
-        fprintf(stderr, ", best %.4g ms", best->time_ms);
-    fputs(report->live ? "\033[K" : "\n", stderr);
-}
-
-void tune_end_progress(struct tune_report *report)
-{
-    if (report->drawn)
-        fputs("\r\033[K", stderr);
-    report->drawn = false;
+        snprintf(leader, sizeof leader, ", best %.4g ms", best->time_ms);
+    cli_progress_show("evaluation %zu of at most %zu, %zu failed%s", (size_t)tally.info.evaluations,
+                      (size_t)tally.info.limit,
+                      (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED], leader);
 }
 
 void tune_print_failures(const struct results *results)
@@ -58,6 +53,16 @@ void tune_print_failures(const struct results *results)
         fputs("lull: most outputs differ from the reference; check that it is itself right\n",
               stderr);
     arena_free(&arena);
+}
+
+void tune_print_losses(const struct lull_tuning *tuning)
+{
+    if (tuning->outdated)
+        cli_error(0, "the stored best no longer held, so its %" PRIu64 " trials were dropped",
+                  tuning->outdated);
+    if (tuning->unstored.status && !ll_store_is_off())
+        cli_error(0, "the trials were not stored, so a later search starts anew: %s",
+                  tuning->unstored.message);
 }
 
 int tune_print_text(const struct tune_report *report)

@@ -2,6 +2,7 @@
  * and point. A change to this layout needs a new number in KIND. */
 #include "tune/tuning.h"
 
+#include "core/error.h"
 #include "core/hash.h"
 
 #include <lull/cache.h>
@@ -81,13 +82,13 @@ void ll_journal_load(struct lull_tuning *tuning)
     free(record);
 }
 
-void ll_journal_save(const struct lull_tuning *tuning)
+static int save(const struct lull_tuning *tuning)
 {
     struct header header = {tuning->info.evaluations, -1, tuning->spent_ns};
     size_t size = sizeof header + header.count * trial_bytes(tuning);
-    char *record = tuning->options.key && header.count ? malloc(size) : NULL;
+    char *record = malloc(size);
     if (!record)
-        return;
+        return ll_fail(ENOMEM, "no memory for %zu bytes", size);
     for (size_t i = 0; i < header.count; i++) {
         const struct ll_trial *trial = tuning->trials[i];
         char *at = record + sizeof header + i * trial_bytes(tuning);
@@ -98,6 +99,15 @@ void ll_journal_save(const struct lull_tuning *tuning)
     }
     memcpy(record, &header, sizeof header);
     struct lull_cache_key key = key_of(tuning);
-    lull_cache_put(&key, record, size);
+    int status = lull_cache_put(&key, record, size);
     free(record);
+    return status;
+}
+
+void ll_journal_save(struct lull_tuning *tuning)
+{
+    if (!tuning->options.key || !tuning->info.evaluations)
+        return;
+    tuning->unstored.status = 0;
+    ll_keep(&tuning->unstored, save(tuning));
 }

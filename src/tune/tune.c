@@ -53,6 +53,7 @@ static int recheck(struct lull_tuning *tuning)
             (ms < fmax(raced, best->time_ms) * DRIFT && ms > fmin(raced, best->time_ms) / DRIFT))
             return status;
     }
+    tuning->outdated = best ? tuning->info.evaluations : 0;
     ll_tuning_clear(tuning);
     return 0;
 }
@@ -144,11 +145,11 @@ static int run(struct lull_tuning *tuning, struct ll_search *search)
         status = ll_race(tuning);
 
     /* A cache that cannot be written must not hide why the search ended. */
-    char reason[512];
-    strncpy(reason, lull_error(), sizeof reason - 1)[sizeof reason - 1] = '\0';
+    struct ll_kept ending = {0};
+    ll_keep(&ending, status);
     ll_journal_save(tuning);
     if (status)
-        return ll_fail(-status, "%s", reason);
+        return ll_kept_status(&ending);
     if (!tuning->best)
         return ll_fail(ENOENT, "none of the %llu points that were tried worked",
                        (unsigned long long)tuning->info.evaluations);

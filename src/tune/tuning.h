@@ -2,6 +2,7 @@
 #ifndef LULL_TUNE_TUNING_H
 #define LULL_TUNE_TUNING_H
 
+#include "core/kept.h"
 #include "tune/space.h"
 
 /* What was learnt about a point. The journal stores this as it is. */
@@ -26,6 +27,9 @@ struct lull_tuning {
     struct ll_trial *best;
     bool raced;       /* `best` has won a race, and nothing was tried since */
     int64_t spent_ns; /* on evaluations, by earlier runs too */
+    /* What became of the stored trials, for `lull tune` to say. */
+    uint64_t outdated;       /* how many were dropped because their best no longer held */
+    struct ll_kept unstored; /* why the last save failed */
 };
 
 /* Takes a copy of both. */
@@ -46,6 +50,6 @@ int ll_race(struct lull_tuning *tuning);
 
 /* The trials under the options' key. A journal that cannot be read or written is done without. */
 void ll_journal_load(struct lull_tuning *tuning);
-void ll_journal_save(const struct lull_tuning *tuning);
+void ll_journal_save(struct lull_tuning *tuning);
 
 #endif

@@ -41,6 +41,22 @@ def test_an_expected_result_overrules_the_defaults(tmp_path):
     assert result(tmp_path, spec(SIZES, kernel))["best"]["parameters"] == {"n": 13}
 
 
+def test_says_when_trials_cannot_be_stored(tmp_path):
+    (tmp_path / "cache").write_text("a file is in the way")
+    done = tune(tmp_path, spec(SIZES, shell("echo took 1")), "--samples=1")
+    assert "were not stored" in done.stderr
+    assert "Not a directory" in done.stderr
+
+
+def test_says_when_stored_trials_are_dropped(tmp_path):
+    document = spec(SIZES, shell("echo took $(cat time)"))
+    for time_ms, dropped in [(1, False), (1, False), (9, True)]:
+        (tmp_path / "time").write_text(str(time_ms))
+        said = tune(tmp_path, document, "--samples=1").stderr
+        assert ("its 20 trials were dropped" in said) == dropped
+        assert "not stored" not in said
+
+
 def test_values_stay_text(tmp_path):
     values = ["a b", "$(touch hit)", "; touch hit", "`touch hit`", "'\"*", "{v}", ""]
     kernel = shell('printf "%s|%s\\n" "$1" "${TUNE_v}" >>log; echo took 1', "<{v}>")
