@@ -2,7 +2,9 @@
  *
  * Any number of threads and processes may use one key at once: a reader gets one writer's whole
  * record. The folder is $LULL_CACHE, $XDG_CACHE_HOME/lull or ~/.cache/lull; LULL_CACHE=off turns
- * the cache off. No error here need stop a program: work the result out again, and put it. */
+ * the cache off. No error here need stop a program: work the result out again, and put it.
+ *
+ * Errors: -EINVAL for a malformed key; -EFBIG past a limit below; else the file system's. */
 #ifndef LULL_CACHE_H
 #define LULL_CACHE_H
 
@@ -24,10 +26,12 @@ struct lull_cache_key {
 };
 
 /* Gives a record, followed by a NUL, in memory that the caller passes to free().
- * Returns -ENOENT if there is none, and -EBADMSG after setting a broken one aside. */
+ * Returns -ENOENT if there is none, and -EBADMSG after setting a broken one aside.
+ * After an error `*data` is NULL. */
 LULL_API int lull_cache_get(const struct lull_cache_key *key, void **data, size_t *bytes);
 
-/* Stores a record, or replaces it, in one step. */
+/* Stores a record, or replaces it, in one step. No record is ever evicted: once the records take
+ * 1 GiB, a new key gives -EDQUOT. Returns -ENOENT if the cache is off or has no folder. */
 LULL_API int lull_cache_put(const struct lull_cache_key *key, const void *data, size_t bytes);
 
 /* Succeeds also if there is no such record. */

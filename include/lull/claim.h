@@ -35,7 +35,9 @@ struct lull_piece {
 
 struct lull_claimer;
 
-/* One for each worker; it sends nothing. Threads need a remote with LULL_REMOTE_THREADS. */
+/* One for each worker; it sends nothing. Threads need a remote with LULL_REMOTE_THREADS.
+ * `remote` must stay open while it claims. Returns -EINVAL for bad options, and -ERANGE if the
+ * range's bytes lie outside the home rank's region. */
 LULL_API int lull_claimer_create(struct lull_remote *remote,
                                  const struct lull_claim_options *options,
                                  struct lull_claimer **claimer);

@@ -1,7 +1,9 @@
 /* Lull's device layer: one interface over CUDA and OpenCL, both loaded at run time.
  *
- * A device may be used from any thread; each stream, event and kernel from one at a time.
- * Destroy what was made on a device before closing it. Every destroy function accepts NULL.
+ * A device may be used from any thread; each stream, event, program and kernel from one at a time.
+ * Destroy what was made on a device before closing it, and only once no submitted work uses it.
+ * Closing and every destroy function accept NULL. Drivers do not survive a fork: a child may use
+ * this layer only if its parent had not.
  *
  * Errors: -ENOMEM when the device is out of memory, also at a launch or a wait; -EINVAL when a
  * request breaks a limit, after which the device is still usable; -ENOEXEC when a source does not
@@ -65,7 +67,8 @@ LULL_API int lull_buffer_create(struct lull_device *device, uint64_t bytes,
                                 struct lull_buffer **buffer);
 LULL_API void lull_buffer_destroy(struct lull_buffer *buffer);
 
-/* Host memory that transfers reach at full speed and without blocking. */
+/* Host memory that transfers reach at full speed and without blocking. Closing the device frees
+ * what is left of it. */
 LULL_API int lull_pinned_create(struct lull_device *device, size_t bytes, void **memory);
 LULL_API void lull_pinned_destroy(struct lull_device *device, void *memory);
 
@@ -73,7 +76,8 @@ LULL_API void lull_pinned_destroy(struct lull_device *device, void *memory);
 LULL_API int lull_stream_create(struct lull_device *device, struct lull_stream **stream);
 LULL_API void lull_stream_destroy(struct lull_stream *stream);
 
-/* Waits, through the wait engine, for all that was submitted. A `timeout_ns` of 0 means none. */
+/* Waits, through the wait engine, for all that was submitted. A `timeout_ns` of 0 means none.
+ * After -ETIMEDOUT the work goes on, and may be waited for again. */
 LULL_API int lull_stream_wait(struct lull_stream *stream, int64_t timeout_ns);
 
 /* The host's memory belongs to the transfer until the stream has been waited for. If it is not
@@ -85,7 +89,8 @@ LULL_API int lull_buffer_read(struct lull_stream *stream, const struct lull_buff
 LULL_API int lull_buffer_fill(struct lull_stream *stream, struct lull_buffer *buffer,
                               uint64_t offset, uint8_t value, uint64_t bytes);
 
-/* An event marks a place in a stream, and may be recorded again. */
+/* An event marks a place in a stream, and may be recorded again. The wait is as for a stream,
+ * and gives -EINVAL for an event that was never recorded. */
 LULL_API int lull_event_create(struct lull_device *device, struct lull_event **event);
 LULL_API void lull_event_destroy(struct lull_event *event);
 LULL_API int lull_event_record(struct lull_event *event, struct lull_stream *stream);

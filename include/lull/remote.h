@@ -3,7 +3,9 @@
  *
  * A place is a rank and a byte offset into its region. One that lies outside the region gives
  * -ERANGE, and a misaligned word -EINVAL, before anything is sent. After a transport's error, or
- * -ETIMEDOUT from a peer that does not answer, the only useful call is lull_remote_close(). */
+ * -ETIMEDOUT from a peer that does not answer, the only useful call is lull_remote_close().
+ *
+ * One thread at a time may use a remote, unless it was opened with LULL_REMOTE_THREADS. */
 #ifndef LULL_REMOTE_H
 #define LULL_REMOTE_H
 
@@ -68,7 +70,8 @@ struct lull_remote_options {
 
 struct lull_remote;
 
-/* All ranks call this together. Regions start as zeros. */
+/* All ranks call this together. Regions start as zeros. Returns -ENOTSUP if this host lacks the
+ * library, the provider or a choice that was asked for. */
 LULL_API int lull_remote_open(const struct lull_remote_options *options,
                               struct lull_remote **remote);
 
@@ -79,7 +82,8 @@ LULL_API int lull_remote_close(struct lull_remote *remote);
 LULL_API int lull_remote_rank(const struct lull_remote *remote);
 LULL_API int lull_remote_ranks(const struct lull_remote *remote);
 
-/* This rank's region, aligned for any integer. Read what peers wrote after a barrier or a wait. */
+/* This rank's region, aligned for any integer. Read what peers wrote after a barrier or a wait.
+ * It goes with `remote`. */
 LULL_API void *lull_remote_region(const struct lull_remote *remote);
 
 /* What was chosen. The text lives as long as `remote`. */

@@ -1,7 +1,11 @@
 /* Lull's tuner: finds the parameter values under which something runs fastest. It knows nothing of
  * what it times: the caller describes a space and measures the points that it is asked for.
  *
- * A point is one value for each parameter, in the order in which they were added. */
+ * A point is one value for each parameter, in the order in which they were added.
+ *
+ * Callbacks run on the thread that called lull_tune(). A search does not change its space, so
+ * several may share one at once if its constraint allows that. The destroy functions accept NULL.
+ */
 #ifndef LULL_TUNE_H
 #define LULL_TUNE_H
 
@@ -31,17 +35,19 @@ enum lull_parameter_kind {
 LULL_API int lull_space_create(struct lull_space **space);
 LULL_API void lull_space_destroy(struct lull_space *space);
 
-/* The values are copied. Their order does not matter, and repeats are dropped. */
+/* The values are copied. Their order does not matter, and repeats are dropped.
+ * Returns -EINVAL unless they are finite and within the limit; -E2BIG for a parameter too many. */
 LULL_API int lull_space_add_parameter(struct lull_space *space, enum lull_parameter_kind kind,
                                       const double *values, size_t count);
 
 /* Keeps the search to the points for which `allowed` is not 0. It may be called millions of times,
- * and must answer alike each time. */
+ * and must answer alike each time. `context` must last as long as the space is searched. */
 LULL_API void lull_space_constrain(struct lull_space *space,
                                    int (*allowed)(void *context, const double *point),
                                    void *context);
 
-/* Once points are listed, the space holds those alone. Add all parameters first. */
+/* Once points are listed, the space holds those alone. Add all parameters first.
+ * Returns -EINVAL if a value is not among its parameter's. */
 LULL_API int lull_space_add_point(struct lull_space *space, const double *point);
 
 enum lull_outcome {
@@ -98,18 +104,20 @@ struct lull_tune_options {
     uint32_t flags;      /* enum lull_tune_flags */
 
     /* Names all that the times depend on: device, driver, kernel, problem and constraints. With a
-     * key, an interrupted search resumes and a finished one is only rechecked. May be NULL. */
+     * key, an interrupted search resumes and a finished one is only rechecked. If its best no
+     * longer holds, or the cache of <lull/cache.h> cannot be used, it starts anew. May be NULL. */
     const char *key;
 };
 
 /* Searches the space. Unless `*tuning` is NULL it holds the trials so far, even after an error, and
- * the caller destroys it. Returns -ENOENT if no point is allowed, or none worked. */
+ * the caller destroys it. Returns -ENOENT if no point is allowed, or none worked; -EINVAL for bad
+ * options; -E2BIG from 2^62 combinations on. The result does not need the space. */
 LULL_API int lull_tune(const struct lull_space *space, const struct lull_tune_options *options,
                        struct lull_tuning **tuning);
 LULL_API void lull_tuning_destroy(struct lull_tuning *tuning);
 
 /* The trials in the order of their evaluation; NULL past the last. During a search, a trial is
- * valid until the progress function returns. */
+ * valid until the progress function returns; afterwards, until the tuning is destroyed. */
 LULL_API const struct lull_tune_trial *lull_tuning_trial(const struct lull_tuning *tuning,
                                                          size_t index);
 

@@ -14,7 +14,7 @@ extern "C" {
 
 enum { LULL_MAX_ANSWERS = 64 };
 
-/* One call of the work. */
+/* One call of the work. It is Lull's, and gone when that call returns. */
 struct lull_trial;
 
 /* Says that the work found a planted answer at item `place`. Any other place fails the benchmark.
@@ -57,7 +57,8 @@ struct lull_benchmark_result {
 };
 
 /* Returns -EBADMSG, and a result of zeros, if the work missed an answer, found a false one,
- * computed fewer items than claimed or stopped at its answer; or else a callback's error. */
+ * computed fewer items than claimed or stopped at its answer; -EINVAL for a malformed benchmark;
+ * or else a callback's error. The callbacks run on the calling thread. */
 LULL_API int lull_benchmark_run(const struct lull_benchmark *benchmark,
                                 struct lull_benchmark_result *result);
 

@@ -47,7 +47,8 @@ struct lull_wait_stats {
     int64_t guard_cap_ns;  /* the guard's latest limit on sleep in one wait; -1 for none */
 };
 
-/* Fills as much of `stats` as its `size` allows. Returns -EINVAL if that is too small. */
+/* Fills as much of `stats` as its `size` allows. Returns -EINVAL if that is too small.
+ * Safe at any time, from any thread. */
 LULL_API int lull_wait_stats(struct lull_wait_stats *stats);
 
 #ifdef __cplusplus
