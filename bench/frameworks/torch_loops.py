@@ -153,9 +153,9 @@ if __name__ == "__main__":
     torch.backends.cudnn.deterministic = True
     serve(
         {
-            "item-13ms": (8, partial(product, LONG, by_item)),
-            "copy-13ms": (8, partial(product, LONG, by_copy)),
-            "poll-13ms": (8, partial(product, LONG, by_polling)),
+            "item-13ms": (16, partial(product, LONG, by_item)),
+            "copy-13ms": (16, partial(product, LONG, by_copy)),
+            "poll-13ms": (16, partial(product, LONG, by_polling)),
             "item-2ms": (50, partial(product, SHORT, by_item)),
             "train": (100, partial(train, perceptron, 128, 256)),
             "resnet": (4, partial(train, resnet, 128, 3, 224, 224)),
