@@ -25,6 +25,8 @@ enum cuda_role {
     CUDA_DESTROY,
 };
 
+#define CUDA_LAUNCHES(role) ((role) >= CUDA_LAUNCH && (role) <= CUDA_LAUNCH_GRAPH)
+
 #include "hook/cuda/layout.h"
 
 /* What cuGetProcAddress needs to know of a row, and where its stream is. */
@@ -36,6 +38,7 @@ struct cuda_entry {
 const struct cuda_entry *cuda_entry_of(const struct hook_call *call);
 
 word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_site *site);
+word cuda_dispatch_launch(struct hook_call *call, const word *args, const struct hook_site *site);
 
 /* cuGetProcAddress, with the wrappers put in place of what it finds. */
 word cuda_look_up(struct hook_call *call, const word *args);
@@ -44,7 +47,7 @@ word cuda_look_up(struct hook_call *call, const word *args);
 struct cuda_driver {
     void *stream_query, *stream_is_capturing, *event_query, *event_create, *event_record;
     void *event_synchronize, *pointer_attributes, *context_current, *event_destroy;
-    void *context_record_event;
+    void *context_record_event, *event_elapsed, *function_name, *kernel_name;
 };
 /* NULL if the library that `call` leads to is not a whole driver. */
 const struct cuda_driver *cuda_driver(const struct hook_call *call);
@@ -66,12 +69,28 @@ struct cuda_launch {
 };
 /* Returns false if the call is no launch. */
 bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch);
+word cuda_launch(struct hook_thread *thread, struct hook_call *call, const word *args);
 
 /* A launch, wait, query or copy; and the same with a record of it. */
 word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args,
               const struct hook_site *site);
 word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args,
                    const struct hook_site *site);
+
+static inline unsigned cuda_record_id(const struct hook_call *call)
+{
+    return RECORD_CUDA + (unsigned)(call - hook_cuda_table.calls);
+}
+
+/* Whether it is time to collect the sample that is under way, or else to take one of `kernel`. */
+bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call *kernel,
+                     int64_t now);
+/* Before a launch. If it returns true, stop the sample after the launch. */
+bool cuda_sample_start(const struct cuda_driver *driver, struct cuda_sample *sample,
+                       struct profile_call *kernel, word stream, int64_t now);
+void cuda_sample_stop(const struct cuda_driver *driver, struct hook_thread *thread, word stream,
+                      const struct record *launch);
+void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *thread, int64_t now);
 
 uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args);
 word cuda_copy(struct hook_thread *thread, struct hook_call *call, const word *args);

@@ -1,50 +1,12 @@
 /* What each hooked CUDA call does. */
 #include "hook/cuda/cuda.h"
 
-#include "core/hash.h"
 #include "hook/params.h"
 
 #include <errno.h>
-#include <string.h>
 
 _Atomic int cuda_captures;
 _Atomic uint64_t cuda_era = 1, cuda_context_era;
-
-static uint64_t shape_of(const unsigned grid[3], const unsigned block[3])
-{
-    uint64_t threads = (uint64_t)block[0] * block[1] * block[2];
-    return ll_hash((uint64_t)grid[0] * grid[1] * grid[2], threads << 40);
-}
-
-bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch)
-{
-    const struct driver_launch_config *config = (const void *)args[0];
-    if (call->role == CUDA_LAUNCH)
-        *launch = (struct cuda_launch){args[0], args[8],
-                                       shape_of((unsigned[]){args[1], args[2], args[3]},
-                                                (unsigned[]){args[4], args[5], args[6]})};
-    else if (call->role == CUDA_LAUNCH_EX && config)
-        *launch =
-            (struct cuda_launch){args[1], config->stream, shape_of(config->grid, config->block)};
-    else if (call->role == CUDA_LAUNCH_GRAPH)
-        *launch = (struct cuda_launch){args[0], args[1], 0};
-    else
-        return false;
-    launch->stream = cuda_stream_of(call, launch->stream);
-    return true;
-}
-
-static word launch(struct hook_thread *thread, struct hook_call *call, const word *args)
-{
-    word result = hook_pass(call, args);
-    struct cuda_launch launched;
-    if ((int)result || !cuda_read_launch(call, args, &launched))
-        return result;
-    hook_work_add(&thread->cuda_work, launched.kernel, launched.shape);
-    thread->cuda_last.stream = launched.stream;
-    thread->cuda_last.era = cuda_era;
-    return result;
-}
 
 static void describe_query_loop(struct ll_waiter *waiter)
 {
@@ -132,8 +94,8 @@ word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *ar
     if (call->role == CUDA_QUERY)
         return query(thread, call, args, site);
     hook_loop_break(&thread->cuda_loop);
-    if (call->role <= CUDA_LAUNCH_GRAPH)
-        return launch(thread, call, args);
+    if (CUDA_LAUNCHES(call->role))
+        return cuda_launch(thread, call, args);
     word result;
     if (hook_brief_wait(&thread->cuda_work, LL_API_CUDA, call, args, &result))
         return result;

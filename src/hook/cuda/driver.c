@@ -31,6 +31,9 @@ static bool load(const void *inside)
             return false;
     }
     driver.context_record_event = hook_find_beside(driver.event_create, "cuCtxRecordEvent");
+    driver.event_elapsed = hook_find_beside(driver.event_create, "cuEventElapsedTime");
+    driver.function_name = hook_find_beside(driver.event_create, "cuFuncGetName");
+    driver.kernel_name = hook_find_beside(driver.event_create, "cuKernelGetName");
     return true;
 }
 

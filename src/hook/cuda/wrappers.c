@@ -13,8 +13,9 @@ enum {
 
 static struct hook_call calls[CALL_COUNT];
 
-#define ROW(name, per_thread, family, since, role, arity, params) \
-    HOOK_WRAPPER(name, arity, cuda_dispatch, &calls[INDEX_##name])
+#define ROW(name, per_thread, family, since, role, arity, params)                                  \
+    HOOK_WRAPPER(name, arity, (CUDA_LAUNCHES(CUDA_##role) ? cuda_dispatch_launch : cuda_dispatch), \
+                 &calls[INDEX_##name])
 #include "hook/cuda/calls.def"
 #undef ROW
 

@@ -1,0 +1,76 @@
+/* Timing a sample of a thread's kernels, each between two events. */
+#include "hook/cuda/cuda.h"
+
+#include "core/hash.h"
+
+/* A sample costs tens of microseconds of host time. Pausing this many times as long holds that to
+ * 0.1%, or to 5% during a new kernel's first launches. */
+enum { PAUSE_FACTOR = 1000, NEW_KERNEL_PAUSE_FACTOR = 20, LAUNCHES_WHILE_NEW = 64 };
+#define COLLECTION_PERIOD (1 * LL_MS)
+
+static bool is_new(const struct profile_call *kernel)
+{
+    return !kernel->timed && kernel->count < LAUNCHES_WHILE_NEW;
+}
+
+bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call *kernel,
+                     int64_t now)
+{
+    if (sample->events[0])
+        return now - sample->asked > COLLECTION_PERIOD;
+    int factor = is_new(kernel) ? NEW_KERNEL_PAUSE_FACTOR : PAUSE_FACTOR;
+    return now - sample->taken >= ll_min(sample->cost, LL_MS) * factor;
+}
+
+static void drop(const struct cuda_driver *driver, struct cuda_sample *sample)
+{
+    /* Events die with their context, and must not be touched after that. */
+    for (int i = 0; i < 2; i++)
+        if (sample->events[i] && sample->era == cuda_context_era)
+            HOOK_CALL(driver->event_destroy, sample->events[i]);
+    sample->events[0] = sample->events[1] = 0;
+}
+
+bool cuda_sample_start(const struct cuda_driver *driver, struct cuda_sample *sample,
+                       struct profile_call *kernel, word stream, int64_t now)
+{
+    if (sample->events[0] || !driver->event_elapsed || !cuda_sample_due(sample, kernel, now))
+        return false;
+    /* The first launch after a pause tends to be the same one of a loop, so some are let pass. */
+    if (!is_new(kernel) && ll_hash(0, (uint64_t)now) % 8)
+        return false;
+    *sample =
+        (struct cuda_sample){.kernel = kernel, .taken = now, .asked = now, .era = cuda_context_era};
+    if (!HOOK_CALL(driver->event_create, (word)&sample->events[0], 0) &&
+        !HOOK_CALL(driver->event_create, (word)&sample->events[1], 0) &&
+        !HOOK_CALL(driver->event_record, sample->events[0], stream))
+        return true;
+    drop(driver, sample);
+    return false;
+}
+
+void cuda_sample_stop(const struct cuda_driver *driver, struct hook_thread *thread, word stream,
+                      const struct record *launch)
+{
+    struct cuda_sample *sample = &thread->cuda_sample;
+    if ((int)launch->result || HOOK_CALL(driver->event_record, sample->events[1], stream))
+        drop(driver, sample);
+    sample->cost = launch->start - sample->taken + recorder_now(thread->recorder) - launch->end;
+}
+
+void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *thread, int64_t now)
+{
+    struct cuda_sample *sample = &thread->cuda_sample;
+    if (!sample->events[0] || !cuda_sample_due(sample, sample->kernel, now))
+        return;
+    float ms = 0;
+    int status = DRIVER_NOT_INITIALIZED;
+    if (sample->era == cuda_context_era)
+        status = HOOK_CALL(driver->event_elapsed, (word)&ms, sample->events[0], sample->events[1]);
+    if (!status)
+        recorder_add_time(sample->kernel, (int64_t)((double)ms * LL_MS), 1);
+    if (status != DRIVER_NOT_READY)
+        drop(driver, sample);
+    sample->asked = recorder_now(thread->recorder);
+    sample->cost += sample->asked - now;
+}
