@@ -10,6 +10,7 @@ not the 100%.
 
 import json
 import math
+import re
 import sys
 from dataclasses import dataclass
 from html import escape
@@ -18,6 +19,7 @@ from typing import Any
 
 MOST_BYTES = 1 << 20
 COLUMNS = 6
+LEAST_WIDTH = 736  # for the title and the legend
 LEFT, TOP, BOTTOM = 64, 92, 26
 PANEL_WIDTH, PANEL_HEIGHT = 112, 150
 STEP_X, STEP_Y = 136, 208
@@ -143,12 +145,17 @@ def axes(scale: Scale, labels_speed: bool) -> list[str]:
     return parts
 
 
+def heading(case: Case) -> str:
+    if "+" in case.name:
+        return "mixed lengths"
+    return re.sub(r"(?<=\d)(?=[a-z])", " ", case.name).replace("us", "µs") + " kernels"
+
+
 def panel(case: Case, scale: Scale, place: int) -> list[str]:
     row, column = divmod(place, COLUMNS)
-    heading = "mixed lengths" if "+" in case.name else case.name.replace("us", "µs")
     return [
         f'<g transform="translate({LEFT + column * STEP_X} {TOP + row * STEP_Y})">',
-        text(PANEL_WIDTH / 2, -9, heading, 'text-anchor="middle" font-weight="bold"'),
+        text(PANEL_WIDTH / 2, -9, heading(case), 'text-anchor="middle" font-weight="bold"'),
         *axes(scale, labels_speed=column == 0),
         *(mark(name, scale.x(p.cpu), scale.y(p.speed)) for name, p in case.points.items()),
         "</g>",
@@ -159,7 +166,7 @@ def picture(title: str, cases: list[Case]) -> str:
     scale = scale_for(cases)
     plots_width = (min(len(cases), COLUMNS) - 1) * STEP_X + PANEL_WIDTH
     plots_height = (len(cases) - 1) // COLUMNS * STEP_Y + PANEL_HEIGHT
-    width, height = LEFT + COLUMNS * STEP_X, TOP + plots_height + 24 + BOTTOM
+    width, height = max(LEAST_WIDTH, LEFT + plots_width + 16), TOP + plots_height + 24 + BOTTOM
     centred = 'text-anchor="middle"'
     turned = f'{centred} transform="rotate(-90)"'
     parts = [

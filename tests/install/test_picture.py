@@ -51,3 +51,8 @@ def test_bad_input_is_refused_with_its_cause(tmp_path, text, api, cause):
     result = run(*PICTURE, tmp_path / "in.json", api, status=1)
     assert cause in result.stderr
     assert not result.stdout
+
+
+def test_the_readmes_picture_is_what_its_results_give():
+    picture = ROOT / "docs/speed-against-cpu.svg"
+    assert run(*PICTURE, picture.with_suffix(".json")).stdout == picture.read_text()
