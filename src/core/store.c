@@ -4,6 +4,7 @@
 #include "core/error.h"
 
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,11 +57,21 @@ int ll_store_folder(const char *kind, char path[PATH_MAX])
     return ll_fail(ENOENT, "no folder for the cache; set LULL_CACHE");
 }
 
+static int too_large(const char *path, size_t limit)
+{
+    return ll_fail(EFBIG, "%s is larger than the limit of %zu bytes", path, limit);
+}
+
+/* A pipe has no size to go by, so the room grows as it is read. */
 static int read_open(int fd, const char *path, size_t limit, char **data, size_t *size)
 {
+    struct stat facts;
+    if (!fstat(fd, &facts) && S_ISREG(facts.st_mode) && (uint64_t)facts.st_size > limit)
+        return too_large(path, limit);
     for (size_t room = 0;;) {
         if (*size == room) {
             room = room ? 2 * room : 16384;
+            room = room > limit ? limit + 1 : room;
             char *grown = realloc(*data, room + 1);
             if (!grown)
                 return ll_fail(ENOMEM, "no memory to read %s", path);
@@ -71,7 +82,7 @@ static int read_open(int fd, const char *path, size_t limit, char **data, size_t
             return failed("read", path);
         *size += got > 0 ? (size_t)got : 0;
         if (*size > limit)
-            return ll_fail(EFBIG, "%s is larger than the limit of %zu bytes", path, limit);
+            return too_large(path, limit);
         (*data)[*size] = '\0';
         if (!got)
             return 0;

@@ -76,6 +76,16 @@ static int count_of(hwloc_topology_t topology, hwloc_obj_type_t type)
     return (int)hw.get_nbobjs_by_depth(topology, hw.get_type_depth(topology, type));
 }
 
+static cpu_set_t cpus_of(hwloc_obj_t object)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (hw.bitmap_isset(object->cpuset, cpu))
+            CPU_SET(cpu, &cpus);
+    return cpus;
+}
+
 static void describe(hwloc_obj_t device, struct ll_gpu *gpu)
 {
     const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
@@ -94,9 +104,7 @@ static void describe(hwloc_obj_t device, struct ll_gpu *gpu)
     while (!home->cpuset)
         home = home->parent;
     gpu->numa_node = hw.bitmap_weight(home->nodeset) == 1 ? hw.bitmap_first(home->nodeset) : -1;
-    for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (hw.bitmap_isset(home->cpuset, cpu))
-            CPU_SET(cpu, &gpu->near);
+    gpu->near = cpus_of(home);
 }
 
 static void take_gpus(hwloc_topology_t topology, struct ll_gpus *gpus)
@@ -111,11 +119,11 @@ static void take_gpus(hwloc_topology_t topology, struct ll_gpus *gpus)
 
 static int check_cpus(hwloc_topology_t topology, const char *path, const cpu_set_t *allowed)
 {
-    hwloc_obj_t machine = hw.get_obj_by_depth(topology, 0, 0);
+    cpu_set_t present = cpus_of(hw.get_obj_by_depth(topology, 0, 0));
     for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, allowed) && !hw.bitmap_isset(machine->cpuset, cpu))
-            return ll_fail(EINVAL, "%.200s has no CPU %u; say which to judge with --cpus", path,
-                           cpu);
+        if (CPU_ISSET(cpu, allowed) && !CPU_ISSET(cpu, &present))
+            return ll_fail(EINVAL, "%.200s has no CPU %u; choose among its %.200s with --cpus",
+                           path, cpu, ll_cpus_label(&present).text);
     return 0;
 }
 

@@ -1,0 +1,2 @@
+lull_unit_test(store_test.c)
+lull_unit_test(library_test.c)
