@@ -8,7 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BETWEEN_REDRAWS (20 * LL_MS)
 #define BETWEEN_LOG_LINES (5 * LL_S)
 /* A line that wraps cannot be redrawn. */
 enum { WIDEST_LINE = 79 };
@@ -32,7 +31,6 @@ void cli_progress_show(const char *format, ...)
     if (isatty(STDERR_FILENO)) {
         fprintf(stderr, "\r%-*s", drawn_width, line);
         drawn_width = (int)strlen(line);
-        next_line = ll_now() + BETWEEN_REDRAWS;
     } else {
         fprintf(stderr, "%s\n", line);
         next_line = ll_now() + BETWEEN_LOG_LINES;

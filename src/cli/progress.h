@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Whether enough time has passed for a new line. Ask before working one out. */
+/* Always on a terminal; in a log, once the last line is a few seconds old. */
 bool cli_progress_is_due(void);
 
 void cli_progress_show(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -60,9 +60,11 @@ static int measure(void *context, const double *point, struct lull_sample *sampl
 
 static void show_progress(void *context, const struct lull_tuning *tuning)
 {
-    const struct job *job = context;
-    if (!job->request.quiet && ll_now() >= job->silent_until && cli_progress_is_due())
-        tune_print_progress(tuning);
+    struct job *job = context;
+    if (job->request.quiet || ll_now() < job->silent_until || !cli_progress_is_due())
+        return;
+    tune_print_progress(tuning);
+    job->silent_until = ll_now() + LL_S / 10; /* a line counts all trials anew */
 }
 
 static int fail(void)
