@@ -36,7 +36,8 @@ def sanitizer_options(build, reports):
                 (own / program.name).write_text("detect_leaks=1\n")
     common = f"log_path='{reports}/report':log_exe_name=1:allocator_may_return_null=1"
     return {
-        "ASAN_OPTIONS": f"{common}:detect_leaks=0:include_if_exists='{own}/%b'",
+        # LLVM, in PoCL, replaces the signal stack, which the runtime then fails to unmap.
+        "ASAN_OPTIONS": f"{common}:use_sigaltstack=0:detect_leaks=0:include_if_exists='{own}/%b'",
         "LSAN_OPTIONS": f"suppressions='{HERE}/leaks.supp':print_suppressions=0",
         "UBSAN_OPTIONS": f"{common}:print_summary=1:print_stacktrace=1",
         "TSAN_OPTIONS": f"{common}:suppressions='{HERE}/races.supp'",

@@ -77,8 +77,9 @@ int main(int argc, char **argv)
     if (distinct < 1)
         return 2;
     library_start(argc > 3);
-    /* Without SA_RESTART, so that every system call may be cut short. It comes after the start,
-     * at which Open MPI's OpenSHMEM sets a handler that exits. */
+    /* Open MPI's OpenSHMEM has just set handlers that ignore the one and exit on the other. */
+    signal(SIGTERM, SIG_DFL);
+    /* Without SA_RESTART, so that every system call may be cut short. */
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     for (long lap = 0; lap < distinct || !library_sum(access(argv[1], F_OK) == 0); lap++) {
         uint64_t sum = run_lap(lap % distinct, argc > 3);
