@@ -62,6 +62,7 @@ static int preload(void)
 #endif
     /* AddressSanitizer refuses to start behind any preloaded library unless told this. */
     status = status ? status : add("ASAN_OPTIONS", ":", "verify_asan_link_order=0", BACK);
+    status = status ? status : forward("ASAN_OPTIONS");
     return status ? status : forward("LD_PRELOAD");
 }
 

@@ -47,7 +47,8 @@ def test_a_rank_on_another_host_waits_cheaply(debian_mpi, tmp_path):
         where = ["--mca", "plm_rsh_agent", shell, "-H", hosts, "-x", "HOME"]
     inside = ["unshare", "--net", "--mount", "--uts", "sh", "-c", NETWORK, "sh"]
     # Each rank says which settings it was given, and whether the hook is loaded.
-    rank = 'echo "$(hostname) $LULL_BUDGET $(grep -c -m1 lull-hook /proc/$$/maps)" >&2; exec "$@"'
+    hooked = "$(grep -c -m1 lull-hook /proc/$$/maps)"
+    rank = f'echo "$(hostname) $LULL_BUDGET {hooked} ${{ASAN_OPTIONS##*:}}" >&2; exec "$@"'
     job = [*debian_mpi.launch(2), *where, "sh", "-c", rank, "sh", debian_mpi.user]
 
     for case in ("point_to_point", "collectives"):
@@ -55,6 +56,6 @@ def test_a_rank_on_another_host_waits_cheaply(debian_mpi, tmp_path):
         stock = run(*debian_mpi.launch(2), debian_mpi.user, case, env=debian_mpi.env)
         result = run(*inside, LULL, "run", "--budget", "1%", "--", *job, case, env=env)
         assert result.stdout == stock.stdout != ""
-        assert "far 1% 1" in result.stderr
+        assert "far 1% 1 verify_asan_link_order=0" in result.stderr
         assert "covers 1 of 2 ranks" in result.stderr
         assert summary(result).given_back > 0
