@@ -30,15 +30,24 @@ function(lull_sanitize_exceptions)
                PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
   set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
-  # Unrolled and instrumented, these take minutes to compile at their usual level.
+  # Instrumented, these take far too long to compile at their usual level.
   file(GLOB_RECURSE unrolled ${PROJECT_SOURCE_DIR}/apps/audit/*.simd.c)
-  set_property(SOURCE ${unrolled} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS -Og)
+  foreach(source IN LISTS unrolled)
+    set(level -O2)
+    if(source MATCHES /formats/nt/)
+      set(level -Og)
+    endif()
+    set_property(SOURCE ${source} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS ${level})
+  endforeach()
   set_property(SOURCE ${hook}/mpi/wrappers.c ${hook}/shmem/wrappers.c TARGET_DIRECTORY lull-hook
                APPEND PROPERTY COMPILE_OPTIONS -O1)
 
-  if(TARGET bystander_static)
-    target_compile_options(bystander_static PRIVATE -fno-sanitize=all)
-    target_link_options(bystander_static PRIVATE -fno-sanitize=all)
-  endif()
+  # These stand for other people's programs and preloaded tools.
+  foreach(target bystander bystander_static profiler progress_thief faulty_mpi)
+    if(TARGET ${target})
+      target_compile_options(${target} PRIVATE -fno-sanitize=all)
+      target_link_options(${target} PRIVATE -fno-sanitize=all)
+    endif()
+  endforeach()
 endfunction()
 cmake_language(DEFER CALL lull_sanitize_exceptions)

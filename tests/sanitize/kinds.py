@@ -1,0 +1,56 @@
+"""The sanitizer builds, each named after its CMake preset, and the tests that they run."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Kind:
+    canaries: list  # faults of canary.c, in the words of their reports
+    tests: list  # for pytest, within tests/; ctest runs whole
+    left_out: dict  # with the reason
+    env: dict
+
+
+ADDRESS = Kind(
+    canaries=["heap-buffer-overflow", "undefined-behavior", "leaked"],
+    tests=[""],
+    left_out={
+        "install": "checks the release build's files",
+        "limits": "caps the address space, of which the sanitizer reserves terabytes",
+        "soak": "checks for growth, and the sanitizer keeps freed memory",
+        "remote/test_remote.py::test_memory_stays_flat_without_a_quiet": "likewise",
+        "remote/test_remote.py::test_a_program_with_its_own_mpi": "links without the runtime",
+        "cli/test_run.py::test_the_hook_needs_libc_alone": "it needs the sanitizer too",
+        "cli/test_run.py::test_death_by_signal_is_mirrored[SEGV]": "the sanitizer catches it",
+    },
+    # OpenSHMEM's heap is otherwise at an address that the sanitizer keeps for itself.
+    env={"OMPI_MCA_sshmem_base_start_address": "0x200000000000"},
+)
+
+THREAD = Kind(
+    canaries=["data race"],
+    tests=[
+        "hook/test_cuda.py",
+        "hook/test_opencl.py",
+        "hook/test_mpi.py::test_waits_sleep_and_results_stay[mpich-threads-2]",
+        "hook/test_mpi.py::test_waits_sleep_and_results_stay[openmpi-threads-2]",
+        "hook/test_mpi.py::test_the_fallback_changes_no_result[mpich-threads]",
+        "hook/test_mpi.py::test_the_fallback_changes_no_result[openmpi-threads]",
+        "hook/test_shmem.py::test_waits_sleep_and_results_stay[threads-2]",
+        "report/test_recording.py::test_recording_everything_changes_no_result[mpich-threads]",
+        "report/test_recording.py::test_recording_everything_changes_no_result[openmpi-threads]",
+        "report/test_recording.py::test_recording_cuda_changes_no_result",
+        "remote/test_remote.py::test_threads_and_forked_children_share_a_range_without_a_launcher",
+        "remote/test_remote.py::test_merging_and_threads_change_no_result",
+        "cli/test_set.py",
+        "audit",
+        "tune",
+    ],
+    left_out={
+        "hook/test_cuda.py::test_an_idle_query_loop_sleeps": "instrumented, it is not idle enough",
+    },
+    # UCX patches madvise, and its patch runs after the sanitizer has dropped an ending thread.
+    env={"UCX_MEM_EVENTS": "no"},
+)
+
+KINDS = {"address": ADDRESS, "thread": THREAD}
