@@ -2,8 +2,11 @@
 #include "core/error.h"
 #include "spec/expression.h"
 
-/* Nested loops end with an error, not after hours. Each item of a list counts as a step too. */
-enum { MOST_STEPS = 1 << 22 };
+#include <string.h>
+
+/* Nested loops end with an error, not after hours. Each item of a list counts as a step too, and so
+ * does each stretch of a string. */
+enum { MOST_STEPS = 1 << 22, BYTES_PER_STEP = 64 };
 
 struct machine {
     struct value *slots;
@@ -18,6 +21,19 @@ struct builder {
 
 static int evaluate(struct machine *machine, const struct expression *node, struct value *result);
 static int build(struct machine *machine, const struct expression *node, struct builder *list);
+
+/* Lists may share their items, so a value can be far larger than the work that made it. Charging
+ * for all of it bounds whatever walks through it later. */
+static int charge(struct machine *machine, struct value value)
+{
+    machine->steps += value.type == VALUE_TEXT ? strlen(value.text) / BYTES_PER_STEP : value.count;
+    if (machine->steps > MOST_STEPS)
+        return ll_fail(EINVAL, "it takes more than %d steps", MOST_STEPS);
+    for (size_t i = 0; i < value.count; i++)
+        if (!value_is_number(value.items[i]) && charge(machine, value.items[i]))
+            return -EINVAL;
+    return 0;
+}
 
 static int append(struct machine *machine, struct builder *list, struct value item)
 {
@@ -106,8 +122,7 @@ static int evaluate(struct machine *machine, const struct expression *node, stru
     struct builder list = {0};
     int status = 0;
     *result = (struct value){0};
-    if (++machine->steps > MOST_STEPS)
-        return ll_fail(EINVAL, "it takes more than %d steps", MOST_STEPS);
+    machine->steps++;
     switch (node->kind) {
     case NODE_CONSTANT:
         *result = node->constant;
@@ -128,8 +143,7 @@ static int evaluate(struct machine *machine, const struct expression *node, stru
     default:
         status = combine(machine, node, result);
     }
-    machine->steps += result->count;
-    return status;
+    return status ? status : charge(machine, *result);
 }
 
 int expression_evaluate(const struct expression *expression, struct value slots[EXPRESSION_SLOTS],

@@ -58,7 +58,7 @@ void field_check_spelling(struct field object, const char *const *names)
             known |= ll_same_name(key, *name);
             ll_suggest(&near, *name);
         }
-        if (!known && near.best)
+        if (!known && near.best && !object.reading->status)
             field_fail(field_member(object, key), "unknown field; did you mean '%s'?", near.best);
     }
 }

@@ -4,6 +4,7 @@
 #include "spec/value.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int range(const struct function *function, struct value arguments, struct arena *arena,
@@ -18,11 +19,12 @@ static int range(const struct function *function, struct value arguments, struct
     }
     if (!bounds[2])
         return ll_fail(EINVAL, "%s() needs a step other than 0", function->name);
-    double count = fmax(0, ceil((double)(bounds[1] - bounds[0]) / (double)bounds[2]));
-    if (value_check_length(count))
+    int64_t span = bounds[2] > 0 ? bounds[1] - bounds[0] : bounds[0] - bounds[1];
+    int64_t count = span > 0 ? (span - 1) / llabs(bounds[2]) + 1 : 0;
+    if (value_check_length((double)count))
         return -EINVAL;
     struct value *items = arena_take(arena, (size_t)count, sizeof *items);
-    for (int64_t i = 0; i < (int64_t)count; i++)
+    for (int64_t i = 0; i < count; i++)
         items[i] = value_integer(bounds[0] + i * bounds[2]);
     *result = value_list(items, (size_t)count);
     return 0;
@@ -83,10 +85,13 @@ static int to_real(const struct function *function, struct value arguments, stru
 static int to_integer(const struct function *function, struct value arguments, struct arena *arena,
                       struct value *result)
 {
+    *result = arguments.items[0];
+    if (result->type == VALUE_INTEGER)
+        return 0;
     if (to_real(function, arguments, arena, result))
         return -EINVAL;
-    if (fabs(result->real) > 0x1p53)
-        return ll_fail(EINVAL, "%s() needs a number up to 2**53", function->name);
+    if (fabs(result->real) >= 0x1p63)
+        return ll_fail(EINVAL, "%s()'s result does not fit in 64 bits", function->name);
     *result = value_integer((int64_t)result->real);
     return 0;
 }
@@ -94,8 +99,11 @@ static int to_integer(const struct function *function, struct value arguments, s
 static int absolute(const struct function *function, struct value arguments, struct arena *arena,
                     struct value *result)
 {
-    bool whole = arguments.items[0].type == VALUE_INTEGER;
-    return (whole ? to_integer : to_real)(function, arguments, arena, result);
+    struct value number = arguments.items[0];
+    if (number.type != VALUE_INTEGER)
+        return to_real(function, arguments, arena, result);
+    return value_operate(number.integer < 0 ? OP_SUBTRACT : OP_ADD, value_integer(0), number, arena,
+                         result);
 }
 
 static const struct function functions[] = {

@@ -58,6 +58,16 @@ static const char *cell_of(const struct table *table, size_t i)
     return i < table->csv.count ? table->csv.cells[i] : "";
 }
 
+/* JSON shows '?' for what is not UTF-8, so two names may look alike there. */
+static int check_json_names(const struct problem *problem)
+{
+    json_t *point = point_json(problem, (double[LULL_TUNE_MAX_PARAMETERS]){0});
+    bool distinct = json_object_size(point) == problem->width;
+    json_decref(point);
+    return distinct ? 0
+                    : ll_fail(EINVAL, "its columns' names cannot be told apart; save it as UTF-8");
+}
+
 static int read_header(struct table *table, char *text, struct problem *problem)
 {
     const char *separator = ",;\t|";
@@ -81,7 +91,7 @@ static int read_header(struct table *table, char *text, struct problem *problem)
                            name);
         problem->parameters[problem->width++].name = arena_format(&problem->arena, "%s", name);
     }
-    return 0;
+    return check_json_names(problem);
 }
 
 /* Returns the cell's index in its column, or a negative errno. */

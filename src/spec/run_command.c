@@ -29,9 +29,9 @@ struct command {
 static const char *find_placeholder(const struct problem *problem, const char *word, int *index)
 {
     for (const char *at = word; (at = strchr(at, '{')); at++) {
-        size_t length = strcspn(at + 1, "}");
+        size_t length = strcspn(at + 1, "{}");
         *index = problem_find(problem, at + 1, length);
-        if (*index >= 0 && at[1 + length] && (at == word || at[-1] != '$'))
+        if (*index >= 0 && at[1 + length] == '}' && (at == word || at[-1] != '$'))
             return at;
     }
     return NULL;
@@ -40,11 +40,17 @@ static const char *find_placeholder(const struct problem *problem, const char *w
 static char *substitute(const struct problem *problem, const char *word, const double *point,
                         struct arena *arena)
 {
-    const char *done = "", *at;
+    const char *values[LULL_TUNE_MAX_PARAMETERS], *at, *rest = word;
+    for (size_t i = 0; i < problem->width; i++)
+        values[i] = parameter_text(&problem->parameters[i], point[i], arena);
+    size_t room = strlen(word) + 1;
+    for (int i; (at = find_placeholder(problem, rest, &i)); rest = at + 1)
+        room += strlen(values[i]);
+    char *text = arena_take(arena, room, 1), *to = text;
     for (int i; (at = find_placeholder(problem, word, &i)); word = strchr(at, '}') + 1)
-        done = arena_format(arena, "%s%.*s%s", done, (int)(at - word), word,
-                            parameter_text(&problem->parameters[i], point[i], arena));
-    return arena_format(arena, "%s%s", done, word);
+        to = stpcpy(mempcpy(to, word, (size_t)(at - word)), values[i]);
+    stpcpy(to, word);
+    return text;
 }
 
 static size_t count_words(const char *const *words)

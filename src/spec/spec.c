@@ -21,9 +21,12 @@ static struct value evaluate(struct spec *spec, struct field field, size_t name_
     const struct expression *expression = field_expression(field, spec->names, name_count);
     struct value slots[EXPRESSION_SLOTS] = {0}, value = {0};
     memcpy(slots, spec->all_values, name_count * sizeof *slots);
-    if (expression && expression_evaluate(expression, slots, &spec->problem.arena, &value))
+    struct arena scratch = {0};
+    if (expression && expression_evaluate(expression, slots, &scratch, &value))
         field_fail(field, "%s", lull_error());
-    return spec->reading.status ? (struct value){0} : value;
+    value = spec->reading.status ? (struct value){0} : value_copy(value, &spec->problem.arena);
+    arena_free(&scratch);
+    return value;
 }
 
 struct value spec_constant(struct spec *spec, struct field field)

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/store.h"
+#include "core/text.h"
 
 #include <iconv.h>
 #include <stdlib.h>
@@ -42,7 +43,7 @@ int textfile_read(const char *path, size_t limit, char **text)
         return status;
     }
     (*text)[size] = '\0';
-    if (!strncmp(*text, "\xef\xbb\xbf", 3))
-        memmove(*text, *text + 3, size - 2);
+    size_t mark = ll_bom_length(*text);
+    memmove(*text, *text + mark, size - mark + 1);
     return 0;
 }

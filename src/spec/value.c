@@ -13,18 +13,34 @@ bool value_is_true(struct value value)
     return value_is_number(value) ? value_number(value) != 0 : value.count;
 }
 
+/* Exact, as in Python, even where an integer has more bits than a double. */
+static int order_numbers(struct value a, struct value b)
+{
+    long double x = a.type == VALUE_INTEGER ? (long double)a.integer : a.real;
+    long double y = b.type == VALUE_INTEGER ? (long double)b.integer : b.real;
+    return (x > y) - (x < y);
+}
+
 bool value_equals(struct value a, struct value b)
 {
-    if (a.type == VALUE_INTEGER && b.type == VALUE_INTEGER)
-        return a.integer == b.integer;
     if (value_is_number(a) && value_is_number(b))
-        return value_number(a) == value_number(b);
+        return !order_numbers(a, b);
     if (a.type != b.type || a.count != b.count)
         return false;
     for (size_t i = 0; i < a.count; i++)
         if (!value_equals(a.items[i], b.items[i]))
             return false;
     return a.type != VALUE_TEXT || !strcmp(a.text, b.text);
+}
+
+struct value value_copy(struct value value, struct arena *arena)
+{
+    if (value.type != VALUE_LIST)
+        return value;
+    struct value *items = arena_take(arena, value.count, sizeof *items);
+    for (size_t i = 0; i < value.count; i++)
+        items[i] = value_copy(value.items[i], arena);
+    return value_list(items, value.count);
 }
 
 int value_check_length(double count)
@@ -120,10 +136,8 @@ static int calculate(enum operation op, struct value a, struct value b, struct v
 static int compare(enum operation op, struct value a, struct value b, struct value *result)
 {
     int order;
-    if (a.type == VALUE_INTEGER && b.type == VALUE_INTEGER)
-        order = (a.integer > b.integer) - (a.integer < b.integer);
-    else if (value_is_number(a) && value_is_number(b))
-        order = (value_number(a) > value_number(b)) - (value_number(a) < value_number(b));
+    if (value_is_number(a) && value_is_number(b))
+        order = order_numbers(a, b);
     else if (a.type == VALUE_TEXT && b.type == VALUE_TEXT)
         order = strcmp(a.text, b.text);
     else

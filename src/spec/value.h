@@ -73,6 +73,9 @@ static inline double value_number(struct value value)
 bool value_is_true(struct value value);
 bool value_equals(struct value a, struct value b);
 
+/* With its lists in `arena`. Strings stay where they are. */
+struct value value_copy(struct value value, struct arena *arena);
+
 /* These return 0 or -EINVAL. Lists that they make are in `arena`. */
 int value_operate(enum operation op, struct value a, struct value b, struct arena *arena,
                   struct value *result);
