@@ -15,9 +15,17 @@ STEP_NS = 1_000_000
 EVENTS_PER_CHUNK = 10_000
 
 
-def chunk(kind: int, data: bytes) -> bytes:
-    """One chunk of thread 1."""
-    return struct.pack("=IiQQqq", kind, 1, 40 + len(data), len(data), 0, 0) + data
+def header(rank: int, ranks: int, wall: int, body_size: int) -> bytes:
+    """Of a process that ran to its end on 8 cores."""
+    start = struct.pack(
+        "=8sIIQQ4i", b"LULLPROF", 1, 1, 248, 248 + body_size, 100 + rank, rank, ranks, 8
+    )
+    return start + struct.pack("=9q16Q", 10**18, wall, wall, *[0] * 6, 255, *[0] * 15)
+
+
+def chunk(kind: int, data: bytes, thread: int = 1) -> bytes:
+    """One chunk with its own header."""
+    return struct.pack("=IiQQqq", kind, thread, 40 + len(data), len(data), 0, 0) + data
 
 
 def call(name: str, number: int, count: int, each_ns: int) -> bytes:
@@ -48,11 +56,8 @@ def profile(rank: int, ranks: int, events: int) -> bytes:
             )
         )
         pieces.append(chunk(EVENTS, b"".join(pairs)))
-    body, wall = b"".join(pieces), steps * STEP_NS
-    header = struct.pack(
-        "=8sIIQQ4i", b"LULLPROF", 1, 1, 248, 248 + len(body), 100 + rank, rank, ranks, 8
-    )
-    return header + struct.pack("=9q16Q", 10**18, wall, wall, *[0] * 6, 255, *[0] * 15) + body
+    body = b"".join(pieces)
+    return header(rank, ranks, steps * STEP_NS, len(body)) + body
 
 
 def main() -> None:

@@ -6,33 +6,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct ll_change *change_named(ll_changes *changes, const char *name)
-{
-    LL_EACH (change, *changes)
-        if (!strcmp(change->name, name))
-            return change;
-    struct ll_change *change = LL_ADD(*changes);
-    change->name = name;
-    return change;
-}
+struct tally {
+    ll_changes changes;
+    json_t *index;
+};
 
-static void add(ll_changes *changes, const char *name, int64_t time, int64_t count, bool after)
+static void add(struct tally *tally, const char *name, int64_t time, int64_t count, bool after)
 {
-    struct ll_change *change = change_named(changes, name);
+    struct ll_change *change = LL_KEYED(tally->changes, tally->index, name);
+    change->name = name;
     *(after ? &change->after : &change->before) = time;
     *(after ? &change->count_after : &change->count_before) = count;
 }
 
-static void add_run(ll_changes *changes, const struct ll_run_data *run, bool after)
+static void add_run(struct tally *tally, const struct ll_run_data *run, bool after)
 {
     int64_t processes = ll_max(1, (int64_t)run->processes.count), outside = run->process_time;
     LL_EACH (call, run->calls) {
-        add(changes, call->name, call->total / processes, call->count, after);
+        add(tally, call->name, call->total / processes, call->count, after);
         outside = ll_max(0, outside - call->total);
     }
     LL_EACH (kernel, run->kernels)
-        add(changes, kernel->name, kernel->total / processes, kernel->count, after);
-    add(changes, "(outside calls)", outside / processes, 0, after);
+        add(tally, kernel->name, kernel->total / processes, kernel->count, after);
+    add(tally, "(outside calls)", outside / processes, 0, after);
 }
 
 static int by_increase(const void *a, const void *b)
@@ -44,10 +40,10 @@ static int by_increase(const void *a, const void *b)
 
 ll_changes ll_find_changes(const struct ll_run_data *before, const struct ll_run_data *after)
 {
-    ll_changes changes = {0};
-    add_run(&changes, before, false);
-    add_run(&changes, after, true);
-    if (changes.items)
-        qsort(changes.items, changes.count, sizeof *changes.items, by_increase);
-    return changes;
+    struct tally tally = {.index = json_object()};
+    add_run(&tally, before, false);
+    add_run(&tally, after, true);
+    json_decref(tally.index);
+    LL_SORT(tally.changes, by_increase);
+    return tally.changes;
 }

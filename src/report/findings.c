@@ -3,6 +3,7 @@
 
 #include "core/clock.h"
 #include "core/text.h"
+#include "report/totals.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -45,36 +46,54 @@ static void find_quota(ll_run_findings *findings, const struct ll_run_data *run)
     }
 }
 
+/* The processes that ran on a host at the same time as its first. */
+struct host {
+    const struct profile_header *first;
+    int processes;
+    int64_t runnable, wall;
+    uint64_t cores[LL_COUNT((struct profile_header){0}.affinity)];
+};
+
+static void add_to_host(struct host *host, const struct ll_process_data *process)
+{
+    const struct profile_header *header = &process->header;
+    host->first = host->first ? host->first : header;
+    int64_t apart = header->start_realtime - host->first->start_realtime;
+    if (apart > host->first->wall || -apart > header->wall)
+        return;
+    host->processes++;
+    ll_add_up(&host->runnable, process->runnable);
+    ll_add_up(&host->wall, header->wall);
+    for (size_t i = 0; i < LL_COUNT(host->cores); i++)
+        host->cores[i] |= header->affinity[i];
+}
+
 /* Both signs are needed: ranks that take turns fit on fewer cores than there are ranks. */
+static bool judge_host(ll_run_findings *findings, const struct host *host)
+{
+    int cores = 0;
+    for (size_t i = 0; i < LL_COUNT(host->cores); i++)
+        cores += __builtin_popcountll(host->cores[i]);
+    double waiting = share(host->runnable, host->wall);
+    if (!cores || host->processes <= cores || (host->runnable && waiting < NOTABLE))
+        return false;
+    add(findings, "oversubscribed", "Run no more ranks than cores, or keep 'lull run' on.",
+        "%d processes shared %d core%s, and spent %.0f%% of their time waiting for one.",
+        host->processes, cores, cores == 1 ? "" : "s", 100 * waiting);
+    return true;
+}
+
 static void find_crowding(ll_run_findings *findings, const struct ll_run_data *run)
 {
-    LL_EACH (first, run->processes) {
-        uint64_t cores[LL_COUNT(first->header.affinity)] = {0};
-        int64_t runnable = 0, wall = 0;
-        int ranks = 0, core_count = 0;
-        const char *host = ll_fact(first, "host");
-        if (first > run->processes.items && !strcmp(host, ll_fact(first - 1, "host")))
-            continue;
-        LL_EACH (process, run->processes) {
-            int64_t apart = process->header.start_realtime - first->header.start_realtime;
-            if (apart > first->header.wall || -apart > process->header.wall ||
-                strcmp(ll_fact(process, "host"), host) != 0)
-                continue;
-            ranks++;
-            runnable = ll_min(LL_FOREVER, runnable + process->runnable);
-            wall = ll_min(LL_FOREVER, wall + process->header.wall);
-            for (size_t i = 0; i < LL_COUNT(cores); i++)
-                cores[i] |= process->header.affinity[i];
-        }
-        for (size_t i = 0; i < LL_COUNT(cores); i++)
-            core_count += __builtin_popcountll(cores[i]);
-        if (ranks > core_count && core_count && (!runnable || share(runnable, wall) >= NOTABLE)) {
-            add(findings, "oversubscribed", "Run no more ranks than cores, or keep 'lull run' on.",
-                "%d processes shared %d core%s, and spent %.0f%% of their time waiting for one.",
-                ranks, core_count, core_count == 1 ? "" : "s", 100 * share(runnable, wall));
-            return;
-        }
-    }
+    LL_LIST(struct host) hosts = {0};
+    json_t *index = json_object();
+    LL_EACH (process, run->processes)
+        add_to_host(LL_KEYED(hosts, index, ll_fact(process, "host")), process);
+    LL_EACH (host, hosts)
+        if (judge_host(findings, host))
+            break;
+    json_decref(index);
+    free(hosts.items);
 }
 
 static void find_provider(ll_run_findings *findings, const struct ll_run_data *run)

@@ -4,6 +4,7 @@
 
 #include "core/clock.h"
 #include "measure/json_text.h"
+#include "report/totals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +40,8 @@ static void spread_event(void *context, int thread, const struct profile_call *c
     int64_t end = event->start + event->length;
     for (int64_t column = event->start / row->step; column < COLUMNS && column * row->step < end;
          column++)
-        row->time[column][colour] +=
-            ll_min(end, (column + 1) * row->step) - ll_max(event->start, column * row->step);
+        ll_add_up(&row->time[column][colour],
+                  ll_min(end, (column + 1) * row->step) - ll_max(event->start, column * row->step));
 }
 
 /* Two digits a column: the colour that took most of it, and how much of it was in calls. */
@@ -54,7 +55,7 @@ static int add_timeline(json_t *object, const struct ll_run_data *run,
         int most = 0;
         int64_t total = 0;
         for (int colour = 0; colour < COLOURS; colour++) {
-            total += row.time[column][colour];
+            ll_add_up(&total, row.time[column][colour]);
             most = row.time[column][colour] > row.time[column][most] ? colour : most;
         }
         text[2 * column] = (char)('0' + most);

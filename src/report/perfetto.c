@@ -8,7 +8,7 @@ struct writer {
 
 static void put_name(FILE *out, const char *name)
 {
-    for (; *name; name++) { /* Names are printable ASCII by now. */
+    for (; *name; name++) { /* Names are printable UTF-8 by now. */
         if (*name == '"' || *name == '\\')
             putc_unlocked('\\', out);
         putc_unlocked(*name, out);

@@ -3,24 +3,9 @@
 #define LULL_REPORT_RUN_DATA_H
 
 #include "profile/format.h"
+#include "report/list.h"
 
 #include <stdbool.h>
-#include <stddef.h>
-
-/* A growing array. `items` may move when one is added. */
-#define LL_LIST(type) \
-    struct {          \
-        type *items;  \
-        size_t count; \
-    }
-#define LL_EACH(item, list)                              \
-    for (__typeof__(*(list).items) *item = (list).items; \
-         item && item < (list).items + (list).count; item++)
-/* Adds a zeroed item and gives its address. Ends the program if memory runs out. */
-#define LL_ADD(list)                                                              \
-    ((__typeof__((list).items))ll_list_add((void **)&(list).items, &(list).count, \
-                                           sizeof *(list).items))
-void *ll_list_add(void **items, size_t *count, size_t size);
 
 typedef LL_LIST(struct profile_call) ll_calls;
 

@@ -3,11 +3,12 @@
 
 #include "core/clock.h"
 #include "core/text.h"
+#include "report/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { CALL_ROWS = 12, PROCESS_ROWS = 8 };
+enum { CALL_ROWS = 12, PROCESS_ROWS = 8, LINE_BYTES = 160 };
 
 static struct ll_label bytes_label(int64_t bytes)
 {
@@ -23,13 +24,12 @@ static struct ll_label bytes_label(int64_t bytes)
 /* The first line of a recorded text, with nothing in it that a terminal would obey. */
 static void print_line(FILE *out, const char *prefix, const char *text)
 {
-    fputs(prefix, out);
-    for (int i = 0; text[i] && text[i] != '\n' && i < 160; i++)
-        fputc(text[i] == '\t'                                  ? ' '
-              : (unsigned char)text[i] < ' ' || text[i] == 127 ? '?'
-                                                               : text[i],
-              out);
-    fputc('\n', out);
+    char line[LINE_BYTES + 1];
+    snprintf(line, sizeof line, "%.*s", (int)strcspn(text, "\n"), text);
+    for (char *tab = line; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    ll_make_printable(line);
+    fprintf(out, "%s%s\n", prefix, line);
 }
 
 static void print_calls(FILE *out, const char *kind, const ll_calls *calls, int64_t whole)
