@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Sets within sets multiply, and so do wide ranges: each item and each character is a step. */
+enum { MOST_STEPS = 1 << 22, SLOTS = 2 * AUDIT_MAX_CHOICES };
+
 struct reader {
     const char *at, *end;
     const struct audit_encoding *encoding;
@@ -16,7 +19,8 @@ struct builder {
     const struct audit_codec *codec;
     const char *const *custom;
     unsigned open_sets; /* a bit for each of ?1 to ?9 that is being read */
-    uint32_t count;
+    uint32_t steps, count;
+    uint16_t slots[SLOTS]; /* a hash table of indexes in `symbols`, plus 1 */
     struct audit_symbol symbols[AUDIT_MAX_CHOICES];
 };
 
@@ -45,14 +49,26 @@ static struct reader start_reading(const char *text, const struct audit_codec *c
                            audit_is_utf8(text, size) ? &audit_utf8 : &codec->input};
 }
 
+static int take_step(struct builder *set)
+{
+    if (++set->steps > MOST_STEPS)
+        return audit_fail(EINVAL, "it is too intricate: its sets list over %d characters in all",
+                          MOST_STEPS);
+    return 0;
+}
+
 static int add_symbol(struct builder *set, struct audit_symbol symbol)
 {
-    for (uint32_t i = 0; i < set->count; i++)
-        if (audit_codec_same(set->codec, &set->symbols[i], &symbol))
+    uint32_t slot = 0;
+    for (int i = 0; i < symbol.length; i++)
+        slot = (slot + (symbol.units[i] & set->codec->format->unit_mask)) * 0x9e3779b1;
+    for (slot = (slot >> 16) % SLOTS; set->slots[slot]; slot = (slot + 1) % SLOTS)
+        if (audit_codec_same(set->codec, &set->symbols[set->slots[slot] - 1], &symbol))
             return 0;
     if (set->count == AUDIT_MAX_CHOICES)
         return audit_fail(EINVAL, "a place may have %d characters at most", AUDIT_MAX_CHOICES);
     set->symbols[set->count++] = symbol;
+    set->slots[slot] = (uint16_t)set->count;
     return 0;
 }
 
@@ -66,7 +82,9 @@ static int add_range(struct builder *set, struct member first, struct member las
         if (!symbol.length && (value == first.value || value == last.value))
             return audit_fail(EINVAL, "%s has no character U+%04X; see --target-encoding",
                               set->codec->target.name, value);
-        int status = symbol.length ? add_symbol(set, symbol) : 0;
+        int status = take_step(set);
+        if (!status && symbol.length)
+            status = add_symbol(set, symbol);
         if (status || value == last.value)
             return status;
     }
@@ -129,6 +147,8 @@ static int add_class(struct builder *set, char name)
 
 static int read_item(struct builder *set, struct reader *text, bool in_brackets)
 {
+    if (take_step(set))
+        return -EINVAL;
     /* As in [!?], a question mark that closes the brackets is itself. */
     if (*text->at == '?' && !(in_brackets && text->at[1] == ']')) {
         char name = text->at[1];
@@ -179,6 +199,7 @@ static int read_place(struct builder *set, struct reader *text, struct audit_mas
     if (pattern->length == AUDIT_MAX_LENGTH)
         return audit_fail(EINVAL, "a mask may have %d places at most", AUDIT_MAX_LENGTH);
     set->count = 0;
+    memset(set->slots, 0, sizeof set->slots);
     int status = read_item(set, text, false);
     if (status)
         return status;

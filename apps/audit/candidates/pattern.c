@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MAX_BLOCK_SIZE (UINT64_C(1) << 60)
 
@@ -48,6 +49,19 @@ static uint32_t find_runs(const struct audit_set *set, struct audit_run *runs, u
     return count;
 }
 
+static void find_shortest_rests(struct audit_expansion *self)
+{
+    uint32_t units = 0;
+    for (uint32_t at = self->pattern.length; at--;) {
+        const struct audit_set *set = &self->pattern.sets[at];
+        uint32_t shortest = UINT16_MAX;
+        for (uint32_t i = 0; i < set->count; i++)
+            shortest = MIN(shortest, set->symbols[i].length);
+        units += shortest;
+        self->wheels[at].shortest_rest = units;
+    }
+}
+
 int audit_expansion_start(struct audit_expansion *self, const struct audit_pattern *pattern,
                           const struct audit_format *format)
 {
@@ -68,6 +82,7 @@ int audit_expansion_start(struct audit_expansion *self, const struct audit_patte
         runs += self->wheels[at].run_count;
         units += pattern->sets[at].count;
     }
+    find_shortest_rests(self);
     return 0;
 }
 
@@ -127,6 +142,15 @@ static bool add_words(const struct audit_expansion *self, struct audit_block *bl
     return true;
 }
 
+/* Without this, a row of wide characters would be tried in every way that cannot fit. */
+static bool can_fit(const struct audit_expansion *self, const struct audit_block *block,
+                    uint32_t at)
+{
+    uint32_t words = at < self->pattern.word_at ? self->pattern.word_length : 0;
+    return self->format->cuts ||
+           block->length + words + self->wheels[at].shortest_rest <= self->format->max_length;
+}
+
 /* Returns whether the format can take the block. Sets past its limit are never turned. */
 static bool compose(struct audit_expansion *self, struct audit_block *block)
 {
@@ -141,7 +165,7 @@ static bool compose(struct audit_expansion *self, struct audit_block *block)
     for (;; at++) {
         if (at == pattern->word_at && !(usable = add_words(self, block)))
             break;
-        if (at == pattern->length)
+        if (at == pattern->length || !(usable = can_fit(self, block, at)))
             break;
         bool was_full = block->length == self->format->max_length;
         if (was_full || !add_set(self, block, at)) {

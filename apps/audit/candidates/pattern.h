@@ -34,8 +34,9 @@ struct audit_expansion {
     size_t run_capacity, unit_capacity;
     struct {
         uint32_t first_run, run_count;
-        uint32_t run, member; /* the current choice */
-        bool is_pinned;       /* to `member`, because the block is full */
+        uint32_t shortest_rest; /* units, of this set and those after it */
+        uint32_t run, member;   /* the current choice */
+        bool is_pinned;         /* to `member`, because the block is full */
     } wheels[AUDIT_MAX_LENGTH];
 };
 

@@ -2,8 +2,8 @@
 #include "candidates/statistics.h"
 
 #include "base/error.h"
+#include "text/json.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { LENGTH = AUDIT_STATISTICS_LENGTH };
@@ -80,13 +80,15 @@ static bool read_counts(const json_t *root, struct audit_statistics *statistics)
 int audit_statistics_read(const char *path, struct audit_statistics *statistics)
 {
     memset(statistics, 0, sizeof *statistics);
-    json_error_t error;
-    json_t *root = json_load_file(path, 0, &error);
-    if (!root && json_error_code(&error) == json_error_cannot_open_file)
+    json_t *root;
+    int status = audit_json_load(path, &root);
+    if (status == -ENOENT)
         return audit_fail(EINVAL,
                           "'%s' is neither a file from --make-charset nor a name that "
                           "--list=inc-modes shows",
                           path);
+    if (status)
+        return status;
     json_int_t version = json_integer_value(json_object_get(root, "format"));
     bool valid = version == 1 && read_counts(root, statistics);
     json_decref(root);

@@ -72,8 +72,8 @@ static const struct option table[] = {
     {"test", "SECONDS", OPTIONAL, FORGETS, AT(test), 0, "check and time the formats"},
     {"list", "WHAT", TEXT, FORGETS, AT(list), 0, "formats, format-details, devices or inc-modes"},
     {"json", NULL, FLAG, FORGETS, AT(json), 0, "for a search, --status, --report and --test"},
-    {"help", NULL, FLAG, FORGETS, AT(help), 0, NULL},
-    {"version", NULL, FLAG, FORGETS, AT(version), 0, NULL},
+    {"help", NULL, FLAG, FORGETS, AT(help), 0, "print this help"},
+    {"version", NULL, FLAG, FORGETS, AT(version), 0, "print the version"},
 };
 
 static const char *const aliases[][2] = {

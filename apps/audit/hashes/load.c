@@ -12,7 +12,7 @@
 #define EMPTY_LM "aad3b435b51404eeaad3b435b51404ee"
 #define UNKNOWN_FORMAT "no hash of a known format; see --list=formats"
 
-enum { FIELDS = 4, MOST_WARNINGS = 20, HEX_HASH = 32, NO_FORMAT = -1 };
+enum { FIELDS = 4, MOST_WARNINGS = 20, HOPELESS_LINES = 1000000, HEX_HASH = 32, NO_FORMAT = -1 };
 
 struct loader {
     struct audit_hashes *hashes;
@@ -185,8 +185,12 @@ static int load_file(struct audit_hashes *hashes, const char *path)
     struct audit_lines *lines = NULL;
     struct audit_line line;
     int status = audit_lines_open(path, NULL, &lines);
-    while (!status && (status = audit_lines_next(lines, &line)) > 0)
+    while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         status = add_line(&self, &line);
+        /* A file comes to its end; a pipe or a device need not. */
+        if (hashes->refused >= HOPELESS_LINES && !hashes->chosen && !audit_lines_progress(lines))
+            status = audit_fail(EINVAL, "gave up on %s: no hash in 1,000,000 lines", path);
+    }
     audit_lines_close(lines);
     return status;
 }

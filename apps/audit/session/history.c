@@ -99,44 +99,36 @@ static bool shares_a_file(const json_t *a, const json_t *b)
     return false;
 }
 
-static bool agree_on(const json_t *a, const json_t *b, const char *key)
-{
-    return json_equal(json_object_get(a, key), json_object_get(b, key));
-}
-
 static json_int_t candidates_of(const json_t *search)
 {
     return json_integer_value(json_object_get(search, "candidates"));
 }
 
-static void keep_furthest(json_t *searches, json_t *search)
+/* `furthest` has a member for each distinct search, in the order in which they were first met. */
+static void keep_furthest(json_t *furthest, json_t *search, json_t *options, bool same_hashes)
 {
-    for (size_t i = 0; i < json_array_size(searches); i++) {
-        const json_t *known = json_array_get(searches, i);
-        if (!agree_on(known, search, "options") || !agree_on(known, search, "hash_format") ||
-            !agree_on(known, search, "same_hashes"))
-            continue;
-        if (candidates_of(search) >= candidates_of(known))
-            json_array_set(searches, i, search);
-        return;
-    }
-    json_array_append(searches, search);
+    json_t *identity = json_pack("[O b]", options, same_hashes);
+    char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
+    if (key && candidates_of(search) >= candidates_of(json_object_get(furthest, key)))
+        json_object_set(furthest, key, search);
+    free(key);
+    json_decref(identity);
 }
 
 static void consider(json_t *entry, const json_t *paths, const struct audit_table *table,
-                     json_t *searches)
+                     json_t *furthest)
 {
     json_t *search = json_object_get(entry, "search"), *options;
     const char *name, *date;
     if (json_integer_value(json_object_get(entry, "format")) != VERSION ||
         json_unpack(search, "{ss ss so}", "hash_format", &name, "date", &date, "options",
                     &options) ||
-        strcmp(name, table->format->name) != 0)
+        !json_is_object(options) || strcmp(name, table->format->name) != 0)
         return;
     bool is_same = audit_json_read_checksum(json_object_get(entry, "hashes")) == table->checksum;
     json_object_set_new(search, "same_hashes", json_boolean(is_same));
     if (is_same || shares_a_file(json_object_get(entry, "files"), paths))
-        keep_furthest(searches, search);
+        keep_furthest(furthest, search, options, is_same);
 }
 
 int audit_history_find(const char *pot, const struct audit_files *files,
@@ -145,17 +137,20 @@ int audit_history_find(const char *pot, const struct audit_files *files,
     char path[PATH_MAX];
     if (audit_join_path(pot, ENDING, path) || access(path, F_OK))
         return 0;
-    json_t *paths = real_paths(files);
+    json_t *paths = real_paths(files), *furthest = json_object();
     struct audit_lines *lines = NULL;
     struct audit_line line;
     int status = audit_lines_open(path, NULL, &lines);
     while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         json_t *entry = json_loads(line.text, 0, NULL);
-        consider(entry, paths, table, searches);
+        consider(entry, paths, table, furthest);
         json_decref(entry);
         status = 0;
     }
     audit_lines_close(lines);
+    for (void *at = json_object_iter(furthest); at; at = json_object_iter_next(furthest, at))
+        json_array_append(searches, json_object_iter_value(at));
+    json_decref(furthest);
     json_decref(paths);
     return status;
 }

@@ -115,9 +115,12 @@ static bool unpack(struct audit_session *self, json_t *root)
 
 int audit_session_read(struct audit_session *self)
 {
-    if (access(self->path, R_OK))
-        return audit_fail(ENOENT, "cannot read the session %s: %s", self->path, strerror(errno));
-    json_t *root = json_load_file(self->path, 0, NULL);
+    json_t *root;
+    int status = audit_json_load(self->path, &root);
+    if (status == -ENOENT)
+        return audit_fail(ENOENT, "cannot read the session %s: %s", self->path, audit_error());
+    if (status)
+        return status;
     json_int_t version = json_integer_value(json_object_get(root, "format"));
     bool is_valid = version == VERSION && unpack(self, root);
     json_decref(root);

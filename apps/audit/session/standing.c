@@ -1,9 +1,11 @@
 /* How far a search has come, and the status line that says so. */
 #include "session/standing.h"
 
+#include "base/array.h"
 #include "candidates/space.h"
 #include "text/say.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -59,6 +61,12 @@ bool audit_standing_from_json(json_t *object, struct audit_standing *standing)
     standing->found = (uint32_t)found;
     standing->left = (uint32_t)left;
     standing->is_complete = is_complete;
-    return standing->mark.position <= AUDIT_MAX_POSITION && end >= 0 && salts >= 0 &&
-           standing->seconds >= 0;
+    const double figures[] = {standing->done, standing->size, standing->seconds,
+                              standing->candidates_per_s, standing->hashes_per_s};
+    for (size_t i = 0; i < AUDIT_COUNT(figures); i++)
+        if (signbit(figures[i]))
+            return false;
+    return standing->mark.position <= AUDIT_MAX_POSITION && end >= 0 &&
+           salts == standing->mark.partial_salts && found == standing->found &&
+           left == standing->left;
 }

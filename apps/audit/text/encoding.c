@@ -6,6 +6,7 @@
 #include <endian.h>
 #include <iconv.h>
 #include <strings.h>
+#include <sys/param.h>
 
 const struct audit_encoding audit_utf8 = {.name = "UTF-8", .is_utf8 = true};
 
@@ -45,6 +46,9 @@ int audit_encoding_open(const char *name, struct audit_encoding *encoding)
         usable &= convert_byte(converter, (char)byte, &encoding->characters[byte]) &&
                   (byte < ' ' || byte > '~' || encoding->characters[byte] == byte);
     iconv_close(converter);
+    for (int byte = 0; byte < 256; byte++)
+        if (encoding->characters[byte] != AUDIT_NO_CHARACTER)
+            encoding->highest = MAX(encoding->highest, encoding->characters[byte]);
     if (!usable)
         return audit_fail(EINVAL,
                           "cannot use the encoding %s: choose UTF-8 or a one-byte code page "
@@ -97,7 +101,7 @@ size_t audit_encoding_write(const struct audit_encoding *encoding, uint32_t char
         return 0;
     if (encoding->is_utf8 || character < 0x80)
         return write_utf8(character, bytes);
-    for (int byte = 0x80; byte < 256; byte++)
+    for (int byte = 0x80; byte < 256 && character <= encoding->highest; byte++)
         if (encoding->characters[byte] == character) {
             bytes[0] = (char)byte;
             return 1;

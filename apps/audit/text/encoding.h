@@ -11,7 +11,7 @@ enum { AUDIT_NO_CHARACTER = 0x110000 };
 struct audit_encoding {
     const char *name;
     bool is_utf8;
-    uint32_t characters[256];
+    uint32_t characters[256], highest;
 };
 
 extern const struct audit_encoding audit_utf8;

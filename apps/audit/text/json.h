@@ -15,6 +15,10 @@ char *audit_json_read_text(const json_t *value);
 json_t *audit_json_checksum(uint64_t sum);
 uint64_t audit_json_read_checksum(const json_t *value);
 
+/* `root` is NULL if the file is not JSON. Gives -EFBIG past 16 MiB, and -ENOENT, with just the
+ * cause as its message, if the file cannot be opened. */
+int audit_json_load(const char *path, json_t **root);
+
 /* Prints a document with a line end, and frees it. */
 int audit_json_print(FILE *out, json_t *document);
 

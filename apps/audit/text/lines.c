@@ -14,7 +14,7 @@
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
-enum { READ_BYTES = 65536, CANCEL_POLL_MS = 100 };
+enum { READ_BYTES = 65536, CANCEL_POLL_MS = 100, ENDLESS_MIB = 256 };
 
 struct audit_lines {
     const char *path;
@@ -159,19 +159,22 @@ static int refill(struct audit_lines *self)
 
 int audit_lines_next(struct audit_lines *self, struct audit_line *line)
 {
-    bool too_long = false;
+    uint64_t dropped = 0;
     char *end;
     while (!(end = memchr(self->text + self->at, self->separator, self->size - self->at))) {
-        if (self->ended && self->at == self->size && !too_long)
+        if (self->ended && self->at == self->size && !dropped)
             return 0;
         if (self->ended) {
             self->text[self->size++] = self->separator;
             continue;
         }
         if (self->size - self->at > AUDIT_MAX_LINE) {
-            too_long = true;
+            dropped += self->size - self->at;
             self->at = self->size;
         }
+        /* A file comes to its end; a pipe or a device need not. */
+        if (!self->file_bytes && dropped >> 20 >= ENDLESS_MIB)
+            return audit_fail(EFBIG, "%s has no line end in %d MiB", self->path, ENDLESS_MIB);
         int status = refill(self);
         if (status)
             return status;
@@ -184,7 +187,7 @@ int audit_lines_next(struct audit_lines *self, struct audit_line *line)
     if (!strncmp(text, UTF8_MARK, 3)) /* joined files have marks on later lines too */
         text += 3;
     size_t size = (size_t)(end - text);
-    *line = (struct audit_line){text, size, ++self->number, too_long || size > AUDIT_MAX_LINE,
+    *line = (struct audit_line){text, size, ++self->number, dropped || size > AUDIT_MAX_LINE,
                                 self->is_utf8};
     return 1;
 }
