@@ -1,0 +1,6 @@
+include_directories(..)
+lull_unit_test(library_limits_test.c)
+target_link_libraries(library_limits_test PRIVATE audit)
+if(NOT LULL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  target_compile_definitions(library_limits_test PRIVATE CAP_MEMORY)
+endif()
