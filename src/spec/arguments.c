@@ -39,6 +39,20 @@ static void fill_random(struct field field, const struct argument *argument, voi
     }
 }
 
+/* Returns how many elements it filled, from the start. */
+static size_t fill_by_columns(const struct expression *expression, size_t index_slot,
+                              const struct argument *argument, void *data)
+{
+    int64_t column[EXPRESSION_COLUMN];
+    for (size_t i = 0; i < argument->count; i++) {
+        size_t row = i % EXPRESSION_COLUMN;
+        if ((!row && !expression_evaluate_column(expression, index_slot, (int64_t)i, column)) ||
+            !element_store(argument->type, data, i, value_integer(column[row])))
+            return i;
+    }
+    return argument->count;
+}
+
 static void fill_generated(struct spec *spec, struct field field, const struct argument *argument,
                            void *data)
 {
@@ -46,7 +60,8 @@ static void fill_generated(struct spec *spec, struct field field, const struct a
     const struct expression *expression = field_expression(field, spec->names, index_slot + 1);
     struct value slots[EXPRESSION_SLOTS], value;
     memcpy(slots, spec->all_values, sizeof slots);
-    for (size_t i = 0; !spec->reading.status && i < argument->count; i++) {
+    size_t i = spec->reading.status ? 0 : fill_by_columns(expression, index_slot, argument, data);
+    for (; !spec->reading.status && i < argument->count; i++) {
         struct arena arena = {0};
         slots[index_slot] = value_integer((int64_t)i);
         if (expression_evaluate(expression, slots, &arena, &value))

@@ -88,7 +88,11 @@ bool element_store(struct element_type type, void *array, size_t index, struct v
         element.single = (float)number;
     else
         element.real = number;
-    memcpy((char *)array + index * type.bytes, &element, type.bytes);
+    /* With its size known, the usual copy is one instruction and no call. */
+    if (type.bytes == sizeof element.single)
+        memcpy((char *)array + index * type.bytes, &element, sizeof element.single);
+    else
+        memcpy((char *)array + index * type.bytes, &element, type.bytes);
     return fits;
 }
 

@@ -37,4 +37,10 @@ int expression_parse(const char *text, const char *const *names, size_t count, s
 int expression_evaluate(const struct expression *expression, struct value slots[EXPRESSION_SLOTS],
                         struct arena *arena, struct value *result);
 
+/* The results for the name in `slot` counting up from `first`. Returns false unless they are all
+ * integers from operators alone; expression_evaluate() then gives each result, or its error. */
+enum { EXPRESSION_COLUMN = 256 };
+bool expression_evaluate_column(const struct expression *expression, size_t slot, int64_t first,
+                                int64_t column[EXPRESSION_COLUMN]);
+
 #endif

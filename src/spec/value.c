@@ -183,6 +183,18 @@ static int join(struct value a, struct value b, struct arena *arena, struct valu
     return 0;
 }
 
+__attribute__((flatten)) bool value_operate_on_integers(enum operation op, int64_t *a,
+                                                        const int64_t *b, size_t count)
+{
+    bool divides = op == OP_FLOOR_DIVIDE || op == OP_MODULO;
+    if (op == OP_DIVIDE || op > OP_SHIFT_RIGHT)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if ((divides && !b[i]) || (op == OP_POWER && b[i] < 0) || overflows(op, a[i], b[i], &a[i]))
+            return false;
+    return true;
+}
+
 int value_operate(enum operation op, struct value a, struct value b, struct arena *arena,
                   struct value *result)
 {

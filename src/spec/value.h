@@ -81,6 +81,10 @@ int value_operate(enum operation op, struct value a, struct value b, struct aren
                   struct value *result);
 int value_check_length(double count);
 
+/* Sets each a[i] to a[i] op b[i]. Returns false if any of that is an error or no integer
+ * arithmetic. */
+bool value_operate_on_integers(enum operation op, int64_t *a, const int64_t *b, size_t count);
+
 struct function {
     const char *name;
     uint32_t fewest, most; /* arguments */

@@ -46,6 +46,34 @@ TEST(follows_python)
     assert_int_equal(truth("x == 13"), 0);
 }
 
+/* Whether the text, with x from -100 up, has a column; which must then agree row by row. */
+static bool has_column(const char *text)
+{
+    struct arena arena = {0};
+    const struct expression *expression;
+    int64_t column[EXPRESSION_COLUMN];
+    assert_int_equal(expression_parse(text, (const char *[]){"x", "y"}, 2, &arena, &expression), 0);
+    bool has = expression_evaluate_column(expression, 0, -100, column);
+    for (int i = 0; has && i < EXPRESSION_COLUMN; i++) {
+        struct value slots[EXPRESSION_SLOTS] = {value_integer(i - 100)}, value;
+        assert_int_equal(expression_evaluate(expression, slots, &arena, &value), 0);
+        assert_true(value.type == VALUE_INTEGER && value.integer == column[i]);
+    }
+    arena_free(&arena);
+    return has;
+}
+
+TEST(a_column_agrees_with_single_evaluations_or_gives_up)
+{
+    assert_true(has_column("x % 7 * 2048 + x // 7 - x % -3 + x // -3"));
+    assert_true(has_column("(x**2 << 3 | x >> 1) ^ x & 5"));
+    static const char *const others[] = {"x / 2",  "x * .5", "1 // x", "1 % x",  "2**x",  "x**20",
+                                         "1 << x", "x + y",  "x < 3",  "[x][0]", "abs(x)"};
+    for (size_t i = 0; i < LL_COUNT(others); i++)
+        if (has_column(others[i]))
+            fail_msg("%s has a column", others[i]);
+}
+
 TEST(names_what_is_wrong)
 {
     static const char *const cases[][2] = {
@@ -112,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_python),
+        cmocka_unit_test(a_column_agrees_with_single_evaluations_or_gives_up),
         cmocka_unit_test(names_what_is_wrong),
         cmocka_unit_test(stores_what_a_type_can_hold),
         cmocka_unit_test(compares_by_each_method),
