@@ -34,3 +34,10 @@ def test_flags_are_those_of_the_help(page):
     for name, rest in re.findall(command + r"((?:(?! -- )[^`'#\n])*)", page.read_text()):
         known = re.findall(r"^  (--[-\w]+)", run(LULL, *name.split(), "--help").stdout, re.M)
         assert set(re.findall(r" (--\w[-\w]*)", rest)) <= set(known), f"lull {name}{rest}"
+
+
+@each_page
+def test_named_source_files_exist(page):
+    path = r"`((?:src|apps|tests|tools|bench|examples|packaging)/[-\w./]+)[` ]"
+    names = [name for name in re.findall(path, page.read_text()) if not re.search("API|NAME", name)]
+    assert [name for name in names if not (ROOT / name).exists()] == []
