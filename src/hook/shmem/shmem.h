@@ -61,6 +61,14 @@ void osh_end(const struct osh_call *call, word result);
 
 word osh_dispatch(struct hook_call *row, const word *args, const struct hook_site *site);
 
+/* ---- quiet.c ---- */
+
+/* A short way for a call of the role OSH_QUIET, while the gate is open. */
+word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument, const void *caller);
+
+/* The progress loop keeps turning in vain, in a call that Lull did not see begin. */
+void osh_saw_stall(void);
+
 /* ---- wait.c ---- */
 
 /* Whether Lull has been seen to run inside the library's progress loop. */

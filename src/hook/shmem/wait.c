@@ -23,8 +23,10 @@ void osh_describe(struct ll_waiter *waiter, enum osh_role role)
 static void ring_if_stalled(struct osh_thread *thread, bool moved)
 {
     thread->stalled = moved ? 0 : thread->stalled + 1;
-    if (thread->stalled && thread->stalled % TURNS_TO_SEE_A_STALL == 0)
+    if (thread->stalled && thread->stalled % TURNS_TO_SEE_A_STALL == 0) {
         ll_doorbell_tap(osh_bell, LL_CHANNEL_DIRECT, LL_EVERYONE);
+        osh_saw_stall();
+    }
 }
 
 /* When a call starts to wait, and when it sees progress. Any call but a plain wait may be held up

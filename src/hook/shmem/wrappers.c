@@ -18,6 +18,9 @@ _Static_assert(RECORD_SHMEM + CALL_COUNT <= RECORD_CALLS, "the recorder needs ro
 
 static struct hook_call calls[CALL_COUNT];
 
+/* Keeps a shortcut free of taken branches. */
+#define LIKELY(condition) __builtin_expect(condition, 1)
+
 HOOK_INLINE bool is_open(void)
 {
     return atomic_load_explicit(&osh_gate.open, memory_order_relaxed);
@@ -43,35 +46,24 @@ HOOK_INLINE bool takes_shortcut(enum osh_role role, int pe)
     return true;
 }
 
-/* Programs may complete every single access, and then this is as frequent as they are. */
-HOOK_INLINE word quiet(struct osh_thread *thread, const struct hook_call *row, word argument)
-{
-    thread->call = row;
-    thread->turns_taken = 0;
-    word result = ((word(*)(word))row->real)(argument);
-    thread->call = NULL;
-    if (__builtin_expect(thread->waiting, 0))
-        osh_end_wait(thread);
-    return result;
-}
-
 #define MAY_SKIP(role) ((role) == OSH_READ || (role) == OSH_WRITE || (role) == OSH_POLL)
 #define LAST(arity) ((int)HOOK_ARGS(arity)[(arity) ? (arity)-1 : 0])
 
-#define CALL(name, role, size, arity, params)                                    \
-    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))   \
-    {                                                                            \
-        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                \
-    }                                                                            \
-    static word wrap_##name(HOOK_EACH_##arity(word))                             \
-    {                                                                            \
-        if (OSH_##role == OSH_QUIET && is_open() && hook_this_thread &&          \
-            !hook_this_thread->shmem.call)                                       \
-            return quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);    \
-        if (MAY_SKIP(OSH_##role) && takes_shortcut(OSH_##role, LAST(arity)))     \
-            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)( \
-                HOOK_EACH_##arity());                                            \
-        return long_##name(HOOK_EACH_##arity());                                 \
+#define CALL(name, role, size, arity, params)                                        \
+    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))       \
+    {                                                                                \
+        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                    \
+    }                                                                                \
+    static word wrap_##name(HOOK_EACH_##arity(word))                                 \
+    {                                                                                \
+        if (MAY_SKIP(OSH_##role) && LIKELY(takes_shortcut(OSH_##role, LAST(arity)))) \
+            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)(     \
+                HOOK_EACH_##arity());                                                \
+        if (OSH_##role == OSH_QUIET && is_open() && hook_this_thread &&              \
+            !hook_this_thread->shmem.call)                                           \
+            return osh_quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0,     \
+                             __builtin_return_address(0));                           \
+        return long_##name(HOOK_EACH_##arity());                                     \
     }
 
 /* Floating-point arguments travel apart from words, so their place among those does not matter.
@@ -80,7 +72,7 @@ HOOK_INLINE word quiet(struct osh_thread *thread, const struct hook_call *row, w
     static result_type wrap_##name(HOOK_EACH_##arity(word), type value)                \
     {                                                                                  \
         result_type (*real)(HOOK_EACH_##arity(word), type) = calls[INDEX_##name].real; \
-        if (takes_shortcut(OSH_##role, LAST(arity)))                                   \
+        if (LIKELY(takes_shortcut(OSH_##role, LAST(arity))))                           \
             return real(HOOK_EACH_##arity(), value);                                   \
         const struct hook_site site = {.stack = __builtin_dwarf_cfa()};                \
         struct osh_call call = {                                                       \
