@@ -1,6 +1,10 @@
-add_executable(remote_user remote_user.c remote_faults.c)
+add_executable(remote_user remote_user.c remote_faults.c remote_deaths.c)
 target_link_libraries(remote_user PRIVATE lull-static)
 lull_warnings(remote_user)
+
+add_library(fatal_unlock MODULE fatal_unlock.c)
+target_link_libraries(fatal_unlock PRIVATE ${CMAKE_DL_LIBS})
+lull_warnings(fatal_unlock)
 
 include_directories(..)
 lull_unit_test(claim_test.c)
@@ -13,4 +17,9 @@ if(LULL_MPICH_INCLUDE)
     target_include_directories(${target} SYSTEM PRIVATE ${LULL_MPICH_INCLUDE})
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   endforeach()
+endif()
+
+if(LULL_SHMEM_INCLUDE)
+  add_library(shmem_quiets OBJECT shmem_quiets.c) # for the linter: its test builds it with oshcc
+  target_include_directories(shmem_quiets SYSTEM PRIVATE ${LULL_SHMEM_INCLUDE})
 endif()

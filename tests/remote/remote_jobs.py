@@ -4,8 +4,7 @@ import os
 import shutil
 
 import pytest
-from conftest import MPICH, OPEN_MPI
-from harness import BIN, BUILD, run
+from harness import BIN, BUILD, MPICH, OPEN_MPI, run
 
 USER = BIN / "remote_user"
 RXM = "tcp;ofi_rxm"

@@ -111,6 +111,23 @@ static void table(void)
     free(model);
 }
 
+/* All ranks, its owner too, add to one word in each of the three ways. */
+static void contention(void)
+{
+    enum { ROUNDS = 20000 };
+    uint64_t fetched, swapped = 0;
+    for (int i = 0; i < ROUNDS; i++) {
+        OK(lull_remote_increment64(remote, 0, 0));
+        OK(lull_remote_start_fetch64(remote, LULL_ADD, 0, 0, 1, &fetched));
+    }
+    for (uint64_t guess = UINT64_MAX; guess != swapped;) {
+        guess = swapped;
+        OK(lull_remote_compare_swap64(remote, 0, 0, guess, guess + 1, &swapped));
+    }
+    OK(lull_remote_barrier(remote));
+    CHECK(rank || words()[0] == (uint64_t)ranks * (2 * ROUNDS + 1));
+}
+
 /* A put, a fence and a flag: who sees the flag sees the data. */
 static void copies(void)
 {
@@ -221,6 +238,7 @@ static const struct {
     void (*run)(void);
 } cases[] = {{"operations", operations},
              {"table", table},
+             {"contention", contention},
              {"copies", copies},
              {"claims", claims},
              {"claims-in-threads", claims_in_threads},

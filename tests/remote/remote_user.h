@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 enum { REGION_BYTES = 1 << 20, MS = 1000000 };
+/* For what must happen, however busy the host is. */
+#define PATIENCE (INT64_C(45000) * MS)
 
 extern struct lull_remote *remote;
 extern int rank, ranks;
@@ -24,6 +26,9 @@ extern int rank, ranks;
 
 /* Computes, without a call into the remote. */
 void stay_busy(int64_t ns);
+
+/* Claims items one at a time, and counts them at `tally` on rank 0. */
+void claim_all(uint64_t count, uint64_t tally);
 
 void refusals(void);
 void dead_target(void);

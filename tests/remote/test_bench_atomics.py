@@ -79,13 +79,13 @@ def test_blocking_is_skipped_where_the_provider_has_no_descriptor():
 
 def test_lost_updates_are_noticed():
     faulty = ["env", f"LD_PRELOAD={LIB}/libfaulty_mpi.so", *BENCH, "--api", "mpi", "--op", "add"]
-    rows = json.loads(job(HYDRA, 2, *faulty, "--json", status=None, timeout=20).stdout)["results"]
+    rows = json.loads(job(HYDRA, 2, *faulty, "--json", status=None).stdout)["results"]
     assert [row["verified"] for row in rows[:2]] == [False, False]
 
 
 def test_a_library_s_error_comes_with_its_code_and_text():
     faulty = ["env", f"LD_PRELOAD={LIB}/libfaulty_mpi.so", "FAULT=1", *BENCH, "--api", "mpi"]
-    result = job(HYDRA, 2, *faulty, status=None, timeout=20)
+    result = job(HYDRA, 2, *faulty, status=None)
     assert result.returncode
     assert re.search(r"MPICH: MPI_Accumulate gave error \d+ \(\w+", result.stdout)
 
@@ -120,13 +120,13 @@ def test_ranks_listen_on_loopback_and_a_killed_one_is_reported(provider):
         pids = ranks_of(process)
         places = [place for pid in pids for place in listeners(pid)]
         os.kill(int(pids[1]), signal.SIGKILL)
-        out, _ = process.communicate(timeout=15)
+        out, _ = process.communicate(timeout=60)
     finally:
         process.kill()
     assert all(place.startswith(("127.0.0.1:", "[::1]:")) for place in places), places
     assert process.returncode == 1
     # Whichever comes first: the launcher sees the death, or the survivor's transport does.
-    assert "rank 1 was killed by signal 9" in out or "an operation gave error" in out
+    assert "rank 1 was killed by signal 9" in out or " gave error " in out
 
 
 @pytest.mark.parametrize(

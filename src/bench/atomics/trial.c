@@ -7,6 +7,9 @@
 #include <stdlib.h>
 
 enum { TABLE_WORDS = 1024, LEAST_STEPS = 16384 };
+/* Reading the clock between posting and waiting is free only for a loop that then has to wait, so
+ * few windows are split. The number is prime, to keep out of step with the queues' sizes. */
+enum { SPLIT_EVERY = 17 };
 
 /* Each rank's lies after its data. */
 struct tally {
@@ -148,11 +151,14 @@ static int send_for_a_while(struct trial *trial, const struct loop_ops *ops,
     for (size_t next = 0; !status && now - start < trial->plan->time; windows++) {
         int64_t begun = now;
         status = ops->post(loop, &trial->steps[next], window);
-        int64_t posted = ll_now();
+        bool split = windows % SPLIT_EVERY == 0;
+        int64_t posted = split ? ll_now() : 0;
         status = status ? status : ops->wait(loop);
         now = ll_now();
-        outcome->posting += posted - begun;
-        outcome->waiting += now - posted;
+        if (split) {
+            outcome->posting += posted - begun;
+            outcome->waiting += now - posted;
+        }
         if (!(windows & (stride - 1)))
             sample(outcome, &stride, now - begun);
         next = next + window < trial->step_count ? next + window : 0;

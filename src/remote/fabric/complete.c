@@ -4,24 +4,28 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "remote/fabric/guard.h"
 #include "remote/wait.h"
 
 #include <stdio.h>
 
 #define GATHERING_TIME (3 * LL_US)
-enum { POLLS_FOR_A_FULL_ONE = 16, POLLS_FOR_AN_OPERATION = 8, REQUESTS_IN_A_STREAM = 3 };
+#define ANSWERING_TIME (1 * LL_US)
+enum { POLLS_FOR_A_FULL_ONE = 16, POLLS_FOR_AN_OPERATION = 8, BRIEF_POLLS = 128 };
+enum { REQUESTS_IN_A_STREAM = 3, ANSWERS_IN_A_STREAM = 16 };
 
 int ll_fabric_fail(struct ll_fabric *fabric, int status)
 {
     if (!fabric->failure) {
         fabric->failure = status;
         snprintf(fabric->failure_text, sizeof fabric->failure_text, "%s", lull_error());
-        fi_close(&fabric->endpoint->fid);
+        if (!fabric->abandoned)
+            fi_close(&fabric->endpoint->fid);
         fabric->endpoint = NULL;
         /* Sends every later operation down the slow path, which reports the failure. */
         fabric->in_flight = fabric->transport.info.window;
     }
-    return status;
+    return ll_fabric_failed(fabric);
 }
 
 int ll_fabric_failed(const struct ll_fabric *fabric)
@@ -43,11 +47,30 @@ static int report_queue_error(struct ll_fabric *fabric)
     return ll_fabric_fail(fabric, status);
 }
 
+static ssize_t take_entries(void *queue)
+{
+    struct fi_cq_entry entries[64];
+    return fi_cq_read(queue, entries, LL_COUNT(entries));
+}
+
+static ssize_t take_count(void *counter)
+{
+    return (ssize_t)fi_cntr_read(counter);
+}
+
+static int read_counter(struct ll_fabric *fabric, struct fid_cntr *counter, uint64_t *count)
+{
+    ssize_t result = ll_guard_call(fabric, NULL, take_count, counter);
+    if (result < 0)
+        return (int)result;
+    *count = result;
+    return 0;
+}
+
 /* Returns the number of entries. Even with a counter it must be read, or they pile up. */
 static int read_queue(struct ll_fabric *fabric)
 {
-    struct fi_cq_entry entries[64];
-    ssize_t count = fi_cq_read(fabric->queue, entries, LL_COUNT(entries));
+    ssize_t count = ll_guard_call(fabric, NULL, take_entries, fabric->queue);
     if (count == -FI_EAVAIL)
         return report_queue_error(fabric);
     if (count < 0 && count != -FI_EAGAIN)
@@ -57,23 +80,36 @@ static int read_queue(struct ll_fabric *fabric)
     return count > 0 ? (int)count : 0;
 }
 
-/* On shm, sender and receiver take one lock, so eager polling halves the rate of a stream. */
-static void let_requests_gather(void)
+/* On shm, sender and receiver take one lock, so eager polling by either can halve the rate of a
+ * stream. */
+static void stand_back(int64_t ns)
 {
-    for (int64_t until = ll_now() + GATHERING_TIME; ll_now() < until;)
+    for (int64_t until = ll_now() + ns; ll_now() < until;)
         ll_relax();
+}
+
+/* Reading any counter or the queue makes progress, so the one that is being waited for will do.
+ * The rest, such as the queue for its errors, are read now and then. */
+static bool is_full_poll(struct ll_fabric *fabric)
+{
+    return ++fabric->polls % POLLS_FOR_A_FULL_ONE == 0;
 }
 
 int ll_fabric_progress(struct ll_transport *transport)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
-    int entries = fabric->failure ? ll_fabric_failed(fabric) : read_queue(fabric);
+    if (fabric->failure)
+        return ll_fabric_failed(fabric);
+    bool only_serving = fabric->requests && fabric->completed >= fabric->expected;
+    int entries = only_serving && !is_full_poll(fabric) ? 0 : read_queue(fabric);
     if (entries || !fabric->requests)
         return entries < 0 ? entries : entries > 0;
     uint64_t before = fabric->seen_requests;
-    fabric->seen_requests = fi_cntr_read(fabric->requests);
+    int status = read_counter(fabric, fabric->requests, &fabric->seen_requests);
+    if (status)
+        return status;
     if (fabric->seen_requests - before >= REQUESTS_IN_A_STREAM)
-        let_requests_gather();
+        stand_back(GATHERING_TIME);
     return fabric->seen_requests != before;
 }
 
@@ -101,29 +137,55 @@ int ll_fabric_await(struct ll_fabric *fabric, int (*poll)(void *), void *context
                                   fabric->last_rank));
 }
 
-/* Reading a counter or the queue makes progress, so while an answer is due one of them will do.
- * The rest, which tell of errors and of peers' requests, are read now and then. */
+static bool awaits_a_stream(const struct ll_fabric *fabric)
+{
+    return fabric->shares_locks && fabric->expected >= fabric->completed + ANSWERS_IN_A_STREAM;
+}
+
 static int poll_completions(void *context)
 {
     struct ll_fabric *fabric = context;
     uint64_t before = fabric->completed;
     int moving = 0;
-    if (++fabric->polls % POLLS_FOR_A_FULL_ONE == 0)
+    if (is_full_poll(fabric))
         moving = ll_fabric_progress(&fabric->transport);
     else if (!fabric->counter || !fabric->selective)
         moving = read_queue(fabric);
-    if (moving < 0)
-        return moving;
     /* The counter may be done before the queue is drained. */
-    if (fabric->counter && (fabric->selective || !moving))
-        fabric->completed = fi_cntr_read(fabric->counter);
+    if (moving >= 0 && fabric->counter && (fabric->selective || !moving))
+        read_counter(fabric, fabric->counter, &fabric->completed);
+    if (fabric->failure)
+        return ll_fabric_failed(fabric);
     if (fabric->completed >= fabric->expected)
         return LL_POLL_DONE;
+    if (awaits_a_stream(fabric))
+        stand_back(ANSWERING_TIME);
     return moving || fabric->completed != before ? LL_POLL_MOVING : LL_POLL_IDLE;
+}
+
+/* Most answers come within these few polls, which share one guard. A fault ends them, and the full
+ * wait then meets it again. */
+static ssize_t poll_briefly(void *context)
+{
+    struct ll_fabric *fabric = context;
+    for (int poll = 0; poll < BRIEF_POLLS && fabric->completed < fabric->expected; poll++) {
+        if (fabric->counter) {
+            fabric->completed = fi_cntr_read(fabric->counter);
+            continue;
+        }
+        ssize_t count = take_entries(fabric->queue);
+        if (count < 0 && count != -FI_EAGAIN)
+            break;
+        fabric->completed += count > 0 ? count : 0;
+    }
+    return 0;
 }
 
 int ll_fabric_await_completions(struct ll_fabric *fabric)
 {
+    bool brief = fabric->shares_locks && fabric->selective && !awaits_a_stream(fabric);
+    if (brief && ll_guard_call(fabric, NULL, poll_briefly, fabric))
+        return ll_fabric_failed(fabric);
     return fabric->completed >= fabric->expected
                ? 0
                : ll_fabric_await(fabric, poll_completions, fabric);

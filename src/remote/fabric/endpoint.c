@@ -217,7 +217,7 @@ void ll_fabric_disconnect(struct ll_fabric *fabric)
     /* Each begins with its fid. */
     void *objects[] = {fabric->endpoint, fabric->registration, fabric->counter, fabric->requests,
                        fabric->queue,    fabric->addresses,    fabric->domain,  fabric->fabric};
-    for (size_t i = 0; i < LL_COUNT(objects); i++)
+    for (size_t i = 0; !fabric->abandoned && i < LL_COUNT(objects); i++)
         if (objects[i])
             fi_close(objects[i]);
     ll_fabric_free_info(fabric->info);

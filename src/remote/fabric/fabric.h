@@ -5,6 +5,7 @@
 #include "remote/launch/meeting.h"
 #include "remote/transport.h"
 
+#include <pthread.h>
 #include <rdma/fabric.h>
 #include <rdma/fi_atomic.h>
 #include <rdma/fi_domain.h>
@@ -21,6 +22,7 @@ struct ll_fabric_control {
 struct ll_fabric_peer {
     fi_addr_t address;
     uint64_t base, key;
+    pthread_spinlock_t *lock; /* of its queue on shm, once known: see guard.h */
     bool unflushed; /* it has updates whose completion here does not show that they arrived */
     bool listed;    /* in `to_flush` */
 };
@@ -42,6 +44,8 @@ struct ll_fabric {
 
     bool ordered; /* a fetch from a peer comes after earlier atomics to it */
     bool inject, selective;
+    bool shares_locks; /* with its peers */
+    bool abandoned;    /* in the middle of a call: see guard.h */
 
     struct ll_fabric_peer *peers;
     int *to_flush, to_flush_count;
@@ -79,7 +83,8 @@ int ll_fabric_connect(const struct lull_remote_options *options, const struct ll
                       bool counter, struct ll_fabric **fabric);
 void ll_fabric_disconnect(struct ll_fabric *fabric);
 
-/* complete.c. A failure is final: it closes the endpoint, so that no buffer is written later. */
+/* complete.c. A failure is final: it closes the endpoint, so that no buffer is written later.
+ * Both give the first one. */
 int ll_fabric_fail(struct ll_fabric *fabric, int status);
 int ll_fabric_failed(const struct ll_fabric *fabric);
 int ll_fabric_progress(struct ll_transport *transport);

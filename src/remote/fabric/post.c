@@ -6,6 +6,7 @@
 #include "remote/fabric/fabric.h"
 
 #include "core/clock.h"
+#include "remote/fabric/guard.h"
 #include "remote/wait.h"
 
 enum call { INJECT, ATOMIC, FETCH, COMPARE, WRITE, READ };
@@ -37,8 +38,9 @@ static ssize_t try_copy(const struct operation *operation, fi_addr_t address)
                                                                  &message, operation->flags);
 }
 
-static inline ssize_t try_once(const struct operation *operation)
+static ssize_t hand_over(void *context)
 {
+    const struct operation *operation = context;
     struct fid_ep *endpoint = operation->fabric->endpoint;
     struct fi_msg_atomic message = {.msg_iov = &operation->local,
                                     .iov_count = 1,
@@ -63,6 +65,12 @@ static inline ssize_t try_once(const struct operation *operation)
     default:
         return try_copy(operation, message.addr);
     }
+}
+
+static inline ssize_t try_once(const struct operation *operation)
+{
+    struct ll_fabric *fabric = operation->fabric;
+    return ll_guard_call(fabric, &fabric->peers[operation->rank], hand_over, (void *)operation);
 }
 
 static int reject(const struct operation *operation, ssize_t code)
@@ -122,13 +130,16 @@ static struct fi_rma_ioc run_at(const struct ll_fabric *fabric, int rank, uint64
     return (struct fi_rma_ioc){fabric->peers[rank].base + offset, count, fabric->peers[rank].key};
 }
 
+static inline bool has_room(const struct ll_fabric *fabric, size_t staged)
+{
+    return fabric->in_flight < fabric->transport.info.window &&
+           fabric->staged + staged <= fabric->staging_bytes;
+}
+
 /* Back-pressure: a full window is completed before the next operation starts. */
 static inline int make_room(struct ll_fabric *fabric, size_t staged)
 {
-    if (fabric->in_flight < fabric->transport.info.window &&
-        fabric->staged + staged <= fabric->staging_bytes)
-        return 0;
-    return ll_fabric_quiet(&fabric->transport);
+    return has_room(fabric, staged) ? 0 : ll_fabric_quiet(&fabric->transport);
 }
 
 static void *stage(struct ll_fabric *fabric, size_t bytes)
@@ -151,6 +162,7 @@ static uint64_t begin_update(struct ll_fabric *fabric, int rank)
     if (!fabric->ordered)
         return reported(fabric);
     struct ll_fabric_peer *peer = &fabric->peers[rank];
+    fabric->last_rank = rank;
     if (!peer->listed)
         fabric->to_flush[fabric->to_flush_count++] = rank;
     peer->listed = peer->unflushed = true;
@@ -176,19 +188,32 @@ __attribute__((noinline)) static int post_update(struct ll_fabric *fabric, int o
                                     .run_count = 1});
 }
 
-/* The usual case, an injection behind others to the same peer, does only what it must. */
+/* The usual case: there is room, and the provider takes it at once. */
+static inline bool inject_at_once(struct ll_fabric *fabric, int op, int rank, uint64_t offset,
+                                  uint64_t value, int width)
+{
+    const struct ll_fabric_peer *peer = &fabric->peers[rank];
+    if (!fabric->inject || fabric->in_flight >= fabric->transport.info.window)
+        return false;
+    if (!peer->unflushed)
+        begin_update(fabric, rank);
+    if (!ll_guard_enter(fabric, peer))
+        return false;
+    uint64_t operand;
+    ll_store_word(&operand, value, width);
+    ssize_t code =
+        fi_inject_atomic(fabric->endpoint, &operand, 1, peer->address, peer->base + offset,
+                         peer->key, ll_fabric_type(width), ll_fabric_ops[op]);
+    ll_guard_leave();
+    return !code;
+}
+
 int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t offset,
                      uint64_t value, int width)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
-    const struct ll_fabric_peer *peer = &fabric->peers[rank];
-    if (fabric->inject && peer->unflushed && fabric->in_flight < transport->info.window) {
-        uint64_t operand;
-        ll_store_word(&operand, value, width);
-        if (!fi_inject_atomic(fabric->endpoint, &operand, 1, peer->address, peer->base + offset,
-                              peer->key, ll_fabric_type(width), ll_fabric_ops[op]))
-            return count_posted(fabric, 0);
-    }
+    if (__builtin_expect(inject_at_once(fabric, op, rank, offset, value, width), true))
+        return count_posted(fabric, 0);
     return post_update(fabric, op, rank, offset, value, width);
 }
 
@@ -210,18 +235,45 @@ static int post_fetch(struct ll_fabric *fabric, struct ll_fetch request, uint64_
                                     .run_count = 1});
 }
 
-int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
-                    uint64_t value, void *old)
+__attribute__((noinline)) static int start_fetch(struct ll_fabric *fabric, struct ll_fetch request,
+                                                 uint64_t offset, uint64_t value, void *old)
 {
-    struct ll_fabric *fabric = (struct ll_fabric *)transport;
     int status = make_room(fabric, 2 * sizeof(uint64_t));
     if (status)
         return status;
     void *expected = NULL;
     if (request.op == LL_COMPARE_SWAP)
         expected = stage_word(fabric, ll_load_word(old, request.width), request.width);
-    status = post_fetch(fabric, request, offset, stage_word(fabric, value, request.width), expected,
-                        old);
+    return post_fetch(fabric, request, offset, stage_word(fabric, value, request.width), expected,
+                      old);
+}
+
+/* The usual case, as for an injection. */
+static inline bool fetch_at_once(struct ll_fabric *fabric, struct ll_fetch request, uint64_t offset,
+                                 uint64_t value, void *old)
+{
+    struct ll_fabric_peer *peer = &fabric->peers[request.rank];
+    if (request.op == LL_COMPARE_SWAP || !has_room(fabric, sizeof value) ||
+        !ll_guard_enter(fabric, peer))
+        return false;
+    ssize_t code = fi_fetch_atomic(fabric->endpoint, stage_word(fabric, value, request.width), 1,
+                                   NULL, old, NULL, peer->address, peer->base + offset, peer->key,
+                                   ll_fabric_type(request.width), ll_fabric_ops[request.op], NULL);
+    ll_guard_leave();
+    if (code)
+        return false;
+    fabric->last_rank = request.rank;
+    peer->unflushed = false;
+    return true;
+}
+
+int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                    uint64_t value, void *old)
+{
+    struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    int status = fetch_at_once(fabric, request, offset, value, old)
+                     ? count_posted(fabric, FI_COMPLETION)
+                     : start_fetch(fabric, request, offset, value, old);
     return status || !request.wait ? status : ll_fabric_quiet(transport);
 }
 
@@ -280,9 +332,12 @@ int ll_fabric_quiet(struct ll_transport *transport)
                                  .width = sizeof(uint64_t),
                                  .rank = fabric->to_flush[--fabric->to_flush_count]};
         fabric->peers[probe.rank].listed = false;
-        if (fabric->peers[probe.rank].unflushed)
-            status = post_fetch(fabric, probe, fabric->control, &fabric->scratch, NULL,
-                                &fabric->scratch);
+        if (!fabric->peers[probe.rank].unflushed)
+            continue;
+        status = fetch_at_once(fabric, probe, fabric->control, 0, &fabric->scratch)
+                     ? count_posted(fabric, FI_COMPLETION)
+                     : post_fetch(fabric, probe, fabric->control, &fabric->scratch, NULL,
+                                  &fabric->scratch);
     }
     if (status || (status = ll_fabric_await_completions(fabric)))
         return status;

@@ -3,7 +3,7 @@
 
 #include "core/clock.h"
 #include "core/error.h"
-#include "remote/loader.h"
+#include "remote/fabric/guard.h"
 
 #include <netinet/in.h>
 #include <stdlib.h>
@@ -20,11 +20,12 @@ static struct functions {
 
 static int load(struct ll_library *library, struct functions *functions)
 {
-    int status = ll_library_open(library, "libfabric.so.1");
+    int status = ll_library_load(library, "libfabric.so.1", LL_LIBRARY_GLOBAL);
     if (status)
         return status;
     FUNCTIONS(LL_FIND_FUNCTION)
-    return ll_library_check(library);
+    ll_guard_install(library);
+    return ll_library_status(library);
 }
 
 int ll_fabric_check(const struct ll_fabric *fabric, const char *name, long code)
@@ -38,8 +39,14 @@ int ll_fabric_check(const struct ll_fabric *fabric, const char *name, long code)
                    error, call.fi_strerror(error));
 }
 
+static bool is_shared_memory(const struct fi_info *info)
+{
+    return !strcmp(info->fabric_attr->prov_name, "shm");
+}
+
 int ll_fabric_open_provider(struct ll_fabric *fabric)
 {
+    fabric->shares_locks = is_shared_memory(fabric->info);
     return ll_fabric_check(fabric, "fi_fabric",
                            call.fi_fabric(fabric->info->fabric_attr, &fabric->fabric, NULL));
 }
@@ -48,11 +55,6 @@ void ll_fabric_free_info(struct fi_info *info)
 {
     if (info)
         call.fi_freeinfo(info);
-}
-
-static bool is_shared_memory(const struct fi_info *info)
-{
-    return !strcmp(info->fabric_attr->prov_name, "shm");
 }
 
 static bool stays_on_host(const struct fi_info *info)

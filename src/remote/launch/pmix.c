@@ -77,11 +77,11 @@ static void leave(void)
 
 static int load(struct ll_library *library, struct functions *functions)
 {
-    int status = ll_library_open(library, "libpmix.so.2");
+    int status = ll_library_load(library, "libpmix.so.2", LL_LIBRARY_GLOBAL);
     if (status)
         return status;
     FUNCTIONS(LL_FIND_FUNCTION)
-    return ll_library_check(library);
+    return ll_library_status(library);
 }
 
 static int greet(void)

@@ -12,10 +12,9 @@
 #define TITLE "Open MPI"
 #define LIBRARY "libmpi.so.40"
 #define SHARES_WINDOWS true
-#define PAUSE_BEFORE_FINALIZE 0
 /* Its handles are the addresses of variables in the library. Needs `library` in scope. */
 #undef OMPI_PREDEFINED_GLOBAL
-#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)ll_library_find(library, #global))
+#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)ll_library_symbol(library, #global))
 #else
 #define TITLE "MPICH"
 #define LIBRARY "libmpich.so.12"
@@ -50,10 +49,10 @@ int LL_MPI_NAME(fail)(const struct ll_mpi *mpi, const char *name, int code)
 
 static int load(struct ll_library *library, struct ll_mpi *mpi, struct handles *handles)
 {
-    int status = ll_library_open(library, LIBRARY);
+    int status = ll_library_load(library, LIBRARY, LL_LIBRARY_GLOBAL);
 #ifdef OTHER_LIBRARY
     if (status)
-        status = ll_library_open(library, OTHER_LIBRARY);
+        status = ll_library_load(library, OTHER_LIBRARY, LL_LIBRARY_GLOBAL);
 #endif
     if (status)
         return status;
@@ -67,7 +66,7 @@ static int load(struct ll_library *library, struct ll_mpi *mpi, struct handles *
     mpi->words[1] = MPI_UINT64_T;
     mpi->byte = MPI_BYTE;
     *handles = (struct handles){MPI_COMM_WORLD, MPI_INFO_NULL, MPI_ERRORS_RETURN, MPI_MAX};
-    return ll_library_check(library);
+    return ll_library_status(library);
 }
 
 /* Finalizing waits for all ranks, which one that gives up early must not do. */
@@ -79,8 +78,10 @@ static void finalize(int exit_status, void *unused)
         started.call.MPI_Finalized(&finalized);
     if (finalized)
         return;
+#ifdef PAUSE_BEFORE_FINALIZE
     if (started.spans_hosts)
         ll_sleep_until(LL_SLEEP_AUTO, ll_now() + PAUSE_BEFORE_FINALIZE);
+#endif
     started.call.MPI_Finalize();
 }
 
@@ -108,7 +109,7 @@ static int start(const struct ll_mpi *mpi, uint32_t flags)
 
 static int join(struct ll_mpi *mpi, const struct handles *handles, uint64_t bytes)
 {
-    uint64_t mine[] = {bytes, ~bytes}, most[2];
+    uint64_t key = bytes | (SHARES_WINDOWS ? LL_GOES_DIRECT : 0), mine[] = {key, ~key}, most[2];
     int status;
     if ((status = LL_MPI_CALL(MPI_Comm_dup, handles->world, &mpi->ranks)) ||
         (status = LL_MPI_CALL(MPI_Comm_set_errhandler, mpi->ranks, handles->return_errors)) ||
@@ -117,7 +118,9 @@ static int join(struct ll_mpi *mpi, const struct handles *handles, uint64_t byte
         (status =
              LL_MPI_CALL(MPI_Allreduce, mine, most, 2, mpi->words[1], handles->max, mpi->ranks)))
         return status;
-    return most[0] == ~most[1] ? 0 : ll_fail(EINVAL, "the ranks differ in their region_bytes");
+    return most[0] == ~most[1]
+               ? 0
+               : ll_fail(EINVAL, "the ranks differ in their region_bytes or in Lull's release");
 }
 
 static bool on_one_host(const struct ll_mpi *mpi, const struct handles *handles)
@@ -130,6 +133,22 @@ static bool on_one_host(const struct ll_mpi *mpi, const struct handles *handles)
         mpi->call.MPI_Comm_free(&host);
     }
     return near == mpi->transport.ranks;
+}
+
+/* The unified memory model lets ranks load and store anywhere in a shared window. That is
+ * several times as fast as MPI's calls on the same window. */
+static int go_direct(struct ll_mpi *mpi)
+{
+    int *model, has_model;
+    int status = LL_MPI_CALL(MPI_Win_get_attr, mpi->window, MPI_WIN_MODEL, &model, &has_model);
+    if (status || !has_model || *model != MPI_WIN_UNIFIED)
+        return status;
+    status = ll_direct_allocate(&mpi->direct);
+    for (int rank = 0; !status && rank < mpi->transport.ranks; rank++)
+        status = LL_MPI_CALL(MPI_Win_shared_query, mpi->window, rank, &(MPI_Aint){0}, &(int){0},
+                             &mpi->direct.regions[rank]);
+    mpi->transport.ops = &LL_MPI_NAME(direct_ops);
+    return status;
 }
 
 static int make_window(struct ll_mpi *mpi, const struct handles *handles, uint64_t bytes)
@@ -145,7 +164,8 @@ static int make_window(struct ll_mpi *mpi, const struct handles *handles, uint64
     int status = ll_mpi_check(mpi, "MPI_Win_allocate", code);
     if (status ||
         (status = LL_MPI_CALL(MPI_Win_set_errhandler, mpi->window, handles->return_errors)) ||
-        (status = LL_MPI_CALL(MPI_Win_lock_all, MPI_MODE_NOCHECK, mpi->window)))
+        (status = LL_MPI_CALL(MPI_Win_lock_all, MPI_MODE_NOCHECK, mpi->window)) ||
+        (shared && (status = go_direct(mpi))))
         return status;
     memset(mpi->transport.region, 0, bytes);
     return mpi->transport.ops->barrier(&mpi->transport);
@@ -160,6 +180,7 @@ void LL_MPI_NAME(close)(struct ll_transport *transport, bool together)
         mpi->call.MPI_Comm_free(&mpi->ranks);
         started.unclosed--;
     }
+    free(mpi->direct.regions);
     free(mpi);
 }
 
@@ -185,7 +206,7 @@ int LL_MPI_NAME(open)(const struct lull_remote_options *options, struct ll_trans
         (status = start(mpi, options->flags)) ||
         (status = join(mpi, &handles, options->region_bytes)) ||
         (status = make_window(mpi, &handles, options->region_bytes))) {
-        free(mpi);
+        LL_MPI_NAME(close)(&mpi->transport, false);
         return status;
     }
     started.unclosed++;

@@ -145,3 +145,6 @@ const struct ll_transport_ops LL_MPI_NAME(ops) = {.update = update,
                                                   .barrier = barrier,
                                                   .progress = progress,
                                                   .close = LL_MPI_NAME(close)};
+
+const struct ll_transport_ops LL_MPI_NAME(direct_ops) = {
+    LL_DIRECT_OPS, .barrier = barrier, .progress = progress, .close = LL_MPI_NAME(close)};

@@ -2,8 +2,8 @@
 #ifndef LULL_REMOTE_MPI_RMA_H
 #define LULL_REMOTE_MPI_RMA_H
 
+#include "remote/direct.h"
 #include "remote/loader.h"
-#include "remote/transport.h"
 
 #include <mpi.h>
 
@@ -21,7 +21,7 @@
     X(MPI_Comm_split_type) X(MPI_Win_allocate_shared) X(MPI_Win_allocate) X(MPI_Win_free) \
     X(MPI_Win_set_errhandler) X(MPI_Win_lock_all) X(MPI_Win_unlock_all) X(MPI_Win_flush) \
     X(MPI_Win_flush_all) X(MPI_Win_sync) X(MPI_Put) X(MPI_Get) X(MPI_Accumulate) \
-    X(MPI_Fetch_and_op) X(MPI_Compare_and_swap)
+    X(MPI_Fetch_and_op) X(MPI_Compare_and_swap) X(MPI_Win_get_attr) X(MPI_Win_shared_query)
 // clang-format on
 
 struct ll_mpi_functions {
@@ -31,7 +31,10 @@ struct ll_mpi_functions {
 enum { LL_MPI_NO_RANK = -1, LL_MPI_MANY_RANKS = -2 };
 
 struct ll_mpi {
-    struct ll_transport transport;
+    union {
+        struct ll_transport transport;
+        struct ll_direct direct; /* with a shared window */
+    };
     MPI_Win window;
     MPI_Comm ranks;
     MPI_Op ops[LULL_READ + 1];
@@ -42,7 +45,7 @@ struct ll_mpi {
     struct ll_mpi_functions call;
 };
 
-extern const struct ll_transport_ops LL_MPI_NAME(ops);
+extern const struct ll_transport_ops LL_MPI_NAME(ops), LL_MPI_NAME(direct_ops);
 void LL_MPI_NAME(close)(struct ll_transport *transport, bool together);
 
 /* The error, with MPI's code and text, for a call that returned other than MPI_SUCCESS. */

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <link.h>
 #include <stdlib.h>
 
 #define BY_OP(prefix)                                                    \
@@ -13,16 +14,38 @@
         prefix##add, prefix##and, prefix## or, prefix## xor, prefix##set \
     }
 
+/* The program is visited first. */
+static int find_program_end(struct dl_phdr_info *program, size_t size, void *end)
+{
+    (void)size;
+    for (int i = 0; i < program->dlpi_phnum; i++) {
+        const Elf64_Phdr *part = &program->dlpi_phdr[i];
+        if (part->p_type == PT_LOAD)
+            *(uintptr_t *)end = program->dlpi_addr + part->p_vaddr + part->p_memsz;
+    }
+    return 1;
+}
+
+/* Open MPI's OpenSHMEM registers every writable mapping below the symbol _end, and crashes past 32
+ * of them. In a program that is linked with it, that is the program's _end. Loaded later, it finds
+ * its own, above every other library. So its import is pointed where the linker would have. */
+static void point_at_program(const struct ll_library *library)
+{
+    uintptr_t end = 0;
+    dl_iterate_phdr(find_program_end, &end);
+    ll_library_rebind(library, "_end", (void *)end);
+}
+
 static int load(struct ll_library *library, struct ll_shmem_functions *functions)
 {
     /* Open MPI's memory hooks crash shmem_finalize. A user's own setting stands. */
     setenv("OMPI_MCA_memory", "^patcher", false);
-    int status = ll_library_open(library, "liboshmem.so.40");
+    int status = ll_library_load(library, "liboshmem.so.40", LL_LIBRARY_GLOBAL);
     if (status)
         return status;
-    ll_shmem_point_at_program(library->handle);
+    point_at_program(library);
     LL_SHMEM_FUNCTIONS(LL_FIND_FUNCTION)
-    return ll_library_check(library);
+    return ll_library_status(library);
 }
 
 /* Starting it again is harmless, and the library finalizes itself when the process exits. */
@@ -38,19 +61,28 @@ static int start(const struct ll_shmem_functions *call, uint32_t flags)
     return 0;
 }
 
+/* Gives 1 if all ranks call this with the same value, 0 if not, or a negative errno. */
+static int all_have(const struct ll_shmem *shmem, uint64_t value)
+{
+    const struct ll_shmem_functions *call = &shmem->call;
+    uint64_t *shown = call->shmem_align(sizeof *shown, sizeof *shown), theirs = value;
+    if (!shown)
+        return ll_fail(ENOMEM, "the symmetric heap is full");
+    *shown = value;
+    call->shmem_barrier_all();
+    for (int rank = 0; theirs == value && rank < shmem->transport.ranks; rank++)
+        call->shmem_getmem(&theirs, shown, sizeof theirs, rank);
+    call->shmem_free(shown);
+    return theirs == value;
+}
+
 /* Allocating unequal sizes would put the symmetric heaps out of step for good. */
 static int check_sizes(const struct ll_shmem *shmem, uint64_t bytes)
 {
-    const struct ll_shmem_functions *call = &shmem->call;
-    uint64_t *size = call->shmem_align(sizeof *size, sizeof *size), theirs = bytes;
-    if (!size)
-        return ll_fail(ENOMEM, "the symmetric heap is full");
-    *size = bytes;
-    call->shmem_barrier_all();
-    for (int rank = 0; theirs == bytes && rank < shmem->transport.ranks; rank++)
-        call->shmem_getmem(&theirs, size, sizeof theirs, rank);
-    call->shmem_free(size);
-    return theirs == bytes ? 0 : ll_fail(EINVAL, "the ranks differ in their region_bytes");
+    int same = all_have(shmem, bytes | LL_GOES_DIRECT);
+    return same < 0 ? same
+           : same   ? 0
+                  : ll_fail(EINVAL, "the ranks differ in their region_bytes or in Lull's release");
 }
 
 static int allocate(struct ll_shmem *shmem, uint64_t bytes)
@@ -63,11 +95,19 @@ static int allocate(struct ll_shmem *shmem, uint64_t bytes)
                        bytes);
     memset(transport->region, 0, bytes);
     shmem->call.shmem_barrier_all();
-    transport->unattended = true;
-    for (int rank = 0; rank < transport->ranks; rank++)
-        transport->unattended &= shmem->call.shmem_ptr(transport->region, rank) != NULL;
-    transport->rest = transport->unattended ? LL_REST_ENGINE : LL_REST_AWAKE;
     return 0;
+}
+
+/* shmem_ptr() gives an address for loads and stores, if the other rank's memory is mapped. */
+static void choose_ops(struct ll_shmem *shmem)
+{
+    struct ll_transport *transport = &shmem->transport;
+    bool mapped = !ll_direct_allocate(&shmem->direct);
+    for (int rank = 0; mapped && rank < transport->ranks; rank++)
+        mapped = (shmem->direct.regions[rank] = shmem->call.shmem_ptr(transport->region, rank));
+    transport->unattended = all_have(shmem, mapped) > 0 && mapped;
+    transport->rest = transport->unattended ? LL_REST_ENGINE : LL_REST_AWAKE;
+    transport->ops = transport->unattended ? &ll_shmem_direct_ops : &ll_shmem_ops;
 }
 
 void ll_shmem_close(struct ll_transport *transport, bool together)
@@ -75,6 +115,7 @@ void ll_shmem_close(struct ll_transport *transport, bool together)
     struct ll_shmem *shmem = (struct ll_shmem *)transport;
     if (together)
         shmem->call.shmem_free(transport->region);
+    free(shmem->direct.regions);
     free(shmem);
 }
 
@@ -90,13 +131,12 @@ int ll_shmem_open(const struct lull_remote_options *options, struct ll_transport
     if (!shmem)
         return ll_fail(ENOMEM, "no memory for a remote");
     *shmem = (struct ll_shmem){
-        .transport = {.ops = &ll_shmem_ops,
-                      .rank = call.shmem_my_pe(),
-                      .ranks = call.shmem_n_pes(),
-                      .timeout = options->timeout_ns,
-                      .info = {.api = LULL_OVER_SHMEM,
-                               .provider = "Open MPI",
-                               .window = options->window}},
+        .direct.transport = {.rank = call.shmem_my_pe(),
+                             .ranks = call.shmem_n_pes(),
+                             .timeout = options->timeout_ns,
+                             .info = {.api = LULL_OVER_SHMEM,
+                                      .provider = "Open MPI",
+                                      .window = options->window}},
         .room = options->window,
         .update32 = BY_OP(call.shmem_uint_atomic_),
         .update64 = BY_OP(call.shmem_ulong_atomic_),
@@ -104,9 +144,11 @@ int ll_shmem_open(const struct lull_remote_options *options, struct ll_transport
         .call = call,
     };
     if ((status = check_sizes(shmem, options->region_bytes)) ||
-        (status = allocate(shmem, options->region_bytes)))
+        (status = allocate(shmem, options->region_bytes))) {
         free(shmem);
-    else
-        *transport = &shmem->transport;
-    return status;
+        return status;
+    }
+    choose_ops(shmem);
+    *transport = &shmem->transport;
+    return 0;
 }

@@ -117,3 +117,6 @@ const struct ll_transport_ops ll_shmem_ops = {.update = update,
                                               .barrier = barrier,
                                               .progress = progress,
                                               .close = ll_shmem_close};
+
+const struct ll_transport_ops ll_shmem_direct_ops = {LL_DIRECT_OPS, .barrier = barrier,
+                                                     .progress = progress, .close = ll_shmem_close};

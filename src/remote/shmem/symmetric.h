@@ -2,8 +2,8 @@
 #ifndef LULL_REMOTE_SHMEM_SYMMETRIC_H
 #define LULL_REMOTE_SHMEM_SYMMETRIC_H
 
+#include "remote/direct.h"
 #include "remote/loader.h"
-#include "remote/transport.h"
 
 #include <shmem.h>
 
@@ -25,7 +25,10 @@ struct ll_shmem_functions {
 _Static_assert(sizeof(unsigned) == 4 && sizeof(unsigned long) == 8, "the two widths");
 
 struct ll_shmem {
-    struct ll_transport transport;
+    union {
+        struct ll_transport transport;
+        struct ll_direct direct; /* where shmem_ptr() reaches every region */
+    };
     uint32_t room; /* for operations before the next quiet */
     /* By enum lull_op. */
     void (*update32[LULL_READ])(unsigned *, unsigned, int);
@@ -34,10 +37,7 @@ struct ll_shmem {
     struct ll_shmem_functions call;
 };
 
-extern const struct ll_transport_ops ll_shmem_ops;
+extern const struct ll_transport_ops ll_shmem_ops, ll_shmem_direct_ops;
 void ll_shmem_close(struct ll_transport *transport, bool together);
-
-/* Call with the library's handle before starting it: see data_end.c. */
-void ll_shmem_point_at_program(void *handle);
 
 #endif

@@ -1,14 +1,14 @@
 /* The floor on one host: the processor's own atomics on shared memory. */
 #include "bench/atomics/loop.h"
 
-#include "remote/local.h"
+#include "remote/direct.h"
 
 #include <stdatomic.h>
 
 static int post(struct loop *loop, const struct step *steps, int count)
 {
     const struct atomics_case *test = loop->test;
-    char *region = ll_local_place((struct ll_local *)loop->remote->backend, loop->target, 0);
+    char *region = ll_direct_place(loop->remote->backend, loop->target, 0);
     enum atomics_kind kind = test->op->kind;
     int op = kind == KIND_COMPARE_SWAP ? LL_COMPARE_SWAP : (int)test->op->op, width = test->width;
     for (int i = 0; i < count; i++) {

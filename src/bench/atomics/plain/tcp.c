@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/sleep.h"
-#include "remote/local.h"
+#include "remote/direct.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -37,7 +37,7 @@ static void *apply_updates(void *context)
     const struct loop *loop = context;
     const struct atomics_case *test = loop->test;
     int fd = ((struct connection *)loop->state)->far, in_window = 0;
-    char *region = ll_local_place((struct ll_local *)loop->remote->backend, loop->target, 0);
+    char *region = ll_direct_place(loop->remote->backend, loop->target, 0);
     struct step steps[256];
     for (size_t held = 0, got; (got = receive(fd, (char *)steps + held, sizeof steps - held));) {
         size_t whole = (held + got) / sizeof *steps;

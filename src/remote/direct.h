@@ -1,22 +1,37 @@
-/* The back end for one host: all regions in one shared mapping. */
-#ifndef LULL_REMOTE_LOCAL_H
-#define LULL_REMOTE_LOCAL_H
+/* Operations by the processor itself, for back ends that have every region mapped. They are atomic
+ * only among themselves, so all ranks use them or none does. */
+#ifndef LULL_REMOTE_DIRECT_H
+#define LULL_REMOTE_DIRECT_H
 
 #include "remote/transport.h"
 
-#include <sys/types.h>
+/* Added to the size that ranks compare. It keeps out those of release 0.2, which would use their
+ * library's atomics on the same words. */
+#define LL_GOES_DIRECT (UINT64_C(1) << 63)
 
-struct ll_local {
+/* Such a back end begins with this. */
+struct ll_direct {
     struct ll_transport transport;
-    char *memory;
-    size_t stride; /* from one rank's region to the next */
-    pid_t *pids;
-    uint64_t barriers;
+    char **regions; /* by rank, or NULL; the back end fills and frees it */
 };
 
-static inline char *ll_local_place(const struct ll_local *local, int rank, uint64_t offset)
+int ll_direct_allocate(struct ll_direct *direct);
+
+int ll_direct_update(struct ll_transport *transport, int op, int rank, uint64_t offset,
+                     uint64_t value, int width);
+int ll_direct_fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
+                    uint64_t value, void *old);
+int ll_direct_copy(struct ll_transport *transport, const struct ll_copy *request);
+int ll_direct_quiet(struct ll_transport *transport);
+
+/* For a struct ll_transport_ops. */
+#define LL_DIRECT_OPS                                                             \
+    .update = ll_direct_update, .fetch = ll_direct_fetch, .copy = ll_direct_copy, \
+    .fence = ll_direct_quiet, .quiet = ll_direct_quiet
+
+static inline char *ll_direct_place(const struct ll_transport *transport, int rank, uint64_t offset)
 {
-    return local->memory + rank * local->stride + offset;
+    return ((const struct ll_direct *)transport)->regions[rank] + offset;
 }
 
 #define LL_DEFINE_PROCESSOR_ATOMIC(name, type)                                           \
