@@ -1,94 +1,132 @@
 #!/usr/bin/env python3
-"""Debian's ScaLAPACK, HPC Challenge and LAMMPS programs, and start-up, without and with Lull.
+"""Runs programs that were not written for Lull, without and with it, on two cores.
 
-Usage: bench/applications.py LULL [PAIRS [CASE...]]
-
-Runs on two cores, in interleaved pairs, and prints medians of whole-command wall time.
-The "profiled" cases hold `lull run --out` against plain `lull run`.
+Compares their results, and prints time and CPU time with Lull over those without. Ends with status
+1 on a hang, a failure, a changed result, or a row that surely loses more than 3%.
 """
 
+import argparse
 import os
-import shutil
-import statistics
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from fnmatch import fnmatch
 from pathlib import Path
 
-OPEN_MPI = ["mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
-LAMMPS = ["lmp", "-in", "/usr/share/lammps/examples/melt/in.melt", "-log", "none"]
-Pair = tuple[list[str], list[str]]
+from programs import catalogue, judge
+from programs.program import Program
+from programs.runs import Store
+
+STOCK_RUNS_TO_CONVICT = 6
 
 
-def xdlu(mpi: str) -> str:
-    """ScaLAPACK's LU test for one MPI."""
-    return str(next(Path("/usr/lib").glob(f"*/scalapack/{mpi}-tests/xdlu")))
+def parse_options() -> argparse.Namespace:
+    """The command line."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("lull", type=lambda path: str(Path(path).resolve()), help="the lull program")
+    add("names", nargs="*", metavar="NAME", help="groups or programs, such as '*/x?lu' (all)")
+    add("--pairs", type=int, default=6, help="pairs of runs for each program (6)")
+    add("--limit", type=float, default=300, help="seconds after which a run has hung (300)")
+    add("--keep", type=Path, metavar="FOLDER", help="keep the runs there, and add to those there")
+    add("--seconds", type=float, default=float("inf"), help="start no pair after this long")
+    add("--each", action="store_true", help="a row for each program, not for each group")
+    return parser.parse_intermixed_args()
 
 
-def cases(lull: list[str]) -> dict[str, Pair]:
-    """Each case's reference command, and the command that is held against it."""
+def choose(programs: list[Program], patterns: list[str]) -> list[Program]:
+    """Those whose name or group matches a pattern."""
 
-    def plain(*command: str) -> Pair:
-        return list(command), lull + list(command)
+    def matches(program: Program, pattern: str) -> bool:
+        return fnmatch(program.name, pattern) or fnmatch(program.group, pattern)
 
-    def profiled(*command: str) -> Pair:
-        return lull + list(command), [*lull[:-1], "--out", "profile", "--", *command]
-
-    open_xdlu = [*OPEN_MPI, "-n", "4", xdlu("openmpi")]
-    return {
-        "start-up": plain("true"),
-        "xdlu-mpich-against-openmpi": (
-            open_xdlu,
-            [*lull, "mpiexec.mpich", "-n", "4", xdlu("mpich")],
-        ),
-        "xdlu-4": plain(*open_xdlu),
-        "hpcc-2": plain(*OPEN_MPI, "-n", "2", "hpcc"),
-        "hpcc-4": plain(*OPEN_MPI, "-n", "4", "hpcc"),
-        "lammps-2": plain(*OPEN_MPI, "-n", "2", *LAMMPS),
-        "hpcc-profiled": profiled(*OPEN_MPI, "-n", "2", "hpcc"),
-        "lammps-profiled": profiled(*OPEN_MPI, "-n", "2", *LAMMPS),
-        "lammps-4": plain(*OPEN_MPI, "-n", "4", *LAMMPS),
-    }
+    for pattern in patterns:
+        if not any(matches(program, pattern) for program in programs):
+            groups = ", ".join(dict.fromkeys(program.group for program in programs))
+            sys.exit(f"no program matches {pattern!r}; the groups are {groups}")
+    return [p for p in programs if any(matches(p, pattern) for pattern in patterns or ["*"])]
 
 
-def write_inputs(folder: Path, name: str) -> None:
-    """The packages' own sample inputs; hpcc's grid of 2 x 2 becomes 1 x 2 for two ranks."""
-    shutil.copy(Path(xdlu("openmpi")).with_name("LU.dat"), folder)
-    lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines()
-    if name != "hpcc-4":
-        lines = ["1 Ps" if line.split()[-1:] == ["Ps"] else line for line in lines]
-    (folder / "hpccinf.txt").write_text("\n".join(lines) + "\n")
+def fault_of(program: Program, store: Store) -> str:
+    """What has gone wrong with a program so far."""
+    stock = store.runs[program.name, "stock"] + store.runs[program.name, "witness"]
+    return judge.fault(stock, store.runs[program.name, "lull"])
 
 
-def seconds(command: list[str], folder: Path) -> float:
-    """The wall time of one run, which must succeed."""
-    shutil.rmtree(folder / "profile", ignore_errors=True)
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+def run_pair(program: Program, store: Store, options: argparse.Namespace, flip: bool) -> None:
+    """A result that seems changed gets more stock runs, since two can agree by chance."""
+    stock = list(program.reference or program.command)
+    lulled = [options.lull, "run", "--quiet", *program.options, "--", *program.command]
+    sides = [("stock", stock), ("lull", lulled)][:: -1 if flip else 1]
+    store.add(program, {side: store.run(program, line, options.limit) for side, line in sides})
+    witnesses = store.runs[program.name, "witness"]
+    while fault_of(program, store).startswith("changed") and len(witnesses) < STOCK_RUNS_TO_CONVICT:
+        store.add(program, {"witness": store.run(program, stock, options.limit)})
+
+
+def measure(programs: list[Program], store: Store, options: argparse.Namespace) -> None:
+    """In rounds, so that a slow spell of the host does not fall on one program."""
+    deadline = time.monotonic() + options.seconds
+    for turn in range(options.pairs):
+        for place, program in enumerate(programs):
+            if time.monotonic() >= deadline:
+                return
+            if len(store.runs[program.name, "lull"]) <= turn:
+                run_pair(program, store, options, flip=(turn + place) % 2 == 1)
+
+
+def report_row(name: str, programs: list[Program], store: Store) -> list[str]:
+    """Prints a row, and returns its faults."""
+    faults = [f"{p.name}: {fault}" for p in programs if (fault := fault_of(p, store))]
+    stocks = [store.runs[p.name, "stock"] + store.runs[p.name, "witness"] for p in programs]
+    varying = sum(map(judge.varying_lines, stocks))
+    lines = sum(len(runs[0].results) for runs in stocks)
+    result = "FAULT" if faults else f"same in {lines - varying} of {lines} lines"
+    pairs = [
+        pair
+        for p in programs
+        for pair in zip(store.runs[p.name, "stock"], store.runs[p.name, "lull"], strict=True)
+    ]
+    wall = judge.median_of([lulled.wall / stock.wall for stock, lulled in pairs])
+    cpu = judge.median_of([lulled.cpu / stock.cpu for stock, lulled in pairs])
+    seconds = sum(stock.wall for stock, _ in pairs) / len(pairs)
+    print(f"{name:29} {len(pairs):5} {seconds:8.3f}  {wall!s:22}  {cpu.median:5.3f}  {result}")
+    if wall.low > judge.MOST_LOSS and all(p.loss_counts for p in programs):
+        faults.append(f"{name}: slower by more than 3%")
+    return faults
+
+
+def report(programs: list[Program], store: Store, each: bool) -> list[str]:
+    """Prints the table of those that have run, and returns the faults."""
+    rows = defaultdict(list)
+    for program in programs:
+        if store.runs[program.name, "lull"]:
+            rows[program.name if each else program.group].append(program)
+    print(f"{'':29} pairs  stock s  {'time (95% interval)':22}  CPU    result")
+    return [fault for name, row in rows.items() for fault in report_row(name, row, store)]
 
 
 def main() -> None:
-    """Measure the cases named on the command line, or all."""
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    table = cases([str(Path(sys.argv[1]).resolve()), "run", "--quiet", "--"])
-    pairs = int(sys.argv[2]) if len(sys.argv) > 2 else 30
+    """Measures, and then reports."""
+    options = parse_options()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    for name in sys.argv[3:] or table:
-        times: tuple[list[float], list[float]] = ([], [])
-        with tempfile.TemporaryDirectory() as folder:
-            write_inputs(Path(folder), name)
-            for pair in range(pairs):
-                for side in (pair % 2, 1 - pair % 2):
-                    times[side].append(seconds(table[name][side], Path(folder)))
-        ratio = statistics.median(b / a for a, b in zip(*times, strict=True))
-        stock, lulled = map(statistics.median, times)
-        print(
-            f"{name:27} stock {stock:.4f} s  lull {lulled:.4f} s  lull/stock {ratio:.3f}",
-            flush=True,
-        )
+    try:
+        programs = choose(catalogue.programs(options.lull), options.names)
+        with tempfile.TemporaryDirectory() as scratch:
+            store = Store(options.keep or Path(scratch))
+            measure(programs, store, options)
+    except KeyboardInterrupt:
+        sys.exit("interrupted; with --keep, the same command carries on")
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"{error}; docs/programs.md lists what must be installed")
+    faults = report(programs, store, options.each)
+    if waiting := sum(len(store.runs[p.name, "lull"]) < options.pairs for p in programs):
+        print(f"{waiting} programs have fewer than {options.pairs} pairs so far")
+    sys.exit("\n".join(faults) or 0)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,87 @@
+"""The test programs of Debian's scalapack-mpi-test, with their timings taken out."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from .program import MPICH, OPEN_MPI, Program
+
+INPUTS = Path("/usr/share/scalapack")
+RANKS = ("-n", "4")
+TIMING_COLUMN = re.compile(r"time|mflop[s2]|wall|cpu", re.IGNORECASE)
+VERDICT = re.compile(r"passed|failed|bypass|skipped", re.IGNORECASE)
+# These print a residual only when it is over the threshold.
+RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
+
+
+def without_timings(output: str, _folder: Path) -> list[str]:
+    """Drops the columns whose headings name a time or a rate."""
+    lines: list[str] = []
+    timings: set[int] = set()
+    for line in output.splitlines():
+        # A negative number can touch the one before it, and "LU Time" is one heading.
+        fields = re.sub(r"(?<=E[-+]\d\d)-", " -", re.sub(r"\S+ Time", "Time", line)).split()
+        if ":" not in line and {"CHECK", "RESULT"} & set(fields):
+            timings = {i for i, name in enumerate(fields) if TIMING_COLUMN.fullmatch(name)}
+        elif any(map(VERDICT.fullmatch, fields)) and "tests" not in fields:
+            fields = [field for i, field in enumerate(fields) if i not in timings]
+        lines.append(" ".join(fields))
+    return lines
+
+
+def without_rates(output: str, _folder: Path) -> list[str]:
+    """The PBLAS timers' output, less the figures after each routine's name."""
+    return re.sub(r"(?m)^( +\| +\w+) .*", r"\1", output).splitlines()
+
+
+def verdicts(output: str, _folder: Path) -> list[str]:
+    """The BLACS testers' verdicts. What else they print races with their final abort."""
+    return [line for line in output.splitlines() if VERDICT.search(line)]
+
+
+def copy_inputs(folder: Path) -> None:
+    """The package's own input files."""
+    for path in INPUTS.rglob("*.dat"):
+        shutil.copy(path, folder)
+
+
+def copy_strict_inputs(folder: Path) -> None:
+    """The same with a threshold that next to nothing meets, so that residuals are printed."""
+    copy_inputs(folder)
+    for path in folder.glob("*.dat"):
+        path.write_text(re.sub(r"(?m)^[\d.]+(?=\s+threshold)", "1.0E-30", path.read_text()))
+
+
+def on_open_mpi(path: Path) -> Program:
+    """One tester."""
+    blacs, timer = path.name.endswith("btest"), path.name.endswith("tim")
+    return Program(
+        f"scalapack-openmpi/{path.name}",
+        [*OPEN_MPI, *RANKS, str(path)],
+        verdicts if blacs else without_rates if timer else without_timings,
+        copy_inputs,
+        ends_by_abort=blacs,
+    )
+
+
+def programs() -> Iterator[Program]:
+    """Stock MPICH takes minutes when ranks share cores, so Open MPI is its reference."""
+    folders = list(Path("/usr/lib").glob("*/scalapack/openmpi-tests"))
+    if not folders:
+        raise FileNotFoundError("scalapack-mpi-test is not installed")
+    for path in sorted([*folders[0].glob("x*"), *folders[0].rglob("?pb[123]t??")]):
+        program = on_open_mpi(path)
+        yield program
+        yield replace(
+            program,
+            name=f"scalapack-mpich/{path.name}",
+            command=[*MPICH, *RANKS, str(path).replace("openmpi-tests", "mpich-tests")],
+            reference=program.command,
+            loss_counts=False,
+        )
+        if RETICENT.fullmatch(path.name):
+            yield replace(
+                program, name=f"scalapack-residuals/{path.name}", prepare=copy_strict_inputs
+            )
