@@ -142,6 +142,12 @@ bool mpi_threads_may_sleep(void);
 void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args,
                 word result, int64_t start);
 
+/* ---- arguments.c ---- */
+
+/* Fills in the bytes and the peers of a call that succeeded. */
+void mpi_decode(struct mpi_thread *thread, struct record *record);
+void mpi_forget_types(void);
+
 /* Writes an argument as the standard or the library names it. Returns false if it has no name. */
 enum { MPI_LONGEST_NAME = 256 };
 bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME]);

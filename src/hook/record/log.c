@@ -1,5 +1,5 @@
 /* The call log: one line for each call, written at once, so that it survives a crash. */
-#include "hook/record/recorder.h"
+#include "hook/record/parts.h"
 
 #include "hook/mpi/mpi.h"
 #include "hook/params.h"
@@ -77,18 +77,13 @@ static bool name_is_wanted(const char *name)
     return true;
 }
 
-static const char *name_of(const struct hook_call *call)
-{
-    return call->name + (call->name[0] == 'P');
-}
-
 void log_flush(struct recorder *recorder)
 {
     if (!recorder->folded.count)
         return;
     struct line line;
     begin(&line, recorder->folded.since);
-    add(&line, "%s x %lld found nothing (%s)", name_of(recorder->folded.call),
+    add(&line, "%s x %lld found nothing (%s)", recorded_name(recorder->folded.call),
         (long long)recorder->folded.count,
         ll_time_label(recorder->folded.until - recorder->folded.since).text);
     finish(&line);
@@ -121,7 +116,7 @@ static void add_value(struct line *line, const struct record *record, enum hook_
 void log_call(struct recorder *recorder, const struct record *record)
 {
     const struct ll_process *self = ll_self();
-    if (log_fd < 0 || !name_is_wanted(name_of(record->call)) ||
+    if (log_fd < 0 || !name_is_wanted(recorded_name(record->call)) ||
         (ll_setting(LL_SET_LOG_RANKS) &&
          (!self->world || ll_ranks_contain(ll_setting_text(LL_SET_LOG_RANKS), self->rank) != 1)))
         return;
@@ -136,7 +131,7 @@ void log_call(struct recorder *recorder, const struct record *record)
     }
     struct line line;
     begin(&line, record->start);
-    add(&line, "%s(", name_of(record->call));
+    add(&line, "%s(", recorded_name(record->call));
     const char *param = record->call->params;
     for (int i = 0; *param; i++) {
         int length = (int)strcspn(param, " ");

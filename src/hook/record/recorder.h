@@ -99,9 +99,4 @@ void recorder_add_region(struct recorder *recorder, const char *name, int64_t le
 
 void recorder_set_rank(int rank, int world);
 
-/* ---- log.c ---- */
-void log_open(void);
-void log_call(struct recorder *recorder, const struct record *record);
-void log_flush(struct recorder *recorder);
-
 #endif

@@ -1,0 +1,37 @@
+/* What the parts of the recorder share. The wrappers need recorder.h alone. */
+#ifndef LULL_HOOK_RECORD_PARTS_H
+#define LULL_HOOK_RECORD_PARTS_H
+
+#include "hook/record/recorder.h"
+
+/* A PMPI_ call counts as its MPI_ twin. */
+static inline const char *recorded_name(const struct hook_call *call)
+{
+    return call->name + (call->name[0] == 'P');
+}
+
+/* ---- clock.c ---- */
+
+/* How long the processor's counter must have run before its rate is known. */
+#define RECORD_CALIBRATION (100 * LL_US)
+void recorder_start_clock(void);
+
+/* ---- process.c ---- */
+
+struct profile_header *recorder_header(void);
+
+/* Due at `next_update`, so that a killed process leaves figures that are nearly current. */
+void recorder_update(struct recorder *recorder);
+
+/* ---- timeline.c ---- */
+
+void timeline_open(void);
+void timeline_add(struct recorder *recorder, const struct record *record, int64_t length);
+
+/* ---- log.c ---- */
+
+void log_open(void);
+void log_call(struct recorder *recorder, const struct record *record);
+void log_flush(struct recorder *recorder);
+
+#endif
