@@ -120,13 +120,21 @@ bool mpi_progress_took_yield(struct hook_thread *thread);
 
 void mpi_progress_end_wait(struct mpi_thread *thread);
 
+/* The value that marks a call's frame. It stays on the stack, where a program that reads a variable
+ * without setting it will find it. So it resembles the addresses that any call leaves there, and is
+ * not, for example, their complement, which is a NaN. */
+static inline word mpi_seal_for(const word *seal)
+{
+    return (word)seal ^ 0x2a5b00000001;
+}
+
 /* An error handler may leave a call by longjmp or an exception. The next call then finds its
  * frames below the stack pointer, or overwritten. */
 __attribute__((no_sanitize("address"))) static inline bool
 mpi_call_in_progress(const struct mpi_thread *thread, const void *frame)
 {
     const struct mpi_call *call = &thread->call;
-    return (word)call->seal >= (word)frame && *call->seal == ~(word)call->seal &&
+    return (word)call->seal >= (word)frame && *call->seal == mpi_seal_for(call->seal) &&
            *call->top == call->top_value;
 }
 

@@ -25,7 +25,7 @@ HOOK_INLINE bool mpi_found_nothing(enum mpi_index index, int arity, const word *
 HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row, const word *args,
                                 const word *stack, word *seal)
 {
-    *seal = ~(word)seal;
+    *seal = mpi_seal_for(seal);
     thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
     thread->polls = 0;
 }
