@@ -21,6 +21,9 @@ from programs.program import Program
 from programs.runs import Store
 
 STOCK_RUNS_TO_CONVICT = 6
+# ScaLAPACK's programs are found on disk, so they are asked for by name to notice their absence.
+EVERYTHING = ["scalapack-*", "*"]
+HINT = "docs/programs.md lists what must be installed"
 
 
 def parse_options() -> argparse.Namespace:
@@ -28,7 +31,13 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("lull", type=lambda path: str(Path(path).resolve()), help="the lull program")
-    add("names", nargs="*", metavar="NAME", help="groups or programs, such as '*/x?lu' (all)")
+    add(
+        "names",
+        nargs="*",
+        default=EVERYTHING,
+        metavar="NAME",
+        help="groups or programs, such as '*/x?lu' (all)",
+    )
     add("--pairs", type=int, default=6, help="pairs of runs for each program (6)")
     add("--limit", type=float, default=300, help="seconds after which a run has hung (300)")
     add("--keep", type=Path, metavar="FOLDER", help="keep the runs there, and add to those there")
@@ -46,8 +55,8 @@ def choose(programs: list[Program], patterns: list[str]) -> list[Program]:
     for pattern in patterns:
         if not any(matches(program, pattern) for program in programs):
             groups = ", ".join(dict.fromkeys(program.group for program in programs))
-            sys.exit(f"no program matches {pattern!r}; the groups are {groups}")
-    return [p for p in programs if any(matches(p, pattern) for pattern in patterns or ["*"])]
+            sys.exit(f"no program matches {pattern!r}; the groups are {groups}; {HINT}")
+    return [p for p in programs if any(matches(p, pattern) for pattern in patterns)]
 
 
 def fault_of(program: Program, store: Store) -> str:
@@ -122,7 +131,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit("interrupted; with --keep, the same command carries on")
     except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"{error}; docs/programs.md lists what must be installed")
+        sys.exit(f"{error}; {HINT}")
     faults = report(programs, store, options.each)
     if waiting := sum(len(store.runs[p.name, "lull"]) < options.pairs for p in programs):
         print(f"{waiting} programs have fewer than {options.pairs} pairs so far")

@@ -14,6 +14,9 @@ TIMING_COLUMN = re.compile(r"time|mflop[s2]|wall|cpu", re.IGNORECASE)
 VERDICT = re.compile(r"passed|failed|bypass|skipped", re.IGNORECASE)
 # These print a residual only when it is over the threshold.
 RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
+# It checks that VU equals itself without having set it. On Open MPI under Lull, what is left there
+# on the stack happens to be a NaN. See docs/programs.md.
+READS_UNSET_VARIABLE = "xcheevr"
 
 
 def without_timings(output: str, _folder: Path) -> list[str]:
@@ -68,12 +71,11 @@ def on_open_mpi(path: Path) -> Program:
 
 def programs() -> Iterator[Program]:
     """Stock MPICH takes minutes when ranks share cores, so Open MPI is its reference."""
-    folders = list(Path("/usr/lib").glob("*/scalapack/openmpi-tests"))
-    if not folders:
-        raise FileNotFoundError("scalapack-mpi-test is not installed")
-    for path in sorted([*folders[0].glob("x*"), *folders[0].rglob("?pb[123]t??")]):
+    patterns = (f"*/scalapack/openmpi-tests/{name}" for name in ("x*", "**/?pb[123]t??"))
+    for path in sorted(path for pattern in patterns for path in Path("/usr/lib").glob(pattern)):
         program = on_open_mpi(path)
-        yield program
+        if path.name != READS_UNSET_VARIABLE:
+            yield program
         yield replace(
             program,
             name=f"scalapack-mpich/{path.name}",
