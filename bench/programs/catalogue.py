@@ -55,15 +55,22 @@ def tasks_done(output: str, _folder: Path) -> list[str]:
     return re.findall(r".* tasks(?= in )", output)
 
 
+def link_mpich(folder: Path) -> None:
+    """mpi4py's wheel knows MPICH's library by another name than Debian's."""
+    for library in Path("/usr/lib").glob("*/libmpich.so.12"):
+        (folder / "libmpi.so.12").symlink_to(library)
+
+
 def task_pools() -> Iterator[Program]:
-    """mpi4py's wheel loads whichever library it is told to."""
+    """MPICH gets fewer tasks, since its stock run is slow when ranks share cores."""
     for name, launcher, library, tasks in (
         ("openmpi", OPEN_MPI, "libmpi.so.40", "1500"),
-        ("mpich", MPICH, "libmpich.so.12", "500"),
+        ("mpich", MPICH, "libmpi.so.12", "500"),
     ):
+        python = ["env", "LD_LIBRARY_PATH=.", f"MPI4PY_LIBMPI={library}", sys.executable]
         for ranks in "24":
-            pool = ["env", f"MPI4PY_LIBMPI={library}", sys.executable, str(POOL), tasks]
-            yield Program(f"pool-{name}-{ranks}", [*launcher, "-n", ranks, *pool], tasks_done)
+            command = [*launcher, "-n", ranks, *python, str(POOL), tasks]
+            yield Program(f"pool-{name}-{ranks}", command, tasks_done, link_mpich)
 
 
 def hashcat() -> Program:

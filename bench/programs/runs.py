@@ -110,5 +110,5 @@ class Store:
     def run(self, program: Program, command: list[str], limit: float) -> Run:
         """Runs a command on a fresh copy of the program's inputs."""
         with tempfile.TemporaryDirectory() as scratch:
-            shutil.copytree(self.inputs(program), scratch, dirs_exist_ok=True)
+            shutil.copytree(self.inputs(program), scratch, symlinks=True, dirs_exist_ok=True)
             return run_in(Path(scratch), program, command, limit)

@@ -359,6 +359,19 @@ static void local_calls(void)
     }
 }
 
+/* Thousands of waits, each of which ends as soon as the other of two ranks gets to run. */
+static void rally(void)
+{
+    for (int stroke = 0; stroke < 6000; stroke++) {
+        int ball = stroke;
+        if (stroke % 2 == rank)
+            MPI_Send(&ball, 1, MPI_INT, !rank, 0, WORLD);
+        else
+            MPI_Recv(&ball, 1, MPI_INT, !rank, 0, WORLD, MPI_STATUS_IGNORE);
+        note_int(ball);
+    }
+}
+
 static void killed(void)
 {
     hold(1, 200);
@@ -379,7 +392,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
                  CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
                  CASE(child),          CASE(signal_storm), CASE(killed),    CASE(counted),
-                 CASE(late_sender),    CASE(local_calls)};
+                 CASE(late_sender),    CASE(local_calls),  CASE(rally)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

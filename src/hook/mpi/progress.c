@@ -111,8 +111,10 @@ __attribute__((hot)) static int on_opal_turn(void)
     if (thread->waiting && !thread->turn_was_idle)
         mpi_progress_turn(thread, true, false);
     thread->turn_was_idle = false;
-    /* Asking for yields slows every turn in the process, so it is done for long waits only. */
-    if (!opal.yielded_by_itself && (thread->asked_for_yields || !is_free_turn(thread))) {
+    /* Asking for yields slows every turn in the process, so it is done for long waits only. A wait
+     * that begins with plain yields has no free turns: is_plain_turn() must see its first. */
+    if (!opal.yielded_by_itself &&
+        (thread->asked_for_yields || thread->plain_waits || !is_free_turn(thread))) {
         opal.askers += !thread->asked_for_yields;
         thread->asked_for_yields = true;
         HOOK_CALL(opal.set_yield, true);
@@ -123,8 +125,11 @@ __attribute__((hot)) static int on_opal_turn(void)
 void mpi_progress_end_wait(struct mpi_thread *thread)
 {
     if (thread->waiting) {
+        /* A wait that ended before its first pause has told the engine nothing about yields. */
+        bool paused = thread->turns.waiter.thread;
         ll_waiter_finish(&thread->turns.waiter);
-        thread->plain_waits = thread->crowded && ll_engine_yields_help() ? PLAIN_WAITS : 0;
+        thread->plain_waits =
+            paused && thread->crowded && ll_engine_yields_help() ? PLAIN_WAITS : 0;
         if (opal.watched_on_demand)
             HOOK_CALL(opal.unregister, (word)on_opal_turn);
     }
