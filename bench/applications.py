@@ -38,7 +38,7 @@ def parse_options() -> argparse.Namespace:
         metavar="NAME",
         help="groups or programs, such as '*/x?lu' (all)",
     )
-    add("--pairs", type=int, default=6, help="pairs of runs for each program (6)")
+    add("--pairs", type=int, default=2, help="pairs of runs for each program (2)")
     add("--limit", type=float, default=300, help="seconds after which a run has hung (300)")
     add("--keep", type=Path, metavar="FOLDER", help="keep the runs there, and add to those there")
     add("--seconds", type=float, default=float("inf"), help="start no pair after this long")
