@@ -38,8 +38,18 @@ static int add(const char *variable, const char *separator, const char *item, en
  * its --tune files fill: unlike mca_base_env_list, it does not forbid the user's own -x. */
 static int forward(const char *variable)
 {
+    const char *list = "OMPI_MCA_mca_base_env_list_internal", *value = getenv(variable);
     const char *delimiter = getenv("OMPI_MCA_mca_base_env_list_delimiter");
-    return add("OMPI_MCA_mca_base_env_list_internal", delimiter ? delimiter : ";", variable, BACK);
+    delimiter = delimiter ? delimiter : ";";
+    if (!value || !strchr(value, '=') || strstr(value, delimiter))
+        return add(list, delimiter, variable, BACK);
+    /* Given a name alone, it would take such a value for an assignment of its own. */
+    char *assignment;
+    if (asprintf(&assignment, "%s=%s", variable, value) < 0)
+        return ll_fail(ENOMEM, "no memory to set %s", list);
+    int status = add(list, delimiter, assignment, BACK);
+    free(assignment);
+    return status;
 }
 
 static int preload(void)
