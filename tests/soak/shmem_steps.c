@@ -11,21 +11,23 @@ static struct {
     uint64_t term;
 } * heap;
 
+/* The flag counts up and is never cleared: a put may store its bytes twice, as memcpy does, and
+ * the second store would undo the clearing. */
 static void exchange(bool by_polling)
 {
+    static long turn;
     static double out[MOST];
     int count = 1 + draw(MOST), next = (rank + 1) % ranks;
     fill(out, count);
     shmem_double_put(heap->in, out, (size_t)count, next);
     shmem_fence();
-    shmem_long_p(&heap->flag, 1, next);
+    shmem_long_p(&heap->flag, ++turn, next);
     shmem_quiet();
     if (!by_polling)
-        shmem_long_wait_until(&heap->flag, SHMEM_CMP_EQ, 1);
-    while (!shmem_long_test(&heap->flag, SHMEM_CMP_EQ, 1))
+        shmem_long_wait_until(&heap->flag, SHMEM_CMP_EQ, turn);
+    while (!shmem_long_test(&heap->flag, SHMEM_CMP_EQ, turn))
         continue;
     note(heap->in, (size_t)count * sizeof *out);
-    heap->flag = 0;
     shmem_barrier_all();
 }
 
