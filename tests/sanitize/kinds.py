@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# Instrumented, a polling loop may be too slow to count as idle. Of these, only reports are judged.
+IDLE_LOOPS = "idle_loops or idle_query_loop or test_loop-"
+
 
 @dataclass
 class Kind:
@@ -20,6 +23,7 @@ ADDRESS = Kind(
         "soak": "checks for growth, and the sanitizer keeps freed memory",
         "remote/test_remote.py::test_memory_stays_flat_without_a_quiet": "likewise",
         "remote/test_remote.py::test_a_program_with_its_own_mpi": "links without the runtime",
+        "hook/test_shmem.py::test_only_some_pes": "static data is misplaced if only some have it",
         "cli/test_run.py::test_the_hook_needs_libc_alone": "it needs the sanitizer too",
         "cli/test_run.py::test_death_by_signal_is_mirrored[SEGV]": "the sanitizer catches it",
     },
@@ -46,9 +50,7 @@ THREAD = Kind(
         "audit",
         "tune",
     ],
-    left_out={
-        "hook/test_cuda.py::test_an_idle_query_loop_sleeps": "instrumented, it is not idle enough",
-    },
+    left_out={},
     # UCX patches madvise, and its patch runs after the sanitizer has dropped an ending thread.
     env={"UCX_MEM_EVENTS": "no"},
 )
