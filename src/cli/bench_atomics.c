@@ -188,7 +188,7 @@ static int report(const struct atomics_findings *findings, bool json)
     bool failed = json_array_size(findings->errors) > 0;
     for (size_t i = 0; i < json_array_size(findings->results); i++)
         failed |= json_is_false(json_object_get(json_array_get(findings->results, i), "verified"));
-    json_t *document = json_pack("{si so so so so}", "format", 1, "results", findings->results,
+    json_t *document = json_pack("{si sO sO sO so}", "format", 1, "results", findings->results,
                                  "skipped", findings->skipped, "errors", findings->errors, "advice",
                                  atomics_advise(findings->results));
     int status = 0;
@@ -218,9 +218,14 @@ int cli_bench_atomics(char **args)
 
     struct atomics_findings findings = {json_array(), json_array(), json_array()};
     struct lull_remote_options launched = {.size = sizeof launched};
+    bool reports = true;
     if (ll_launcher_kind() == LL_NO_LAUNCHER)
         atomics_launch(&request.plan, args, request.launcher, &findings);
-    else if (!atomics_measure(&request.plan, &launched, &findings))
-        return 0;
-    return report(&findings, request.given & 1U << JSON);
+    else
+        reports = atomics_measure(&request.plan, &launched, &findings);
+    int status = reports ? report(&findings, request.given & 1U << JSON) : 0;
+    json_decref(findings.results);
+    json_decref(findings.skipped);
+    json_decref(findings.errors);
+    return status;
 }

@@ -30,10 +30,11 @@ static void print_heading(const json_t *row, char *last, size_t size)
              text(row, "provider"), number(row, "ranks"), ways);
     if (!strcmp(heading, last))
         return;
+    if (*last)
+        putchar('\n');
     snprintf(last, size, "%s", heading);
-    printf("\n%s\n%-28s %6s %-6s %11s %6s %7s %11s %9s %9s %7s\n", heading, "case", "window",
-           "path", "million op/s", "spread", "/ plain", "million B/s", "window p50", "p99",
-           "posting");
+    printf("%s\n%-28s %6s %-6s %11s %6s %7s %11s %9s %9s %7s\n", heading, "case", "window", "path",
+           "million op/s", "spread", "/ plain", "million B/s", "window p50", "p99", "posting");
 }
 
 static void print_row(const json_t *row)
@@ -76,7 +77,8 @@ void cli_bench_atomics_print(const json_t *document)
         print_heading(json_array_get(results, i), heading, sizeof heading);
         print_row(json_array_get(results, i));
     }
-    putchar('\n');
+    if (*heading)
+        putchar('\n');
     print_notes("Skipped", json_object_get(document, "skipped"));
     print_notes("Failed", json_object_get(document, "errors"));
     for (size_t i = 0; i < json_array_size(advice); i++)

@@ -25,8 +25,7 @@ struct atomics_op {
     bool by_one;
 };
 
-/* Each is ended by a NULL name. */
-extern const struct atomics_op atomics_ops[];
+/* Each is ended by NULL. */
 extern const char *const atomics_api_names[], *const atomics_pattern_names[];
 /* By enum lull_choice. */
 extern const char *const atomics_switch_names[], *const atomics_completion_names[],

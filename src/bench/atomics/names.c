@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "measure/json_text.h"
 
-const struct atomics_op atomics_ops[] = {
+static const struct atomics_op ops[] = {
     {"add", KIND_UPDATE, LULL_ADD, false},
     {"increment", KIND_UPDATE, LULL_ADD, true},
     {"and", KIND_UPDATE, LULL_AND, false},
@@ -30,7 +30,7 @@ const char *const atomics_wait_names[] = {"auto", "block", "poll", NULL};
 
 const struct atomics_op *atomics_find_op(const char *name)
 {
-    for (const struct atomics_op *op = atomics_ops; op->name; op++)
+    for (const struct atomics_op *op = ops; op->name; op++)
         if (ll_same_name(name, op->name))
             return op;
     return NULL;
