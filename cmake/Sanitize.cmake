@@ -31,16 +31,19 @@ function(lull_sanitize_exceptions)
   set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
   # Instrumented, these take far too long to compile at their usual level.
-  file(GLOB_RECURSE unrolled ${PROJECT_SOURCE_DIR}/apps/audit/*.simd.c)
-  foreach(source IN LISTS unrolled)
-    set(level -O2)
-    if(source MATCHES /formats/nt/)
-      set(level -Og)
-    endif()
-    set_property(SOURCE ${source} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS ${level})
-  endforeach()
+  set(formats ${PROJECT_SOURCE_DIR}/apps/audit/formats)
+  file(GLOB_RECURSE unrolled ${formats}/*.simd.c)
+  file(GLOB_RECURSE longest ${formats}/nt/*.simd.c)
+  set_property(SOURCE ${unrolled} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS -O2)
+  set_property(SOURCE ${longest} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS -Og)
   set_property(SOURCE ${hook}/mpi/wrappers.c ${hook}/shmem/wrappers.c TARGET_DIRECTORY lull-hook
                APPEND PROPERTY COMPILE_OPTIONS -O1)
+
+  # Plain arithmetic that the tests run so much of that, instrumented, they would time out.
+  set_property(SOURCE ${formats}/pbkdf2/rounds.simd.c TARGET_DIRECTORY audit APPEND
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/tune/model.c TARGET_DIRECTORY lull-objects APPEND
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
 
   # These stand for other people's programs and preloaded tools.
   foreach(target bystander bystander_static profiler progress_thief faulty_mpi)
