@@ -3,11 +3,11 @@
 import os
 import shutil
 import signal
-import time
-from pathlib import Path
 
+import psutil
 import pytest
 from harness import BIN, BUILD, LIB, LULL, STANDIN, lull, run, start, summary
+from soak.job import comes_true, is_running
 
 CUDA_USER = [BIN / "cuda_user", "v13", "copy"]
 SHOW = ["sh", "-c", 'echo "$LULL_WAIT $LULL_BUDGET $LULL_MAX_SLEEP"']
@@ -54,14 +54,10 @@ def test_signals_reach_the_command():
 
 def test_killing_lull_leaves_no_command_behind():
     with start(LULL, "run", "--", "sh", "-c", "echo $$; exec sleep 600") as process:
-        status = Path(f"/proc/{int(process.stdout.readline())}/stat")
+        command = psutil.Process(int(process.stdout.readline()))
         process.kill()
         assert process.stdout.read() == ""
-    for _ in range(600):
-        if not status.exists() or ") Z " in status.read_text():
-            return
-        time.sleep(0.1)
-    pytest.fail("the command is still running")
+    assert comes_true(lambda: not is_running(command), 60)
 
 
 def test_a_command_that_cannot_run(tmp_path):
