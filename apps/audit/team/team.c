@@ -26,6 +26,9 @@ int audit_team_open(struct audit_team **team)
     return 0;
 }
 
+/* Closing is collective, so a child or a rank out of step keeps it until the process ends. */
+static struct lull_remote *volatile left_open __attribute__((used));
+
 void audit_team_close(struct audit_team *self, bool in_step)
 {
     if (!self)
@@ -40,6 +43,8 @@ void audit_team_close(struct audit_team *self, bool in_step)
     lull_claimer_destroy(self->claimer);
     if (self->remote && !is_child && (in_step || lull_remote_ranks(self->remote) == 1))
         lull_remote_close(self->remote);
+    else
+        left_open = self->remote;
     free(self->children);
     free(self);
 }
