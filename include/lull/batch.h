@@ -47,6 +47,9 @@ struct lull_batch_problem {
     uint64_t leave_bytes;  /* free memory to leave for others; the default is 1% of the device's */
     int64_t budget_ns;     /* for the search, 3 s by default; it overruns only to fill the device */
     uint64_t first_items;  /* where to start, to save runs: a batch whose launch is surely short */
+    /* For items without memory: the batch found is multiplied until a launch takes this long, as
+     * far as the limits above allow. That is as fast, and lets the host sleep. */
+    int64_t min_launch_ns;
 };
 
 enum lull_sizer_origin {

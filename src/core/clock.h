@@ -47,6 +47,16 @@ static inline int64_t ll_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline uint64_t ll_fewer(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t ll_more(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline int64_t ll_clamp(int64_t value, int64_t low, int64_t high)
 {
     return ll_min(ll_max(value, low), high);

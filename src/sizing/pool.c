@@ -1,7 +1,7 @@
 /* The device memory of a batch. */
 #include "sizing/pool.h"
 
-#include "sizing/space.h"
+#include "core/clock.h"
 
 static void keep_buffers(struct ll_pool *pool, uint32_t count)
 {

@@ -2,6 +2,7 @@
  * around the best so far. Points are copied, since a probe may move them. */
 #include "sizing/search.h"
 
+#include "core/clock.h"
 #include "core/error.h"
 #include "sizing/step.h"
 
@@ -252,6 +253,16 @@ const struct ll_point *ll_sizing_search(struct ll_sizing *s)
         choice = settle(s);
     }
     return choice;
+}
+
+struct ll_point ll_sizing_lengthen(struct ll_sizing *s, struct ll_point choice, int64_t least_ns)
+{
+    int64_t wanted = (ll_min(least_ns, LL_FOREVER) + choice.launch_ns - 1) / choice.launch_ns;
+    uint64_t times = ll_fewer(ll_min(wanted, s->space.max_launch_ns / choice.launch_ns),
+                              s->space.max_items / choice.items);
+    struct ll_point longer = {.items = choice.items * times, .group = choice.group};
+    /* The rates are not compared: work that rounds its items down looks faster in a small batch. */
+    return times > 1 && ll_probe_apart(s, &longer) ? longer : choice;
 }
 
 const struct ll_point *ll_sizing_recheck(struct ll_sizing *s)

@@ -12,4 +12,9 @@ const struct ll_point *ll_sizing_recheck(struct ll_sizing *sizing);
  * If it gives NULL, lull_error() says why, and sizing->status has the code. */
 const struct ll_point *ll_sizing_search(struct ll_sizing *sizing);
 
+/* The least multiple of a choice whose launch takes `least_ns`, within the space's limits; the
+ * choice itself if that does not run. Items must need no memory. Check the status. */
+struct ll_point ll_sizing_lengthen(struct ll_sizing *sizing, struct ll_point choice,
+                                   int64_t least_ns);
+
 #endif

@@ -1,5 +1,6 @@
 /* The public sizer: joins the search to a real device, the caller's work and the cache. */
 #include "core/clock.h"
+#include "core/kept.h"
 #include "core/sized.h"
 #include "sizing/pool.h"
 #include "sizing/record.h"
@@ -31,7 +32,7 @@ static int run(void *context, struct ll_point *point)
     if (status)
         return status;
     struct lull_batch batch = ll_pool_batch(&sizer->pool, point->items, point->group);
-    ll_record_error(0, "%s", "");
+    ll_clear_error();
     int64_t longest = 0, start = ll_now();
     status = sizer->problem.run(sizer->problem.context, &batch, &longest);
     point->ns = ll_max(ll_now() - start, 1);
@@ -52,7 +53,7 @@ static void release(void *context)
 /* Keeps this thread's message, which may be about a run that failed. */
 static void save(struct lull_sizer *sizer, bool finished)
 {
-    char message[512];
+    char message[LL_MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s", lull_error());
     ll_sizing_save(&sizer->key, &sizer->sizing, finished);
     ll_record_error(0, "%s", message);
@@ -92,23 +93,28 @@ static int begin(struct lull_sizer *sizer)
     return status;
 }
 
-static int finish(struct lull_sizer *sizer, const struct ll_point *choice)
+static int finish(struct lull_sizer *sizer, const struct ll_point *found)
 {
-    const struct ll_sizing *sizing = &sizer->sizing;
-    if (!choice) {
+    struct ll_sizing *sizing = &sizer->sizing;
+    if (!found) {
         ll_pool_release(&sizer->pool);
         return sizing->status;
     }
+    int64_t least_ns = sizer->problem.item_bytes ? 0 : sizer->problem.min_launch_ns;
+    bool over_limit =
+        sizer->problem.max_launch_ns && found->launch_ns > sizer->problem.max_launch_ns;
+    struct ll_point choice = ll_sizing_lengthen(sizing, *found, least_ns);
+    if (sizing->status)
+        return sizing->status;
     struct lull_sizer_report *report = &sizer->report;
-    int64_t limit = sizer->problem.max_launch_ns;
-    report->items_per_s = ll_point_rate(choice) * LL_S;
-    report->batch_ns = choice->ns;
-    report->launch_ns = choice->launch_ns;
+    report->items_per_s = ll_point_rate(&choice) * LL_S;
+    report->batch_ns = choice.ns;
+    report->launch_ns = choice.launch_ns;
     report->search_ns = ll_now() - sizing->started;
     report->most_items = sizing->space.max_items;
     report->cut_short = sizing->cut_short;
-    report->over_limit = limit && choice->launch_ns > limit;
-    sizer->batch = ll_pool_batch(&sizer->pool, choice->items, choice->group);
+    report->over_limit = over_limit;
+    sizer->batch = ll_pool_batch(&sizer->pool, choice.items, choice.group);
     return 0;
 }
 

@@ -82,7 +82,7 @@ int ll_batch_space_make(const struct lull_batch_problem *problem,
                         uint64_t free_bytes, struct ll_batch_space *space)
 {
     uint64_t most = limit_to(MOST_ITEMS, problem->max_items), fixed = problem->fixed_items;
-    if (problem->max_launch_ns < 0 || problem->budget_ns < 0)
+    if (problem->min_launch_ns < 0 || problem->max_launch_ns < 0 || problem->budget_ns < 0)
         return ll_fail(EINVAL, "the times in lull_batch_problem cannot be negative");
     if (fixed > most)
         return ll_fail(EINVAL, "a batch of %" PRIu64 " is past this work's limit of %" PRIu64,

@@ -22,14 +22,4 @@ int ll_batch_space_make(const struct lull_batch_problem *problem,
                         const struct lull_device_info *device, uint32_t kernel_group,
                         uint64_t free_bytes, struct ll_batch_space *space);
 
-static inline uint64_t ll_fewer(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline uint64_t ll_more(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 #endif

@@ -1,6 +1,8 @@
 /* Which number of items to try next to a measured batch. */
 #include "sizing/step.h"
 
+#include "core/clock.h"
+
 #include <math.h>
 #include <stddef.h>
 

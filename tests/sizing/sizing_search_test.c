@@ -164,6 +164,59 @@ TEST(does_well_on_random_noisy_devices)
     assert_between(sum / DEVICES, 0.99, 1);
 }
 
+TEST(multiplies_a_short_batch_within_the_limits)
+{
+    struct lull_device device = arithmetic();
+    device.latency_ns = LL_MS;
+    struct lull_batch_problem problem = problem_for(&device);
+    problem.max_items = 1 << 30;
+    struct outcome plain = size(&problem);
+    int64_t once = plain.report.launch_ns;
+
+    problem.min_launch_ns = 10 * once + 1;
+    struct outcome got = size(&problem);
+    assert_int_equal(got.items, 11 * plain.items);
+    assert_between(got.report.launch_ns, 10 * once + 1, 11 * once);
+    problem.max_launch_ns = problem.min_launch_ns;
+    assert_between(size(&problem).report.launch_ns, 9 * once, problem.max_launch_ns);
+    problem.max_items = 3 * plain.items;
+    assert_between(size(&problem).items, 2 * plain.items, problem.max_items);
+    problem.fixed_items = 1000;
+    assert_int_equal(size(&problem).items, 1000);
+    problem.min_launch_ns = -1;
+    assert_refused(&problem, EINVAL, "negative");
+}
+
+static int whole_waves(void *context, const struct lull_batch *batch, int64_t *longest_ns)
+{
+    const struct lull_device *device = context;
+    uint64_t wave = (uint64_t)device->info.units * device->threads_per_unit;
+    struct lull_batch rounded = *batch;
+    rounded.items = ll_more(batch->items / wave, 1) * wave;
+    return simulated_work(context, &rounded, longest_ns);
+}
+
+TEST(multiplies_a_batch_that_looks_fast_because_the_work_rounds_it_down)
+{
+    struct lull_device device = arithmetic();
+    device.latency_ns = LL_MS;
+    struct lull_batch_problem problem = problem_for(&device);
+    problem.run = whole_waves;
+    problem.max_items = 1 << 30;
+    problem.first_items = 2 * device.info.units * device.threads_per_unit - 1;
+    problem.min_launch_ns = 20 * LL_MS;
+    assert_between(size(&problem).report.launch_ns, 20 * LL_MS, 40 * LL_MS);
+}
+
+TEST(does_not_multiply_a_batch_that_holds_memory)
+{
+    struct lull_device device = memory_hard(MIB);
+    struct lull_batch_problem problem = problem_for(&device);
+    uint64_t items = size(&problem).items;
+    problem.min_launch_ns = 10 * LL_S;
+    assert_int_equal(size(&problem).items, items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +228,9 @@ int main(void)
         cmocka_unit_test(fills_the_device_and_says_so_when_no_launch_is_short_enough),
         cmocka_unit_test(steps_back_from_a_first_batch_that_is_too_long),
         cmocka_unit_test(fills_the_device_in_few_runs_when_each_is_past_the_budget),
+        cmocka_unit_test(multiplies_a_short_batch_within_the_limits),
+        cmocka_unit_test(multiplies_a_batch_that_looks_fast_because_the_work_rounds_it_down),
+        cmocka_unit_test(does_not_multiply_a_batch_that_holds_memory),
         cmocka_unit_test(counts_past_32_bits),
         cmocka_unit_test(is_not_misled_by_one_delay),
         cmocka_unit_test(does_well_on_random_noisy_devices),

@@ -125,6 +125,7 @@ static int tune(struct audit_batches *self, const struct audit_need *need)
         problem.max_items = most_items(need);
     if (!problem.max_launch_ns)
         problem.max_launch_ns = AUDIT_LAUNCH_NS;
+    problem.min_launch_ns = AUDIT_LAUNCH_NS;
     if (!problem.first_items && !kind->holds_memory && kind->ns_per_item)
         problem.first_items = (uint64_t)MIN(kind->items / 2, (double)problem.max_items);
     if (!problem.budget_ns)
@@ -208,21 +209,6 @@ static bool make_plain(struct audit_batches *self, const struct audit_need *need
     return items;
 }
 
-/* The sizer prefers the smallest batch at full speed, and may find one of a millisecond. Where
- * items cost no memory, a whole multiple of it is as fast and lets the host sleep. */
-static const struct lull_batch *lengthen(struct audit_batches *self, const struct audit_need *need)
-{
-    const struct kind *kind = self->current;
-    const struct lull_batch *tuned = lull_sizer_batch(kind->sizer);
-    struct lull_sizer_report report = {.size = sizeof report};
-    if (kind->holds_memory || self->fixed.items || lull_sizer_describe(kind->sizer, &report))
-        return tuned;
-    uint64_t times = AUDIT_LAUNCH_NS / MAX(report.batch_ns, 1);
-    self->plain = *tuned;
-    self->plain.items *= MAX(MIN(times, most_items(need) / tuned->items), 1);
-    return &self->plain;
-}
-
 int audit_batches_choose(struct audit_batches *self, const struct audit_need *need,
                          const struct lull_batch **batch)
 {
@@ -231,7 +217,7 @@ int audit_batches_choose(struct audit_batches *self, const struct audit_need *ne
     int status = 0;
     if (needs_tuning(self, need) || (!kind->sizer && !make_plain(self, need)))
         status = tune(self, need);
-    *batch = kind->sizer ? lengthen(self, need) : &self->plain;
+    *batch = kind->sizer ? lull_sizer_batch(kind->sizer) : &self->plain;
     return status;
 }
 
