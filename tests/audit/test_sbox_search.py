@@ -29,6 +29,12 @@ def test_a_search_starts_from_nothing_and_resumes(tmp_path):
     assert run(SEARCH, "emit", state).stdout.count("DES_FUNCTION") == 16
 
 
+def test_a_state_of_version_1_is_read(tmp_path):
+    state = tmp_path / "state"
+    state.write_bytes((ROOT / "tests/audit/stored/v1-sbox-state.txt").read_bytes())
+    assert improve(state)[0] <= 27
+
+
 def test_how_the_state_was_saved_does_not_matter(tmp_path):
     state = tmp_path / "state"
     state.write_bytes(b"\xef\xbb\xbf" + STATE.read_bytes().replace(b"\n", b"\r\n\r\n"))

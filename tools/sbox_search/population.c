@@ -19,7 +19,8 @@ static int cost_of(const struct circuit *circuit)
     return circuit->count ? circuit_cost(circuit) : INT_MAX;
 }
 
-void population_offer(struct population *population, const struct circuit *circuit)
+/* Takes a circuit in place of the worst of its kind, unless that is better. */
+static void offer(struct population *population, const struct circuit *circuit)
 {
     struct circuit *walkers = population->walkers[circuit->machine][circuit->box], *worst = walkers;
     for (int i = 1; i < WALKERS; i++)
@@ -85,7 +86,7 @@ static int read_circuits(struct population *population, FILE *file)
             continue;
         if (!make_circuit(numbers, count, &circuit))
             return number;
-        population_offer(population, &circuit);
+        offer(population, &circuit);
     }
     return 0;
 }

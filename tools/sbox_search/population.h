@@ -11,9 +11,6 @@ struct population {
     struct circuit walkers[MACHINES][BOXES][WALKERS];
 };
 
-/* Takes a circuit in place of the worst of its kind, unless that is better. */
-void population_offer(struct population *population, const struct circuit *circuit);
-
 /* NULL if there is none. */
 const struct circuit *population_best(const struct population *population, enum machine machine,
                                       int box);
