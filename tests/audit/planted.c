@@ -24,6 +24,7 @@ static const struct layout {
     {"aaa", 1, false},
     {"b2b", 1, false},
     {"aaaaaaaa", 1, false},
+    {"11bbbb1111111199", 1, false},
     {"111laa", 1, false},
     {"1111aaaaaaa", 1, false},
     {"1111111111a1aaaaaa", 1, false},
@@ -294,8 +295,11 @@ static void check_layout(struct trial *trial)
         check_stretch(trial, 0, most);
         check_stretch(trial, size - most, most);
     }
-    if (size > UINT32_MAX + most)
+    if (size > UINT32_MAX + most) {
         check_stretch(trial, UINT32_MAX - most / 2, most);
+        uint64_t last_place_turns = size / trial->block.places[trial->block.length - 1].count;
+        check_stretch(trial, last_place_turns - most / 2, most);
+    }
     free((void *)trial->block.words);
 }
 

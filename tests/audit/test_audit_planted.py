@@ -25,6 +25,14 @@ def test_benchmark_finds_its_answers(name, tmp_path):
     assert result["answers_found"] >= 3 and result["candidates_per_s"] > 0
 
 
+def test_short_launches_of_nt_leave_no_lane_idle(tmp_path):
+    need("opencl:0")
+    checker = Checker(AUDIT, "opencl:0", tmp_path, environment())
+    flags = ["--mask=?a?a?a?d?d", "--gws=2500", "--lws=128"]
+    [worker] = checker.search({FORMATS["NT"]("~"): None}, *flags)["workers"]
+    assert worker["launches"] > 10 and worker["computed"] < 1.01 * worker["hashes"]
+
+
 def test_fixed_launch_sizes_are_used_or_refused(tmp_path):
     need("opencl:0")
     checker = Checker(AUDIT, "opencl:0", tmp_path, environment())

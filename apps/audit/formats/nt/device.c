@@ -1,19 +1,18 @@
 /* Searches for NT passwords on a device. */
-#include "formats/common/gpu.h"
+#include "formats/nt/device_filter.h"
 #include "formats/nt/filter.h"
-#include "formats/nt/md4.h"
 #include "formats/nt/nt.h"
 #include "formats/nt/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 extern const char audit_nt_source[], audit_nt_long_source[];
 
 enum {
     MIN_GROUP = 128,
     MAX_GROUP = 256, /* as in short.cl */
-    AT_ONCE = 4,
     COARSE_FROM = 65536, /* targets */
     COARSE_TO = 2000000,
     MIN_SLICE = 32,
@@ -22,6 +21,10 @@ enum {
     /* A batch counts items of equal work, so that one size suits every block. */
     STEPS_PER_BATCH_ITEM = 32768,
     LONG_STEPS_PER_UNIT = 16,
+    MANY_OUTERS = 4096, /* beside which the idle lanes of a last pass do not count */
+    /* The candidates that make up for filling the filters: at least, and for each target. */
+    WORTH_A_FILL = 1 << 30,
+    WORTH_A_TARGET = 4096,
 };
 
 /* As in row.cl. */
@@ -38,16 +41,10 @@ struct inner_value {
     uint32_t word, second_round, first_result, second_sum;
 };
 
-struct device_filter {
-    struct lull_buffer *buffer;
-    uint64_t edition;
-    uint32_t shift;
-};
-
 struct nt_device {
     struct audit_gpu gpu;
     struct nt_machine machine;
-    struct device_filter filters[4]; /* by how many steps their targets were undone */
+    struct nt_device_filters filters;
     struct audit_upload tables;
     const struct lull_kernel *sizing_kernel;
 
@@ -56,7 +53,11 @@ struct nt_device {
     struct nt_plan plan;
     struct nt_launch arguments;
     struct lull_kernel *kernel;
-    const struct device_filter *filter; /* NULL if the kernel needs none */
+    uint32_t last_step; /* of the filters' ending; 0 if the kernel needs none */
+    uint64_t stretch;   /* candidates that share an ending */
+
+    /* For the search under way. */
+    const struct audit_block *block;
     uint32_t group;
     uint64_t computed;
 };
@@ -66,8 +67,7 @@ static void close_device(void *state)
     struct nt_device *nt = state;
     if (nt->gpu.stream)
         lull_stream_wait(nt->gpu.stream, 0);
-    for (size_t i = 0; i < sizeof nt->filters / sizeof *nt->filters; i++)
-        lull_buffer_destroy(nt->filters[i].buffer);
+    audit_nt_filters_free(&nt->filters);
     audit_upload_free(&nt->tables, nt->gpu.device);
     audit_gpu_close(&nt->gpu);
     free(nt);
@@ -102,38 +102,30 @@ static const char *describe(const void *state)
     return ((const struct nt_device *)state)->gpu.info.api == LULL_DEVICE_CUDA ? "CUDA" : "OpenCL";
 }
 
-static int upload_filter(struct audit_gpu *gpu, const struct nt_filter *filter,
-                         struct lull_buffer **buffer)
+/* Where the slow words hold still for long, the steps that add them are undone too. */
+static void choose_ending(struct nt_device *nt, const struct audit_block *block, uint32_t targets)
 {
-    size_t bytes = nt_filter_bytes(filter);
-    int status = lull_buffer_create(gpu->device, bytes, buffer);
-    if (!status)
-        status = lull_buffer_write(gpu->stream, *buffer, 0, filter->words, bytes);
-    if (!status)
-        status = lull_stream_wait(gpu->stream, 0);
-    return audit_from_lull(status);
+    uint64_t stretch = 1;
+    for (uint32_t at = 0; at < block->length && at < 2 * NT_SLOW_WORD; at++)
+        stretch *= block->places[at].count;
+    nt->last_step = nt_first_key_step(block->length) + NT_KEYS - 1;
+    if (stretch % nt->plan.grain || stretch < MAX(WORTH_A_FILL, (uint64_t)targets * WORTH_A_TARGET))
+        return;
+    nt->stretch = stretch;
+    nt->last_step = NT_EARLIEST_LAST;
 }
 
-static int choose_filter(struct nt_device *nt, const struct audit_targets *targets, int first_step)
+static int filters_for(struct nt_device *nt, uint64_t candidate, const struct lull_buffer **buffer)
 {
-    struct device_filter *kept = &nt->filters[MD4_STEPS - NT_KEYS - first_step];
-    nt->filter = kept;
-    if (kept->buffer && kept->edition == targets->edition)
-        return 0;
-    lull_buffer_destroy(kept->buffer);
-    *kept = (struct device_filter){.edition = targets->edition};
-    const struct nt_filter *filter;
-    int status = audit_nt_filter_acquire(targets, first_step, &filter);
-    if (status)
-        return status;
-    kept->shift = filter->shift;
-    status = upload_filter(&nt->gpu, filter, &kept->buffer);
-    audit_nt_filter_release(filter);
-    if (status) {
-        lull_buffer_destroy(kept->buffer);
-        kept->buffer = NULL;
+    struct nt_ending ending = {.last = nt->last_step};
+    if (nt->last_step == NT_EARLIEST_LAST) {
+        uint16_t units[NT_SHORT + 1];
+        audit_block_candidate(nt->block, candidate, units);
+        units[nt->block->length] = 0x80;
+        for (uint32_t at = 2 * NT_SLOW_WORD; at <= nt->block->length; at++)
+            ending.words[at / 2] |= (uint32_t)units[at] << at % 2 * 16;
     }
-    return status;
+    return audit_nt_filters_get(&nt->filters, &nt->gpu, &ending, buffer);
 }
 
 /* The words that hold the text and its padding. Each size is another kernel, and those for a CPU
@@ -170,9 +162,14 @@ static void define(struct defines *defines, const char *name, uint32_t value)
     defines->list[defines->count++] = text;
 }
 
-static uint32_t at_once(const struct nt_device *nt)
+/* The fastest on an H100, where the longest texts leave no registers for more. NVIDIA's OpenCL
+ * spends more instructions on each turn of the loop. */
+static uint32_t at_once(const struct nt_device *nt, uint32_t length)
 {
-    return nt->gpu.info.is_cpu ? 1 : AT_ONCE;
+    const struct lull_device_info *info = &nt->gpu.info;
+    if (!info->nvidia_arch || words_for(nt, length) == NT_TEXT_WORDS)
+        return info->is_cpu ? 1 : 4;
+    return nt->last_step ? 5 : info->api == LULL_DEVICE_OPENCL ? 6 : 4;
 }
 
 static int choose_kernel(struct nt_device *nt, uint32_t length, uint32_t targets)
@@ -180,11 +177,11 @@ static int choose_kernel(struct nt_device *nt, uint32_t length, uint32_t targets
     struct defines defines = {0};
     define(&defines, "INNER", nt->plan.word);
     define(&defines, "WORDS", words_for(nt, length));
-    define(&defines, "AT_ONCE", at_once(nt));
+    define(&defines, "AT_ONCE", at_once(nt, length));
     if (has_head(&nt->plan))
         define(&defines, "HEAD", 1);
-    if (nt->filter)
-        define(&defines, "KEY", nt_first_key_step(length));
+    if (nt->last_step)
+        define(&defines, "LAST", nt->last_step);
     if (wants_coarse_filter(nt, targets))
         define(&defines, "COARSE", 1);
     return audit_gpu_kernel(&nt->gpu, audit_nt_source, defines.list, "nt_short", &nt->kernel);
@@ -222,14 +219,15 @@ static int prepare_short(struct nt_device *nt, const struct audit_block *block,
                          const struct audit_targets *targets)
 {
     const struct nt_plan *plan = &nt->plan;
-    nt->plan = audit_nt_plan(block, !nt->filter, &nt->machine);
+    nt->plan = audit_nt_plan(block, targets->count == 1, &nt->machine);
     nt->arguments = (struct nt_launch){.inner_places = plan->inner_places,
                                        .row_places = plan->row_places,
                                        .inner = plan->inner,
                                        .rows = plan->rows,
                                        .one = 1};
-    if (nt->filter) {
-        nt->arguments.filter_shift = nt->filter->shift;
+    if (targets->count != 1) {
+        choose_ending(nt, block, targets->count);
+        nt->arguments.filter_shift = nt->filters.shift;
     } else {
         uint32_t state[4];
         md4_final_state(targets->digests, state);
@@ -243,17 +241,31 @@ static int prepare_short(struct nt_device *nt, const struct audit_block *block,
 static int prepare_long(struct nt_device *nt, const struct audit_block *block)
 {
     nt->plan = (struct nt_plan){.grain = 1, .cost = LONG_STEPS_PER_UNIT * block->length};
+    nt->last_step = MD4_STEPS - 1;
     return audit_gpu_kernel(&nt->gpu, audit_nt_long_source, NULL, "nt_long", &nt->kernel);
+}
+
+/* The fewest grains that make an item of a batch, and leave no lane idle if that can be had. */
+static uint64_t grains_together(const struct nt_device *nt)
+{
+    const struct nt_plan *plan = &nt->plan;
+    uint64_t grains = 1;
+    while (plan->outers_per_grain < MANY_OUTERS &&
+           grains * plan->outers_per_grain % nt->machine.lanes &&
+           2 * grains * plan->grain <= nt->machine.max_grain)
+        grains *= 2;
+    double items = (double)(grains * plan->grain) * plan->cost / STEPS_PER_BATCH_ITEM;
+    return items < 1 ? grains * (uint64_t)(1 / items) : grains;
 }
 
 static void describe_shape(struct nt_device *nt, struct audit_shape *shape)
 {
-    double items = (double)nt->plan.grain * nt->plan.cost / STEPS_PER_BATCH_ITEM;
-    uint64_t grains = items < 1 ? (uint64_t)(1 / items) : 1;
+    uint64_t grain = nt->plan.grain * grains_together(nt);
+    double items = (double)grain * nt->plan.cost / STEPS_PER_BATCH_ITEM;
     if (!nt->sizing_kernel)
         nt->sizing_kernel = nt->kernel;
     *shape = (struct audit_shape){
-        .grain = nt->plan.grain * grains,
+        .grain = grain,
         .items_per_grain = items < 1 ? 1 : (uint64_t)items,
         .sizing = {.size = sizeof shape->sizing,
                    .kernel = nt->sizing_kernel,
@@ -268,11 +280,12 @@ static int prepare(void *state, const struct audit_block *block,
 {
     struct nt_device *nt = state;
     nt->is_long = block->length > NT_SHORT;
-    nt->filter = NULL;
+    nt->last_step = 0;
+    nt->stretch = UINT64_MAX;
     /* The last block's tables may still be on their way, if it was never searched. */
     int status = audit_from_lull(lull_stream_wait(nt->gpu.stream, 0));
     if (!status && (nt->is_long || targets->count != 1))
-        status = choose_filter(nt, targets, nt_first_key_step(block->length));
+        status = audit_nt_filters_aim(&nt->filters, &nt->gpu, targets);
     if (!status)
         status = audit_gpu_set_block(&nt->gpu, block);
     if (!status)
@@ -292,12 +305,13 @@ static uint32_t choose_slice(const struct nt_device *nt, uint64_t outers, uint32
 {
     uint64_t most = outers * tile / ITEMS_PER_UNIT / (nt->gpu.info.units + 1);
     most = most < MIN_SLICE ? MIN_SLICE : most > MAX_SLICE ? MAX_SLICE : most;
-    return divide_up(divide_up(tile, divide_up(tile, most)), at_once(nt)) * at_once(nt);
+    uint32_t step = at_once(nt, nt->block->length);
+    return divide_up(divide_up(tile, divide_up(tile, most)), step) * step;
 }
 
-static int launch_short(void *context, uint64_t first, uint64_t count)
+static int launch_short(struct nt_device *nt, uint64_t first, uint64_t count,
+                        const struct lull_buffer *filters)
 {
-    struct nt_device *nt = context;
     struct nt_launch *values = &nt->arguments;
     uint64_t end;
     uint32_t tile = values->inner * values->rows;
@@ -310,8 +324,7 @@ static int launch_short(void *context, uint64_t first, uint64_t count)
 
     const struct lull_argument arguments[] = {
         AUDIT_VALUE(*values), AUDIT_BUFFER(nt->gpu.block.buffer), AUDIT_BUFFER(nt->tables.buffer),
-        AUDIT_BUFFER(nt->filter ? nt->filter->buffer : nt->tables.buffer),
-        AUDIT_BUFFER(nt->gpu.hits)};
+        AUDIT_BUFFER(filters), AUDIT_BUFFER(nt->gpu.hits)};
     struct lull_launch launch = {.size = sizeof launch,
                                  .items = {values->outers, divide_up(tile, values->slice)},
                                  .group = {nt->group},
@@ -321,16 +334,13 @@ static int launch_short(void *context, uint64_t first, uint64_t count)
     return audit_from_lull(lull_launch(nt->gpu.stream, nt->kernel, &launch));
 }
 
-static int launch_long(void *context, uint64_t first, uint64_t count)
+static int launch_long(struct nt_device *nt, uint64_t first, uint64_t count,
+                       const struct lull_buffer *filters)
 {
-    struct nt_device *nt = context;
     nt->computed += count;
-    const struct lull_argument arguments[] = {AUDIT_BUFFER(nt->gpu.block.buffer),
-                                              AUDIT_BUFFER(nt->filter->buffer),
-                                              AUDIT_VALUE(nt->filter->shift),
-                                              AUDIT_BUFFER(nt->gpu.hits),
-                                              AUDIT_VALUE(first),
-                                              AUDIT_VALUE(count)};
+    const struct lull_argument arguments[] = {
+        AUDIT_BUFFER(nt->gpu.block.buffer), AUDIT_BUFFER(filters), AUDIT_VALUE(nt->filters.shift),
+        AUDIT_BUFFER(nt->gpu.hits),         AUDIT_VALUE(first),    AUDIT_VALUE(count)};
     struct lull_launch launch = {.size = sizeof launch,
                                  .items = {count},
                                  .group = {nt->group},
@@ -339,13 +349,31 @@ static int launch_long(void *context, uint64_t first, uint64_t count)
     return audit_from_lull(lull_launch(nt->gpu.stream, nt->kernel, &launch));
 }
 
+static int launch_range(void *context, uint64_t first, uint64_t count)
+{
+    struct nt_device *nt = context;
+    int status = 0;
+    while (count && !status) {
+        uint64_t part = MIN(count, nt->stretch - first % nt->stretch);
+        const struct lull_buffer *filters = nt->tables.buffer; /* any will do if none is read */
+        if (nt->last_step)
+            status = filters_for(nt, first, &filters);
+        if (!status)
+            status = (nt->is_long ? launch_long : launch_short)(nt, first, part, filters);
+        first += part;
+        count -= part;
+    }
+    return status;
+}
+
 static int search(void *state, const struct audit_search *range, const struct lull_batch *batch,
                   struct audit_effort *effort)
 {
     struct nt_device *nt = state;
+    nt->block = range->block;
     nt->group = batch->group;
     nt->computed = 0;
-    int status = audit_gpu_search(&nt->gpu, range, nt->is_long ? launch_long : launch_short, nt);
+    int status = audit_gpu_search(&nt->gpu, range, launch_range, nt);
     effort->computed = nt->computed;
     return status;
 }

@@ -1,4 +1,4 @@
-/* Bloom filters that reject a candidate some steps before the end of MD4. */
+/* The CPU's Bloom filters. */
 #include "formats/nt/filter.h"
 
 #include "formats/nt/md4.h"
@@ -9,7 +9,7 @@
 /* A small filter stays in the first cache, so it can afford to be nearly empty. */
 enum { SPARSE_WORDS = 4096, SPARSE_WORDS_PER_TARGET = 32, WORDS_PER_TARGET = 2, MIN_SHIFT = 6 };
 
-static struct nt_filter shape_for(uint32_t targets)
+struct nt_filter audit_nt_filter_shape(uint32_t targets)
 {
     struct nt_filter filter = {.shift = 31, .size = 2};
     while (filter.shift > MIN_SHIFT &&
@@ -40,7 +40,6 @@ static void fill(struct nt_filter *filter, const struct audit_targets *targets, 
         for (size_t i = 0; i < NT_KEYS; i++)
             nt_filter_of(filter, i)[keys[i] >> filter->shift] |=
                 1u << (keys[i] & 31) | 1u << (keys[i] >> 5 & 31);
-        filter->words[keys[0] >> NT_COARSE_SHIFT] |= 1u << (keys[0] & 31);
     }
 }
 
@@ -57,7 +56,7 @@ static struct shared_filter *shared_filters;
 
 static struct shared_filter *add_shared(const struct audit_targets *targets, int first_step)
 {
-    struct nt_filter filter = shape_for(targets->count);
+    struct nt_filter filter = audit_nt_filter_shape(targets->count);
     struct shared_filter *shared = calloc(1, sizeof *shared + nt_filter_bytes(&filter));
     if (!shared)
         return NULL;

@@ -26,11 +26,12 @@ LULL_KERNEL void nt_long(LULL_GLOBAL const struct audit_block *block,
             sum[i] += state[i];
     }
 
-    const uint32_t start[4] = {MD4_A, MD4_D, MD4_C, MD4_B};
+    uint32_t state[4] = {sum[0] - MD4_A, sum[1] - MD4_D, sum[2] - MD4_C, sum[3] - MD4_B};
+    uint32_t keys[KEYS];
+    keys_after(47, state, keys);
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-        if (!filter_passes(filters, filter_shift, i,
-                           lull_rotate_left(sum[i] - start[i], 32 - md4_shift(44 + i))))
+    for (int i = 0; i < KEYS; i++)
+        if (!word_passes(filters[filter_place(filter_shift, i, keys[i])], keys[i]))
             return;
     audit_hit(hits, first + lull_item(0));
 }

@@ -1,13 +1,10 @@
-/* MD4's steps (RFC 1320) and the filters of filter.h, for both of NT's kernels. `step` is always
- * a constant once loops are unrolled. */
+/* MD4's steps (RFC 1320), for all of NT's kernels. `step` is always a constant once loops are
+ * unrolled. */
 
 #define MD4_A 0x67452301u
 #define MD4_B 0xefcdab89u
 #define MD4_C 0x98badcfeu
 #define MD4_D 0x10325476u
-
-#define COARSE_SHIFT 17
-#define COARSE_WORDS (1u << (32 - COARSE_SHIFT))
 
 #define MD4_REVERSED(n) (((n)&1) << 3 | ((n)&2) << 1 | ((n)&4) >> 1 | ((n)&8) >> 3)
 
@@ -52,14 +49,8 @@ LULL_FUNCTION void md4_step(int step, uint32_t *state, const uint32_t *words)
     state[step % 4] = lull_rotate_left(sum, md4_shift(step));
 }
 
-/* Bit 0 says whether both of the key's bits are set in its word of a filter. */
-LULL_FUNCTION uint32_t filter_bits(uint32_t word, uint32_t key)
+/* A step's sum, from its result. */
+LULL_FUNCTION uint32_t md4_sum_of(int step, const uint32_t *state)
 {
-    return word >> (key & 31) & word >> (key >> 5 & 31);
-}
-
-LULL_FUNCTION bool filter_passes(LULL_GLOBAL const uint32_t *filters, uint32_t shift,
-                                 uint32_t which, uint32_t key)
-{
-    return filter_bits(filters[COARSE_WORDS + (which << (32 - shift) | key >> shift)], key) & 1;
+    return lull_rotate_left(state[step % 4], 32 - md4_shift(step));
 }

@@ -4,13 +4,13 @@
  *   INNER   the inner word
  *   WORDS   the words from here to 13 are zero
  *   HEAD    the inner table holds all of word 0, and what the first two steps make of it
- *   KEY     for several targets: the step that gives the first filter's key
- *   COARSE  with KEY: the coarse filter is asked first
+ *   LAST    for several targets: the last step that the filters have not undone
+ *   COARSE  with LAST: the coarse filter is asked first
  *   AT_ONCE how many candidates an item has in flight */
 
 #define LAST_USE (32 + MD4_REVERSED(INNER))
-#ifdef KEY
-#define LAST_STEP KEY
+#ifdef LAST
+#define LAST_STEP (LAST - KEYS)
 #else
 #define LAST_STEP (LAST_USE - 7)
 #endif
@@ -72,19 +72,17 @@ LULL_FUNCTION void start_row(const struct nt_launch *launch, const uint32_t *wor
 #pragma unroll
     for (int step = 0; step < INNER; step++)
         md4_step(step, row->start, words);
-#ifndef KEY
+#ifndef LAST
     uint32_t *state = row->undone;
 #pragma unroll
     for (int i = 0; i < 4; i++)
         state[i] = launch->target[i];
 #pragma unroll
     for (int step = 47; step >= LAST_USE; step--)
-        state[step % 4] = lull_rotate_left(state[step % 4], 32 - md4_shift(step)) -
-                          md4_mix(step, state) - row->addends[step];
+        state[step % 4] = md4_sum_of(step, state) - md4_mix(step, state) - row->addends[step];
 #pragma unroll
     for (int step = LAST_USE - 1; step > LAST_USE - 4; step--)
-        row->sums[step % 3] =
-            lull_rotate_left(state[step % 4], 32 - md4_shift(step)) - row->addends[step];
+        row->sums[step % 3] = md4_sum_of(step, state) - row->addends[step];
 #endif
 }
 
@@ -116,7 +114,6 @@ LULL_FUNCTION uint32_t step_sum(const struct nt_launch *launch, const struct row
     return add(add_apart(launch, mixed, old), addend);
 }
 
-/* Leaves the last step's sum unrotated. */
 LULL_FUNCTION void run_forward(const struct nt_launch *launch, const struct row *row,
                                struct inner_value value, uint32_t *state)
 {
@@ -126,7 +123,7 @@ LULL_FUNCTION void run_forward(const struct nt_launch *launch, const struct row 
 #pragma unroll
     for (int step = INNER; step <= LAST_STEP; step++) {
         uint32_t sum = step_sum(launch, row, value, step, state);
-        state[step % 4] = step < LAST_STEP ? lull_rotate_left(sum, md4_shift(step)) : sum;
+        state[step % 4] = lull_rotate_left(sum, md4_shift(step));
 #ifdef HEAD
         if (step == 0)
             state[0] = value.first_result;

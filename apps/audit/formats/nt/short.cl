@@ -61,7 +61,7 @@ LULL_FUNCTION void report(const struct item *item, uint32_t inner, uint32_t foun
     }
 }
 
-#ifndef KEY
+#ifndef LAST
 
 /* Meets the target in the middle. Going back, the first steps need no rotation, since the values
  * that they rotate are the row's. */
@@ -76,7 +76,7 @@ LULL_FUNCTION void try_values(const struct item *item, const struct row *row, ui
         struct inner_value value = (item->values + inner)[i];
         uint32_t state[4];
         run_forward(launch, row, value, state);
-        forward[i] = lull_rotate_left(state[LAST_STEP % 4], md4_shift(LAST_STEP));
+        forward[i] = state[LAST_STEP % 4];
 #pragma unroll
         for (int k = 0; k < 4; k++)
             state[k] = row->undone[k];
@@ -100,31 +100,34 @@ LULL_FUNCTION void try_values(const struct item *item, const struct row *row, ui
 
 LULL_FUNCTION uint32_t first_filter_word(const struct item *item, uint32_t key)
 {
-    uint32_t shift = item->launch->filter_shift;
+    LULL_GLOBAL const uint32_t *place =
+        item->filters + COARSE_WORDS + (key >> item->launch->filter_shift);
 #ifdef COARSE
     uint32_t word = 0;
     /* The fine filter must not push the coarse one out of the first cache. */
-    if (item->filters[key >> COARSE_SHIFT] >> (key & 31) & 1)
-        asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];"
-                     : "=r"(word)
-                     : "l"(item->filters + (COARSE_WORDS + (key >> shift))));
+    if (((LULL_GLOBAL const uint8_t *)item->filters)[key >> COARSE_SHIFT] & coarse_bits(key))
+        asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(word) : "l"(place));
     return word;
 #else
-    return (item->filters + COARSE_WORDS)[key >> shift];
+    return *place;
 #endif
 }
 
-LULL_FUNCTION bool other_keys_pass(const struct item *item, const struct row *row, uint32_t inner,
-                                   uint32_t *state)
+LULL_FUNCTION uint32_t addend_of(const struct row *row, int step, uint32_t inner_word)
+{
+    return row->addends[step] + (md4_word(step) == INNER ? inner_word : 0);
+}
+
+LULL_FUNCTION bool other_keys_pass(const struct item *item, const struct row *row,
+                                   uint32_t inner_word, uint32_t *state)
 {
 #pragma unroll
-    for (int step = KEY + 1; step < KEY + 4; step++) {
-        state[(step - 1) % 4] = lull_rotate_left(state[(step - 1) % 4], md4_shift(step - 1));
-        state[step % 4] += md4_mix(step, state) + row->addends[step];
-        if (md4_word(step) == INNER)
-            state[step % 4] += item->values[inner].word;
-        if (!filter_passes(item->filters, item->launch->filter_shift, step - KEY, state[step % 4]))
+    for (int which = 1; which < KEYS; which++) {
+        int step = LAST_STEP + which;
+        uint32_t key = state[step % 4] + md4_mix(step, state) + addend_of(row, step, inner_word);
+        if (!word_passes(item->filters[filter_place(item->launch->filter_shift, which, key)], key))
             return false;
+        state[step % 4] = lull_rotate_left(key, md4_shift(step));
     }
     return true;
 }
@@ -133,22 +136,24 @@ LULL_FUNCTION bool other_keys_pass(const struct item *item, const struct row *ro
 LULL_FUNCTION void try_values(const struct item *item, const struct row *row, uint32_t inner,
                               const int count)
 {
-    uint32_t states[AT_ONCE][4], bits[AT_ONCE], any = 0, found = 0;
+    uint32_t states[AT_ONCE][4], keys[AT_ONCE], words[AT_ONCE], found = 0;
+    bool any = false;
 #pragma unroll
     for (int i = 0; i < count; i++) {
-        run_forward(item->launch, row, (item->values + inner)[i], states[i]);
-        bits[i] = first_filter_word(item, states[i][KEY % 4]);
+        struct inner_value value = (item->values + inner)[i];
+        run_forward(item->launch, row, value, states[i]);
+        keys[i] = states[i][LAST % 4] + addend_of(row, LAST, value.word);
+        words[i] = first_filter_word(item, keys[i]);
     }
 #pragma unroll
-    for (int i = 0; i < count; i++) {
-        bits[i] = filter_bits(bits[i], states[i][KEY % 4]);
-        any |= bits[i];
-    }
-    if (!(any & 1))
+    for (int i = 0; i < count; i++)
+        any |= word_passes(words[i], keys[i]);
+    if (!any)
         return;
 #pragma unroll
     for (int i = 0; i < count; i++)
-        if (bits[i] & 1 && other_keys_pass(item, row, inner + i, states[i]))
+        if (word_passes(words[i], keys[i]) &&
+            other_keys_pass(item, row, item->values[inner + i].word, states[i]))
             found |= 1u << i;
     report(item, inner, found);
 }
