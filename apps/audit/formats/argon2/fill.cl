@@ -2,6 +2,7 @@
  *
  * When memory holds too few hashes to hide its latency, the time from one reference's arrival to
  * the request for the next sets the speed, so that request goes out before the block is complete.
+ * Where a counter gives the references, it goes out two blocks ahead.
  */
 
 LULL_FUNCTION void load(const struct team *team, LULL_GLOBAL const struct block *block, uint64_t *v)
@@ -58,6 +59,12 @@ LULL_FUNCTION uint64_t address_for(LULL_LOCAL const uint64_t *addresses, uint32_
     return addresses[place_of(index % ARGON2_BLOCK_WORDS)];
 }
 
+LULL_FUNCTION uint32_t counted_reference(struct argon2_costs costs, struct argon2_segment segment,
+                                         uint32_t index, LULL_LOCAL const uint64_t *addresses)
+{
+    return argon2_reference(costs, segment, index, address_for(addresses, index));
+}
+
 /* Makes the segment's blocks `from` to `to` - 1. If `counted`, `addresses` must cover them all. */
 LULL_FUNCTION void fill(const struct team *team, LULL_GLOBAL struct block *blocks,
                         struct argon2_costs costs, struct argon2_segment segment, uint32_t from,
@@ -82,9 +89,9 @@ LULL_FUNCTION void fill(const struct team *team, LULL_GLOBAL struct block *block
         if (keep && next < to)
             request(team, made + 1);
         if (counted) {
-            reference =
-                blocks + argon2_reference(costs, segment, next, address_for(addresses, next));
-            request(team, reference);
+            reference = blocks + counted_reference(costs, segment, next, addresses);
+            if (next + 1 < to)
+                request(team, blocks + counted_reference(costs, segment, next + 1, addresses));
         }
         LULL_UNROLL
         for (int i = 0; i < 4; i++) {
