@@ -23,3 +23,5 @@ foreach(source IN LISTS tests)
   target_include_directories(${name} PRIVATE ..)
   target_link_libraries(${name} PRIVATE audit-test-helpers)
 endforeach()
+
+target_link_options(binding_test PRIVATE -Wl,--wrap=lull_device_list,--wrap=fopen)
