@@ -66,6 +66,12 @@ class Checker:
         planted = self.plant(name, ["Q", "1Q", "666Z", "070Z"])
         self.search(planted, "--incremental=digits", "--mask=?w[QZ]", "--max-length=4")
 
+    def every_position_of_small_blocks(self, name):
+        """A slow format's launches join incremental mode's first blocks, of several lengths."""
+        words = [f"{n:0{length}}" for length in (1, 2, 3) for n in range(10**length)]
+        summary = self.search(self.plant(name, words), "--incremental=digits", "--max-length=3")
+        assert sum(worker["hashes"] for worker in summary["workers"]) == summary["position"]
+
     def beyond_ascii(self, name):
         if name == "LM":
             self.search({FORMATS[name]("möller"): "MÖLLER"}, "--mask=mö?l?ler")
@@ -98,6 +104,7 @@ CHECKS = [
     Checker.ends_of_a_long_run,
     Checker.words_with_a_mask,
     Checker.incremental,
+    Checker.every_position_of_small_blocks,
     Checker.beyond_ascii,
     Checker.salts_and_costs,
 ]

@@ -77,6 +77,30 @@ def test_a_stop_among_the_salts_goes_on_from_that_salt(audit):
     assert sum(worker["hashes"] for worker in audit.json("--restore=s")["workers"]) == 11
 
 
+@pytest.mark.parametrize("first, second", [("cpu", "opencl:0"), ("opencl:0", "cpu")])
+def test_positions_are_the_same_where_launches_join_blocks(audit, first, second):
+    need("opencl:0")
+    mode = ["--incremental=digits", "--min-length=1", "--max-length=3"]
+    order = audit.candidates(*mode)
+    audit.write("h", *(pbkdf2(word, salt, 1) for salt in "ab" for word in [*order, "-"]))
+    audit("h", *mode, "--session=s", f"--devices={first}")
+    session = json.loads((audit.folder / "s.rec").read_text())
+    assert session["standing"]["position"] == len(order)
+    stop = {"complete": False, "position": 300, "partial_end": 700, "partial_salts": 1}
+    session["standing"] |= stop
+    audit.pot.unlink()
+    audit.write("s.rec", json.dumps(session))
+    audit("--restore=s", f"--devices={second}")
+    assert audit.found() == sorted(order[300:] + order[700:])
+
+
+def test_small_blocks_fill_whole_launches(audit):
+    need("opencl:0")
+    flags = ["--incremental=digits", "--min-length=1", "--max-length=3", "--gws=512", "--lws=32"]
+    [worker] = audit.json(audit.write("h", pbkdf2("-")), "--devices=opencl:0", *flags)["workers"]
+    assert (worker["hashes"], worker["launches"]) == (1110, 3)
+
+
 def test_a_session_of_the_first_release_opens_past_32_bits(audit):
     audit.write("h", nt("999999999994"), nt("000000000005"), nt("321000000005"))
     standing = {"complete": False, "position": 5 * 10**11, "partial_end": 0, "partial_salts": 0}

@@ -69,6 +69,11 @@ static void ignore_hit(void *context, uint64_t index)
     (void)index;
 }
 
+static uint64_t most_candidates(const struct audit_runner *self)
+{
+    return MAX(audit_block_size(self->block), self->joinable);
+}
+
 static int rehearse(void *context, const struct lull_batch *batch, int64_t *longest_ns)
 {
     struct audit_runner *self = context;
@@ -77,7 +82,7 @@ static int rehearse(void *context, const struct lull_batch *batch, int64_t *long
 
     struct audit_search search = {self->block, self->targets, .report = ignore_hit,
                                   .rehearsal = true, .stop = self->stop};
-    search.count = MIN(batch_size(self, batch), audit_block_size(self->block));
+    search.count = MIN(batch_size(self, batch), most_candidates(self));
     struct audit_effort effort = {0};
     int status = launch(self, &search, batch, &effort);
     *longest_ns = effort.longest_ns;
@@ -108,7 +113,7 @@ static int prepare_searcher(struct audit_runner *self)
 static int choose_batch(struct audit_runner *self, double ahead)
 {
     uint64_t grain = self->shape.grain;
-    struct audit_need need = {&self->shape, howmany(audit_block_size(self->block), grain), ahead};
+    struct audit_need need = {&self->shape, howmany(most_candidates(self), grain), ahead};
     int64_t tuned_before = audit_batches_tuning_ns(self->batches);
     int status = audit_batches_choose(self->batches, &need, &self->batch);
     self->tally.setup_ns += audit_batches_tuning_ns(self->batches) - tuned_before;

@@ -26,6 +26,7 @@ struct audit_runner {
     char name[160], method[80];
     struct audit_pace pace;
     struct audit_tally tally;
+    uint64_t joinable; /* the caller's to set: a batch may join up to so many candidates */
 
     const struct audit_block *block;
     const struct audit_targets *targets;

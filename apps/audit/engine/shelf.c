@@ -166,7 +166,7 @@ int audit_shelf_claim(struct audit_shelf *self, size_t worker, uint64_t count, u
     const struct audit_piece *piece;
     int status = find(self, self->claimed, &piece);
     if (status > 0) {
-        count = fit(piece, self->claimed, count, grain);
+        count = grain ? fit(piece, self->claimed, count, grain) : count;
         status = audit_team_claim(self->team, &lease->first, &count);
     }
     if (status > 0) {
@@ -182,6 +182,15 @@ int audit_shelf_get(struct audit_shelf *self, size_t worker, uint64_t position,
 {
     pthread_mutex_lock(&self->lock);
     self->leases[worker].first = position;
+    int status = find(self, position, piece);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+int audit_shelf_get_also(struct audit_shelf *self, uint64_t position,
+                         const struct audit_piece **piece)
+{
+    pthread_mutex_lock(&self->lock);
     int status = find(self, position, piece);
     pthread_mutex_unlock(&self->lock);
     return status;

@@ -22,13 +22,18 @@ void audit_shelf_destroy(struct audit_shelf *shelf);
 /* The piece that the next claim is likely to begin in. */
 int audit_shelf_peek(struct audit_shelf *shelf, size_t worker, const struct audit_piece **piece);
 
-/* Claims up to `count` positions, ending on a multiple of `grain` in the block if it can. */
+/* Claims up to `count` positions, ending in one block on a multiple of `grain` if it can. With a
+ * `grain` of 0 it takes no heed of blocks. */
 int audit_shelf_claim(struct audit_shelf *shelf, size_t worker, uint64_t count, uint64_t grain,
                       struct audit_lease *lease);
 
 /* The piece at a position of the worker's lease, which gives up all before that position. */
 int audit_shelf_get(struct audit_shelf *shelf, size_t worker, uint64_t position,
                     const struct audit_piece **piece);
+
+/* Likewise, but gives up nothing, so the pieces got before stay valid. */
+int audit_shelf_get_also(struct audit_shelf *shelf, uint64_t position,
+                         const struct audit_piece **piece);
 
 /* audit_space_size(), from any thread and without waiting. */
 double audit_shelf_size(const struct audit_shelf *shelf);

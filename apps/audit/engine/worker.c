@@ -16,7 +16,7 @@
 /* A lease takes this many times as long as tuning did in the last, as it does with mixed costs. */
 #define LEASES_PER_SETUP 10.0
 
-enum { MANY_SALTS = 16 };
+enum { MANY_SALTS = 16, MOST_JOINED = 512 };
 
 struct run {
     struct audit_worker *worker;
@@ -24,8 +24,9 @@ struct run {
     struct audit_progress *progress;
     struct audit_runner runner;
     struct audit_search search;
-    int failure;    /* of confirming a hit */
-    bool *left_out; /* by salt */
+    struct audit_range ranges[MOST_JOINED]; /* of the search */
+    int failure;                            /* of confirming a hit */
+    bool *left_out;                         /* by salt */
     uint32_t left_out_count;
     uint64_t step, grain; /* the least among the salts of the last lease */
     uint64_t last_end;
@@ -42,10 +43,11 @@ static void tell(struct run *self)
 static void confirm(void *context, uint64_t index)
 {
     struct run *self = context;
-    const struct audit_block *block = self->search.block;
+    struct audit_range where = audit_search_locate(&self->search, index, 1);
+    const struct audit_block *block = where.block;
     uint16_t units[AUDIT_MAX_LENGTH];
     struct audit_hash hash;
-    audit_block_candidate(block, index, units);
+    audit_block_candidate(block, where.first, units);
     audit_hash_with_salt(self->search.targets, &hash);
     if (self->failure ||
         (self->failure = self->job->table->format->compute(&hash, units, block->length)))
@@ -63,10 +65,26 @@ static bool must_stop(const struct run *self)
     return *self->job->stop || !audit_goal_hashes(self->job->goal);
 }
 
-static double hashes_ahead(const struct run *self, const struct audit_piece *piece, uint64_t first)
+static bool joins(const struct run *self)
 {
-    return (double)(piece->first + piece->count - first) * audit_goal_salts(self->job->goal) /
+    return self->runner.joinable;
+}
+
+/* Of work at one speed: the rest of the piece, or of the space if pieces are joined. */
+static double hashes_ahead(const struct run *self, const struct audit_piece *piece,
+                           uint64_t position)
+{
+    double end = (double)MAX(piece->position + piece->count, self->runner.joinable);
+    return MAX(end - (double)position, 0) * audit_goal_salts(self->job->goal) /
            (double)self->worker->peers;
+}
+
+/* A pipe has no known size, and its words must not wait for later ones. */
+static void note_joinable(struct run *self)
+{
+    if (self->runner.device && self->job->table->format->joins)
+        self->runner.joinable =
+            (uint64_t)MIN(audit_shelf_size(self->worker->shelf), (double)AUDIT_MAX_POSITION);
 }
 
 static void note_pace(struct run *self)
@@ -102,14 +120,15 @@ static int search_salt(struct run *self, const struct audit_piece *piece, uint32
     struct audit_search *search = &self->search;
     double weight = 1.0 / MAX(audit_goal_salts(self->job->goal), 1);
     search->block = &piece->block;
-    search->first = piece->first + (range.first - piece->position);
+    search->joined = joins(self) ? self->ranges : NULL;
+    search->first = search->joined ? 0 : self->ranges->first;
     search->count = range.end - range.first;
     while (search->count && (search->targets = audit_goal_targets(self->job->goal, salt))) {
         if (*self->job->stop)
             return -ECANCELED;
         uint64_t before = search->count;
         int status =
-            audit_runner_step(&self->runner, search, hashes_ahead(self, piece, search->first));
+            audit_runner_step(&self->runner, search, hashes_ahead(self, piece, range.end - before));
         if (status || (status = self->failure))
             return leave_out(self, salt, status);
         if (!search->count)
@@ -136,6 +155,21 @@ static int search_range(struct run *self, const struct audit_piece *piece, struc
     return 0;
 }
 
+/* Sets out the ranges of one search from the start of a lease, and returns where they end. A piece
+ * that cannot be had ends them; the next search meets the cause again. */
+static uint64_t gather(struct run *self, const struct audit_piece *piece, struct audit_lease lease)
+{
+    size_t count = 0, most = joins(self) ? MOST_JOINED : 1;
+    do {
+        uint64_t end = MIN(lease.end, piece->position + piece->count);
+        self->ranges[count++] = (struct audit_range){
+            &piece->block, piece->first + (lease.first - piece->position), end - lease.first};
+        lease.first = end;
+    } while (lease.first < lease.end && count < most &&
+             audit_shelf_get_also(self->worker->shelf, lease.first, &piece) > 0);
+    return lease.first;
+}
+
 /* Returns 1, or 0 if the space ended. */
 static int search_lease(struct run *self, struct audit_lease lease)
 {
@@ -145,9 +179,11 @@ static int search_lease(struct run *self, struct audit_lease lease)
         int status = audit_shelf_get(self->worker->shelf, self->worker->index, lease.first, &piece);
         if (status <= 0)
             return status;
-        struct audit_lease range = {lease.first, MIN(lease.end, piece->position + piece->count)};
+        struct audit_lease range = lease;
         if (range.first < partial_end)
             range.end = MIN(range.end, partial_end);
+        note_joinable(self);
+        range.end = gather(self, piece, range);
         if ((status = search_range(self, piece, range)))
             return status;
         lease.first = range.end;
@@ -189,10 +225,11 @@ static int prepare_first(struct run *self, const struct audit_piece *piece,
                          const struct audit_targets *targets)
 {
     self->runner.stop = self->job->stop;
+    note_joinable(self);
     if (self->job->table->format->slow || audit_goal_salts(self->job->goal) < MANY_SALTS)
         return audit_runner_prepare(&self->runner, &piece->block, targets, 0);
     return audit_runner_settle(&self->runner, &piece->block, targets,
-                               hashes_ahead(self, piece, piece->first));
+                               hashes_ahead(self, piece, piece->position));
 }
 
 /* The first lease is sized by the first salt that the runner can take. */
@@ -217,7 +254,7 @@ static int claim_and_search(struct run *self)
 {
     struct audit_lease lease;
     int status = audit_shelf_claim(self->worker->shelf, self->worker->index, lease_size(self),
-                                   self->grain, &lease);
+                                   joins(self) ? 0 : self->grain, &lease);
     if (status <= 0)
         return status;
     struct audit_tally before = self->runner.tally;

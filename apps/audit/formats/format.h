@@ -30,6 +30,12 @@ struct audit_targets {
     uint64_t edition; /* no two sets of digests in a process share one */
 };
 
+/* Candidates first .. first + count - 1 of a block. */
+struct audit_range {
+    const struct audit_block *block;
+    uint64_t first, count;
+};
+
 /* Candidates first .. first + count - 1 of a block, against one salt's targets. */
 struct audit_search {
     const struct audit_block *block;
@@ -43,7 +49,23 @@ struct audit_search {
     bool rehearsal;
     /* Once set, a long search gives up with -ECANCELED, and none of it counts. May be NULL. */
     const atomic_bool *stop;
+    /* Only where the format `joins`. If not NULL, the candidates are numbered from 0 through
+     * these ranges, and `block` is the first one's. */
+    const struct audit_range *joined;
 };
+
+/* Where the search's candidate `index` lies, and how many of `count` from there lie with it. */
+static inline struct audit_range audit_search_locate(const struct audit_search *search,
+                                                     uint64_t index, uint64_t count)
+{
+    const struct audit_range *range = search->joined;
+    if (!range)
+        return (struct audit_range){search->block, index, count};
+    for (; index >= range->count; range++)
+        index -= range->count;
+    uint64_t left = range->count - index;
+    return (struct audit_range){range->block, range->first + index, count < left ? count : left};
+}
 
 struct audit_effort {
     uint64_t computed;  /* hashes, those of idle lanes included */
@@ -95,6 +117,9 @@ struct audit_format {
     uint16_t unit_mask;  /* the bits of a unit that count: 0x7f for descrypt */
     bool cuts;           /* a longer password is hashed as its first max_length units */
     bool slow;           /* the salt sets the cost, so one hash may take any time */
+    /* A batch on a device can take candidates of several blocks, and a rehearsal may overrun its
+     * block. */
+    bool joins;
     /* Whether the text is meant as this format, though it may be malformed. */
     bool (*claims)(const char *text);
     /* Reads one hash, with its tag or bare. Returns how many parts it has (LM: up to 2 halves),

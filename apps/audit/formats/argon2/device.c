@@ -34,15 +34,14 @@ static int check_memory(const struct lull_device_info *info, uint64_t bytes)
 static int prepare_device(void *state, const struct audit_block *block,
                           const struct audit_targets *targets, struct audit_shape *shape)
 {
+    (void)block;
     struct kdf_device *device = state;
     struct argon2_salt salt = argon2_unpack(targets->salt, targets->salt_size);
     int status = check_memory(&device->gpu.info, argon2_memory_bytes(salt.costs));
     if (status < 0)
         return status;
 
-    struct kdf_message message;
-    audit_argon2_message(&salt, &(struct audit_password){.length = block->length}, &message);
-    status = audit_kdf_prepare(device, audit_argon2_source, block, targets, &message, shape);
+    status = audit_kdf_prepare(device, audit_argon2_source, shape);
     snprintf(device->problem, sizeof device->problem, "%u lanes of %u blocks, %u steps",
              salt.costs.lanes, argon2_lane_length(salt.costs),
              (unsigned)step_count(salt.costs, true));
@@ -92,35 +91,48 @@ static int submit_steps(const struct kdf_run *run, uint64_t first, uint32_t step
     return status;
 }
 
-static int launch_end(const struct kdf_run *run, struct lull_kernel *kernel, uint64_t items,
-                      const struct lull_buffer *buffer)
+static void make_message(const struct audit_targets *targets, uint32_t length,
+                         struct kdf_message *message)
 {
-    struct lull_argument own[] = {AUDIT_BUFFER(run->device->job.buffer), AUDIT_BUFFER(buffer),
-                                  AUDIT_VALUE(run->first), AUDIT_VALUE(run->count)};
-    return launch(run, kernel, items, 0, own, sizeof own / sizeof *own);
+    struct argon2_salt salt = argon2_unpack(targets->salt, targets->salt_size);
+    audit_argon2_message(&salt, &(struct audit_password){.length = length}, message);
 }
 
-static int submit(const struct kdf_run *run)
+static int submit_begin(const struct kdf_run *run, struct kdf_part part)
 {
     struct kdf_device *device = run->device;
+    uint64_t items = (uint64_t)part.count * costs_of(run->search->targets).lanes * SEEDED;
+    struct lull_argument own[] = {AUDIT_BUFFER(device->job.buffer),
+                                  AUDIT_BUFFER(device->gpu.block.buffer), AUDIT_VALUE(part)};
+    return launch(run, device->begin, items, 0, own, sizeof own / sizeof *own);
+}
+
+static int submit_finish(const struct kdf_run *run)
+{
+    struct kdf_device *device = run->device;
+    struct lull_argument own[] = {AUDIT_BUFFER(device->job.buffer), AUDIT_BUFFER(device->gpu.hits),
+                                  AUDIT_VALUE(run->first), AUDIT_VALUE(run->count)};
+    return launch(run, device->finish, run->count, 0, own, sizeof own / sizeof *own);
+}
+
+static int complete(const struct kdf_run *run)
+{
     struct argon2_costs costs = costs_of(run->search->targets);
     bool rehearsal = run->search->rehearsal;
     /* A rehearsal takes steps of the second pass, which refer to all of the memory. */
     uint64_t first = SEEDED + (rehearsal ? (uint64_t)argon2_lane_length(costs) : 0);
     uint64_t lanes = (uint64_t)run->count * costs.lanes;
-
-    int status = launch_end(run, device->begin, lanes * SEEDED, device->gpu.block.buffer);
-    if (status == 0)
-        status = audit_kdf_advance(run, lanes, first, first + step_count(costs, rehearsal),
-                                   submit_steps);
-    return status < 0 ? status : launch_end(run, device->finish, run->count, device->gpu.hits);
+    int status =
+        audit_kdf_advance(run, lanes, first, first + step_count(costs, rehearsal), submit_steps);
+    return status < 0 ? status : submit_finish(run);
 }
 
 static int search_device(void *state, const struct audit_search *search,
                          const struct lull_batch *batch, struct audit_effort *effort)
 {
-    struct kdf_run run = {.device = state, .search = search, .batch = batch, .effort = effort};
-    return audit_kdf_search(&run, submit);
+    static const struct kdf_steps steps = {make_message, submit_begin, complete};
+    struct kdf_run run = {&steps, state, search, batch, .effort = effort};
+    return audit_kdf_search(&run);
 }
 
 const struct audit_searcher audit_argon2_device = {

@@ -28,16 +28,16 @@ LULL_FUNCTION uint64_t shift_in(uint64_t word, uint32_t *carry)
 
 /* One item makes one of the two first blocks of a lane. */
 LULL_KERNEL void begin(BATCH_PARAMETERS, LULL_GLOBAL const struct kdf_job *job,
-                       LULL_GLOBAL const struct audit_block *candidates, uint64_t first,
-                       uint32_t count)
+                       LULL_GLOBAL const struct audit_block *candidates, struct kdf_part part)
 {
-    if (lull_item(0) / 2 / costs.lanes >= count)
+    uint32_t which = lull_item(0) / 2 / costs.lanes;
+    if (which >= part.count)
         return;
     uint32_t column = lull_item(0) % 2, lane = lull_item(0) / 2 % costs.lanes;
-    uint32_t hash = lull_item(0) / 2 / costs.lanes, size = job->message.size;
+    uint32_t hash = part.at + which, size = job->message.size;
     uint64_t password[KDF_PASSWORD_WORDS], message[CHUNK_WORDS], state[8];
 
-    kdf_password(candidates, first + hash, password);
+    kdf_password(candidates, part, which, password);
     blake2b_start(state, 64);
     LULL_NO_UNROLL
     for (uint32_t done = 0; done < size; done += CHUNK_BYTES) {

@@ -140,6 +140,7 @@ const struct audit_format audit_argon2 = {
     .max_length = AUDIT_MAX_LENGTH,
     .unit_mask = 0xff,
     .slow = true,
+    .joins = true,
     .claims = claims,
     .parse = parse,
     .print = print,

@@ -7,6 +7,7 @@
 #include <lull/wait.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MIN_GROUP = 32, MAX_GROUP = 256, MAX_ITEMS = 1 << 24 };
 
@@ -71,18 +72,8 @@ static int upload_job(struct kdf_device *device, const struct audit_targets *tar
     return audit_upload_send(&device->job, device->gpu.stream, bytes);
 }
 
-int audit_kdf_prepare(struct kdf_device *device, const char *source,
-                      const struct audit_block *block, const struct audit_targets *targets,
-                      const struct kdf_message *message, struct audit_shape *shape)
+int audit_kdf_prepare(struct kdf_device *device, const char *source, struct audit_shape *shape)
 {
-    int status = build(device, source);
-    if (status == 0 && !(device->has_job && device->targets_edition == targets->edition &&
-                         device->length == block->length)) {
-        status = upload_job(device, targets, message);
-        device->has_job = status == 0;
-        device->targets_edition = targets->edition;
-        device->length = block->length;
-    }
     *shape = (struct audit_shape){.grain = 1,
                                   .items_per_grain = 1,
                                   .sizing = {.size = sizeof shape->sizing,
@@ -91,28 +82,55 @@ int audit_kdf_prepare(struct kdf_device *device, const char *source,
                                              .min_group = MIN_GROUP,
                                              .max_group = MAX_GROUP,
                                              .max_launch_ns = AUDIT_PACE_LONGEST_NS}};
-    return status < 0 ? status : audit_gpu_set_block(&device->gpu, block);
+    return build(device, source);
 }
 
-struct range_context {
-    struct kdf_run *run;
-    int (*submit)(const struct kdf_run *run);
-};
-
-static int submit_range(void *context, uint64_t first, uint64_t count)
+static int set_job(const struct kdf_run *run, uint32_t length)
 {
-    struct range_context *range = context;
-    range->run->first = first;
-    range->run->count = count;
-    range->run->effort->computed += count;
-    return range->submit(range->run);
+    struct kdf_device *device = run->device;
+    const struct audit_targets *targets = run->search->targets;
+    if (device->has_job && device->targets_edition == targets->edition && device->length == length)
+        return 0;
+    struct kdf_message message;
+    run->steps->make_message(targets, length, &message);
+    int status = upload_job(device, targets, &message);
+    device->has_job = status == 0;
+    device->targets_edition = targets->edition;
+    device->length = length;
+    return status;
 }
 
-int audit_kdf_search(struct kdf_run *run, int (*submit)(const struct kdf_run *run))
+static int begin_range(const struct kdf_run *run, struct audit_range range, uint32_t at)
+{
+    uint64_t distinct = MIN(range.count, audit_block_size(range.block) - range.first);
+    int status = set_job(run, range.block->length);
+    if (status == 0)
+        status = audit_gpu_set_block(&run->device->gpu, range.block);
+    if (status == 0)
+        status = run->steps->begin(run, (struct kdf_part){range.first, at, range.count, distinct});
+    return status;
+}
+
+static int submit(void *context, uint64_t first, uint64_t count)
+{
+    struct kdf_run *run = context;
+    run->first = first;
+    run->count = count;
+    run->effort->computed += count;
+    for (uint32_t at = 0; at < count;) {
+        struct audit_range range = audit_search_locate(run->search, first + at, count - at);
+        int status = begin_range(run, range, at);
+        if (status < 0)
+            return status;
+        at += range.count;
+    }
+    return run->steps->complete(run);
+}
+
+int audit_kdf_search(struct kdf_run *run)
 {
     *run->effort = (struct audit_effort){0};
-    return audit_gpu_search(&run->device->gpu, run->search, submit_range,
-                            &(struct range_context){run, submit});
+    return audit_gpu_search(&run->device->gpu, run->search, submit, run);
 }
 
 int audit_kdf_launch(const struct kdf_run *run, struct lull_kernel *kernel, uint64_t items,
@@ -129,7 +147,7 @@ int audit_kdf_launch(const struct kdf_run *run, struct lull_kernel *kernel, uint
 }
 
 int audit_kdf_advance(const struct kdf_run *run, uint64_t width, uint64_t first, uint64_t end,
-                      int (*submit)(const struct kdf_run *run, uint64_t first, uint32_t steps))
+                      int (*take)(const struct kdf_run *run, uint64_t first, uint32_t steps))
 {
     struct kdf_device *device = run->device;
     while (first < end) {
@@ -139,7 +157,7 @@ int audit_kdf_advance(const struct kdf_run *run, uint64_t width, uint64_t first,
         int64_t start = lull_now();
         int status = audit_check_stop(run->search->stop);
         if (status == 0)
-            status = submit(run, first, steps);
+            status = take(run, first, steps);
         if (status == 0)
             status = audit_from_lull(lull_stream_wait(device->gpu.stream, 0));
         if (status < 0)

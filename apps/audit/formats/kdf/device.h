@@ -19,8 +19,21 @@ struct kdf_device {
     bool has_job;
 };
 
+struct kdf_run;
+
+/* What a format adds. */
+struct kdf_steps {
+    void (*make_message)(const struct audit_targets *targets, uint32_t length,
+                         struct kdf_message *message);
+    /* Submits `begin` for a part of the batch, whose block and job are uploaded. */
+    int (*begin)(const struct kdf_run *run, struct kdf_part part);
+    /* Submits all that follows. */
+    int (*complete)(const struct kdf_run *run);
+};
+
 /* One batch of candidates on its way through the kernels. */
 struct kdf_run {
+    const struct kdf_steps *steps;
     struct kdf_device *device;
     const struct audit_search *search;
     const struct lull_batch *batch;
@@ -34,14 +47,12 @@ int audit_kdf_open(struct lull_device *device, size_t salts, void **state);
 void audit_kdf_close(void *state);
 const char *audit_kdf_describe(const void *state);
 
-/* Builds the source's kernels `begin`, `advance` and `finish`, uploads what they need, and fills
- * in as much of the shape as the formats share. */
-int audit_kdf_prepare(struct kdf_device *device, const char *source,
-                      const struct audit_block *block, const struct audit_targets *targets,
-                      const struct kdf_message *message, struct audit_shape *shape);
+/* Builds the source's kernels `begin`, `advance` and `finish`, and fills in as much of the shape as
+ * the formats share. */
+int audit_kdf_prepare(struct kdf_device *device, const char *source, struct audit_shape *shape);
 
-/* `submit` submits all the run's work. */
-int audit_kdf_search(struct kdf_run *run, int (*submit)(const struct kdf_run *run));
+/* Fills in the run's range itself. */
+int audit_kdf_search(struct kdf_run *run);
 
 int audit_kdf_launch(const struct kdf_run *run, struct lull_kernel *kernel, uint64_t items,
                      uint32_t group, uint64_t steps, const struct lull_argument *arguments,
@@ -50,6 +61,6 @@ int audit_kdf_launch(const struct kdf_run *run, struct lull_kernel *kernel, uint
 /* Has steps `first` to `end` - 1 submitted in pieces of bounded time, and waits for each. `width`
  * is how many of one step run side by side. */
 int audit_kdf_advance(const struct kdf_run *run, uint64_t width, uint64_t first, uint64_t end,
-                      int (*submit)(const struct kdf_run *run, uint64_t first, uint32_t steps));
+                      int (*take)(const struct kdf_run *run, uint64_t first, uint32_t steps));
 
 #endif

@@ -20,4 +20,11 @@ struct kdf_job {
     uint64_t target_count;
 };
 
+/* The candidates of one block that take places `at` .. at + count - 1 in a batch. */
+struct kdf_part {
+    uint64_t first; /* in the block */
+    uint32_t at, count;
+    uint64_t distinct; /* a rehearsal starts over after so many */
+};
+
 #endif

@@ -2,12 +2,12 @@
 
 enum { KDF_PASSWORD_WORDS = 16 };
 
-/* Gives a candidate's bytes as little-endian words, padded with zeros. */
-LULL_FUNCTION void kdf_password(LULL_GLOBAL const struct audit_block *block, uint64_t index,
-                                uint64_t *words)
+/* Gives the bytes of a part's candidate as little-endian words, padded with zeros. */
+LULL_FUNCTION void kdf_password(LULL_GLOBAL const struct audit_block *block, struct kdf_part part,
+                                uint32_t which, uint64_t *words)
 {
     uint16_t units[8 * KDF_PASSWORD_WORDS];
-    audit_candidate(block, index, units);
+    audit_candidate(block, part.first + which % part.distinct, units);
     LULL_UNROLL
     for (uint32_t word = 0; word < KDF_PASSWORD_WORDS; word++) {
         uint64_t bytes = 0;

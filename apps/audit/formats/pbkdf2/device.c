@@ -18,11 +18,9 @@ static uint32_t round_count(const struct audit_targets *targets, bool rehearsal)
 static int prepare_device(void *state, const struct audit_block *block,
                           const struct audit_targets *targets, struct audit_shape *shape)
 {
+    (void)block;
     struct kdf_device *device = state;
-    struct pbkdf2_salt salt = pbkdf2_unpack(targets->salt, targets->salt_size);
-    struct kdf_message message;
-    audit_pbkdf2_message(&salt, 1, &message);
-    int status = audit_kdf_prepare(device, audit_pbkdf2_source, block, targets, &message, shape);
+    int status = audit_kdf_prepare(device, audit_pbkdf2_source, shape);
     snprintf(device->problem, sizeof device->problem, "%u rounds", round_count(targets, true));
     shape->sizing.kernel = device->advance;
     shape->sizing.item_bytes = CHAIN_WORDS * sizeof(uint64_t);
@@ -40,31 +38,46 @@ static int submit_rounds(const struct kdf_run *run, uint64_t first, uint32_t rou
                             arguments, sizeof arguments / sizeof *arguments);
 }
 
-static int launch_end(const struct kdf_run *run, struct lull_kernel *kernel,
-                      const struct lull_buffer *buffer)
+static void make_message(const struct audit_targets *targets, uint32_t length,
+                         struct kdf_message *message)
+{
+    (void)length;
+    struct pbkdf2_salt salt = pbkdf2_unpack(targets->salt, targets->salt_size);
+    audit_pbkdf2_message(&salt, 1, message);
+}
+
+static int launch_end(const struct kdf_run *run, struct lull_kernel *kernel, uint32_t items,
+                      const struct lull_buffer *buffer, struct lull_argument last)
 {
     struct lull_argument arguments[] = {
         AUDIT_BUFFER(run->batch->buffers[0]), AUDIT_VALUE(run->count),
-        AUDIT_BUFFER(run->device->job.buffer), AUDIT_BUFFER(buffer), AUDIT_VALUE(run->first)};
-    return audit_kdf_launch(run, kernel, run->count, run->batch->group, 0, arguments,
+        AUDIT_BUFFER(run->device->job.buffer), AUDIT_BUFFER(buffer), last};
+    return audit_kdf_launch(run, kernel, items, run->batch->group, 0, arguments,
                             sizeof arguments / sizeof *arguments);
 }
 
-static int submit(const struct kdf_run *run)
+static int submit_begin(const struct kdf_run *run, struct kdf_part part)
+{
+    struct kdf_device *device = run->device;
+    return launch_end(run, device->begin, part.count, device->gpu.block.buffer, AUDIT_VALUE(part));
+}
+
+static int complete(const struct kdf_run *run)
 {
     struct kdf_device *device = run->device;
     uint32_t rounds = round_count(run->search->targets, run->search->rehearsal);
-    int status = launch_end(run, device->begin, device->gpu.block.buffer);
-    if (status == 0)
-        status = audit_kdf_advance(run, run->count, 0, rounds, submit_rounds);
-    return status < 0 ? status : launch_end(run, device->finish, device->gpu.hits);
+    int status = audit_kdf_advance(run, run->count, 0, rounds, submit_rounds);
+    if (status < 0)
+        return status;
+    return launch_end(run, device->finish, run->count, device->gpu.hits, AUDIT_VALUE(run->first));
 }
 
 static int search_device(void *state, const struct audit_search *search,
                          const struct lull_batch *batch, struct audit_effort *effort)
 {
-    struct kdf_run run = {.device = state, .search = search, .batch = batch, .effort = effort};
-    return audit_kdf_search(&run, submit);
+    static const struct kdf_steps steps = {make_message, submit_begin, complete};
+    struct kdf_run run = {&steps, state, search, batch, .effort = effort};
+    return audit_kdf_search(&run);
 }
 
 const struct audit_searcher audit_pbkdf2_device = {

@@ -96,6 +96,7 @@ const struct audit_format audit_pbkdf2 = {
     .max_length = AUDIT_MAX_LENGTH,
     .unit_mask = 0xff,
     .slow = true,
+    .joins = true,
     .claims = claims,
     .parse = parse,
     .print = print,

@@ -27,13 +27,13 @@ LULL_FUNCTION uint64_t swap_bytes(uint64_t word)
 /* Hashes the outer key block, then the inner one and the salt after it. */
 LULL_KERNEL void begin(LULL_GLOBAL uint64_t *chains, uint32_t count,
                        LULL_GLOBAL const struct kdf_job *job,
-                       LULL_GLOBAL const struct audit_block *candidates, uint64_t first)
+                       LULL_GLOBAL const struct audit_block *candidates, struct kdf_part part)
 {
-    if (lull_item(0) >= count)
+    if (lull_item(0) >= part.count)
         return;
-    LULL_GLOBAL uint64_t *chain = chains + lull_item(0);
+    LULL_GLOBAL uint64_t *chain = chains + part.at + lull_item(0);
     uint64_t password[KDF_PASSWORD_WORDS], words[16], state[8];
-    kdf_password(candidates, first + lull_item(0), password);
+    kdf_password(candidates, part, lull_item(0), password);
 
     LULL_NO_UNROLL
     for (uint32_t turn = 0; turn < 2 + job->message.size / 128; turn++) {
