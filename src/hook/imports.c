@@ -32,6 +32,7 @@ struct search {
 struct object {
     word base, sealed_from, sealed_to;
     word dynamic[DT_NUM];
+    size_t nameless; /* DT_RELA begins with so many that name no symbol: 360,000 in LLVM */
 };
 
 static word page_of(word address)
@@ -51,7 +52,8 @@ static void scan(struct search *search, const struct object *object, int tag, in
     const Elf64_Rela *relocations = table_at(object, tag);
     const Elf64_Sym *symbols = table_at(object, DT_SYMTAB);
     const char *names = table_at(object, DT_STRTAB);
-    for (size_t i = 0; i < object->dynamic[size_tag] / sizeof *relocations; i++) {
+    size_t count = object->dynamic[size_tag] / sizeof *relocations;
+    for (size_t i = tag == DT_RELA ? object->nameless : 0; i < count; i++) {
         unsigned type = ELF64_R_TYPE(relocations[i].r_info);
         if (type != RELOCATION_OF_CALL && type != RELOCATION_OF_ADDRESS)
             continue;
@@ -86,6 +88,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context)
             for (const Elf64_Dyn *entry = (const void *)start; entry->d_tag != DT_NULL; entry++)
                 if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
                     object.dynamic[entry->d_tag] = entry->d_un.d_val;
+                else if (entry->d_tag == DT_RELACOUNT)
+                    object.nameless = entry->d_un.d_val;
         }
     }
     if (wanted) {
