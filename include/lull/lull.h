@@ -14,7 +14,7 @@
 #ifndef LULL_LULL_H
 #define LULL_LULL_H
 
-#define LULL_VERSION "0.2.0"
+#define LULL_VERSION "0.3.0"
 
 #ifndef LULL_API
 #define LULL_API __attribute__((visibility("default")))
