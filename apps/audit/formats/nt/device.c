@@ -12,7 +12,7 @@ extern const char audit_nt_source[], audit_nt_long_source[];
 
 enum {
     MIN_GROUP = 128,
-    MAX_GROUP = 256, /* as in short.cl */
+    MAX_GROUP = 256,     /* as in short.cl */
     COARSE_FROM = 65536, /* targets */
     COARSE_TO = 2000000,
     MIN_SLICE = 32,
