@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <link.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 
 static int64_t started, first_user, first_system;
 static struct ll_throttling first_throttling;
+static atomic_flag updating = ATOMIC_FLAG_INIT;
 
 static bool matches(const char *text, const char *const patterns[])
 {
@@ -83,6 +85,7 @@ void ll_usage_start(struct profile_header *header)
     header->start_realtime = ll_clock(CLOCK_REALTIME);
     header->quota_ppm = (int64_t)(ll_host_quota("") * LL_PPM);
     first_throttling = ll_host_throttling("");
+    atomic_flag_clear(&updating); /* A forked child may have inherited it set. */
 
     char text[2000] = "";
     gethostname(text, sizeof text - 1);
@@ -102,6 +105,8 @@ int64_t ll_usage_age(void)
 
 void ll_usage_update(struct profile_header *header)
 {
+    if (atomic_flag_test_and_set(&updating))
+        return; /* Another thread is writing the same figures. */
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     header->wall = ll_usage_age();
@@ -116,6 +121,7 @@ void ll_usage_update(struct profile_header *header)
         header->throttled_periods = now.periods - first_throttling.periods;
         header->throttled = now.ns - first_throttling.ns;
     }
+    atomic_flag_clear(&updating);
 }
 
 void ll_usage_update_thread(struct profile_chunk *chunk)
