@@ -18,7 +18,7 @@ from pathlib import Path
 
 from programs import catalogue, judge
 from programs.program import Program
-from programs.runs import Store
+from programs.runs import Run, Store
 
 STOCK_RUNS_TO_CONVICT = 6
 # ScaLAPACK's programs are found on disk, so they are asked for by name to notice their absence.
@@ -59,10 +59,15 @@ def choose(programs: list[Program], patterns: list[str]) -> list[Program]:
     return [p for p in programs if any(matches(p, pattern) for pattern in patterns)]
 
 
+def runs_without_lull(program: Program, store: Store) -> list[Run]:
+    """Those whose results a run with Lull must match."""
+    stock, witnesses = store.runs[program.name, "stock"], store.runs[program.name, "witness"]
+    return witnesses if program.witness and witnesses else stock + witnesses
+
+
 def fault_of(program: Program, store: Store) -> str:
     """What has gone wrong with a program so far."""
-    stock = store.runs[program.name, "stock"] + store.runs[program.name, "witness"]
-    return judge.fault(stock, store.runs[program.name, "lull"])
+    return judge.fault(runs_without_lull(program, store), store.runs[program.name, "lull"])
 
 
 def run_pair(program: Program, store: Store, options: argparse.Namespace, flip: bool) -> None:
@@ -71,9 +76,9 @@ def run_pair(program: Program, store: Store, options: argparse.Namespace, flip: 
     lulled = [options.lull, "run", "--quiet", *program.options, "--", *program.command]
     sides = [("stock", stock), ("lull", lulled)][:: -1 if flip else 1]
     store.add(program, {side: store.run(program, line, options.limit) for side, line in sides})
-    witnesses = store.runs[program.name, "witness"]
+    witness, witnesses = list(program.witness or stock), store.runs[program.name, "witness"]
     while fault_of(program, store).startswith("changed") and len(witnesses) < STOCK_RUNS_TO_CONVICT:
-        store.add(program, {"witness": store.run(program, stock, options.limit)})
+        store.add(program, {"witness": store.run(program, witness, options.limit)})
 
 
 def measure(programs: list[Program], store: Store, options: argparse.Namespace) -> None:
@@ -90,7 +95,7 @@ def measure(programs: list[Program], store: Store, options: argparse.Namespace) 
 def report_row(name: str, programs: list[Program], store: Store) -> list[str]:
     """Prints a row, and returns its faults."""
     faults = [f"{p.name}: {fault}" for p in programs if (fault := fault_of(p, store))]
-    stocks = [store.runs[p.name, "stock"] + store.runs[p.name, "witness"] for p in programs]
+    stocks = [runs_without_lull(p, store) for p in programs]
     varying = sum(map(judge.varying_lines, stocks))
     lines = sum(len(runs[0].results) for runs in stocks)
     result = "FAULT" if faults else f"same in {lines - varying} of {lines} lines"

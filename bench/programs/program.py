@@ -25,6 +25,8 @@ class Program:
     prepare: Callable[[Path], None] = lambda _folder: None
     # What it is held against, if not the same command without Lull.
     reference: Sequence[str] = ()
+    # What decides in the reference's place when a result differs, if the reference cannot.
+    witness: Sequence[str] = ()
     # Options for `lull run`.
     options: Sequence[str] = ()
     ends_by_abort: bool = False

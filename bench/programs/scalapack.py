@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,20 @@ RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
 # It checks that VU equals itself without having set it. On Open MPI under Lull, what is left there
 # on the stack happens to be a NaN. See docs/programs.md.
 READS_UNSET_VARIABLE = "xcheevr"
+YIELDING = """#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <sched.h>
+unsigned ucp_worker_progress(void *worker)
+{
+    static unsigned (*real)(void *);
+    if (!real)
+        real = dlsym(RTLD_NEXT, "ucp_worker_progress");
+    unsigned events = real(worker);
+    if (!events)
+        sched_yield();
+    return events;
+}
+"""
 
 
 def without_timings(output: str, _folder: Path) -> list[str]:
@@ -69,20 +84,38 @@ def on_open_mpi(path: Path) -> Program:
     )
 
 
+def prepare_for_mpich(folder: Path) -> None:
+    """The inputs, and a library that does nothing but yield in MPICH's idle turns."""
+    copy_inputs(folder)
+    command = ["cc", "-shared", "-fPIC", "-o", "yielding.so", "-x", "c", "-"]
+    subprocess.run(command, cwd=folder, input=YIELDING, text=True, check=True)
+
+
+def on_mpich(twin: Program, path: Path) -> Program:
+    """Stock MPICH takes minutes when ranks share cores, so the Open MPI twin is the reference.
+
+    The two libraries add in different orders, so a difference is put to MPICH with yields.
+    """
+    tester = str(path).replace("openmpi-tests", "mpich-tests")
+    return replace(
+        twin,
+        name=f"scalapack-mpich/{path.name}",
+        command=[*MPICH, *RANKS, tester],
+        prepare=prepare_for_mpich,
+        reference=twin.command,
+        witness=[*MPICH, *RANKS, "env", "LD_PRELOAD=./yielding.so", tester],
+        loss_counts=False,
+    )
+
+
 def programs() -> Iterator[Program]:
-    """Stock MPICH takes minutes when ranks share cores, so Open MPI is its reference."""
+    """Each tester on each library, and the reticent ones once more for their residuals."""
     patterns = (f"*/scalapack/openmpi-tests/{name}" for name in ("x*", "**/?pb[123]t??"))
     for path in sorted(path for pattern in patterns for path in Path("/usr/lib").glob(pattern)):
         program = on_open_mpi(path)
         if path.name != READS_UNSET_VARIABLE:
             yield program
-        yield replace(
-            program,
-            name=f"scalapack-mpich/{path.name}",
-            command=[*MPICH, *RANKS, str(path).replace("openmpi-tests", "mpich-tests")],
-            reference=program.command,
-            loss_counts=False,
-        )
+        yield on_mpich(program, path)
         if RETICENT.fullmatch(path.name):
             yield replace(
                 program, name=f"scalapack-residuals/{path.name}", prepare=copy_strict_inputs
