@@ -71,12 +71,17 @@ def fault_of(program: Program, store: Store) -> str:
 
 
 def run_pair(program: Program, store: Store, options: argparse.Namespace, flip: bool) -> None:
-    """A result that seems changed gets more stock runs, since two can agree by chance."""
+    """One run without Lull and one with it."""
     stock = list(program.reference or program.command)
     lulled = [options.lull, "run", "--quiet", *program.options, "--", *program.command]
     sides = [("stock", stock), ("lull", lulled)][:: -1 if flip else 1]
     store.add(program, {side: store.run(program, line, options.limit) for side, line in sides})
-    witness, witnesses = list(program.witness or stock), store.runs[program.name, "witness"]
+
+
+def call_witnesses(program: Program, store: Store, options: argparse.Namespace) -> None:
+    """A result that seems changed gets more stock runs, since two can agree by chance."""
+    witness = list(program.witness or program.reference or program.command)
+    witnesses = store.runs[program.name, "witness"]
     while fault_of(program, store).startswith("changed") and len(witnesses) < STOCK_RUNS_TO_CONVICT:
         store.add(program, {"witness": store.run(program, witness, options.limit)})
 
@@ -90,6 +95,7 @@ def measure(programs: list[Program], store: Store, options: argparse.Namespace) 
                 return
             if len(store.runs[program.name, "lull"]) <= turn:
                 run_pair(program, store, options, flip=(turn + place) % 2 == 1)
+            call_witnesses(program, store, options)
 
 
 def report_row(name: str, programs: list[Program], store: Store) -> list[str]:

@@ -18,6 +18,8 @@ RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
 # It checks that VU equals itself without having set it. On Open MPI under Lull, what is left there
 # on the stack happens to be a NaN. See docs/programs.md.
 READS_UNSET_VARIABLE = "xcheevr"
+# Some of its runs on Open MPI never end, without Lull too.
+HANGS_BY_ITSELF = "xsllt"
 YIELDING = """#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <sched.h>
@@ -112,6 +114,8 @@ def programs() -> Iterator[Program]:
     """Each tester on each library, and the reticent ones once more for their residuals."""
     patterns = (f"*/scalapack/openmpi-tests/{name}" for name in ("x*", "**/?pb[123]t??"))
     for path in sorted(path for pattern in patterns for path in Path("/usr/lib").glob(pattern)):
+        if path.name == HANGS_BY_ITSELF:
+            continue
         program = on_open_mpi(path)
         if path.name != READS_UNSET_VARIABLE:
             yield program
