@@ -41,3 +41,7 @@ def test_named_source_files_exist(page):
     path = r"`((?:src|apps|tests|tools|bench|examples|packaging)/[-\w./]+)[` ]"
     names = [name for name in re.findall(path, page.read_text()) if not re.search("API|NAME", name)]
     assert [name for name in names if not (ROOT / name).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert set(PAGES[1:]) - {target for target, _ in links(PAGES[0])} == set()
