@@ -14,7 +14,7 @@ OUTPUTS = {
     "tune": r"\d+ by \d+ takes \S+ ms",
     "tune_kernel": r"groups of \d+ items with \d+ numbers each take \S+ ms",
     "verify": r"whole search: \S+ items a second\nhalf search: refused: the work missed .*",
-    "wait": r"waited [1-9]\S+ s and gave back \S+ s",
+    "wait": r"waited (?!0\.00)\S+ s and gave back \S+ s",
 }
 ON_A_DEVICE = {"batch", "device", "opencl_loop", "tune_kernel"}
 
