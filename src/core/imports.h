@@ -1,0 +1,29 @@
+/* The slots through which loaded objects reach each other's symbols, and changing them. */
+#ifndef LULL_CORE_IMPORTS_H
+#define LULL_CORE_IMPORTS_H
+
+#include <stdbool.h>
+
+enum ll_import_kind {
+    LL_IMPORT_CALL,    /* for calls alone; it may still lead to the dynamic loader */
+    LL_IMPORT_ADDRESS, /* also gives the symbol's address */
+    LL_IMPORT_DATA,    /* a pointer among the object's data, or another kind of relocation */
+};
+
+struct ll_import {
+    void **slot;
+    const char *name;
+    enum ll_import_kind kind;
+    bool own;       /* the object defines the symbol, or its stub serves as the symbol's address */
+    bool read_only; /* the loader has sealed its page (RELRO) */
+};
+
+/* Visits the imports of the object that holds `address`, or of every object if that is NULL.
+ * `visit` runs inside dl_iterate_phdr, so it must not call dlopen. */
+void ll_imports_each(const void *address, void (*visit)(const struct ll_import *, void *context),
+                     void *context);
+
+/* Does nothing if the system forbids the change. Two threads must not call it at once. */
+void ll_import_point(const struct ll_import *import, const void *address);
+
+#endif
