@@ -2,6 +2,8 @@
 #ifndef LULL_CLI_CLI_H
 #define LULL_CLI_CLI_H
 
+#include "core/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -60,5 +62,6 @@ _Noreturn void cli_bad_usage(const struct cli_parser *parser, const char *format
 int64_t cli_integer(const struct cli_parser *parser, int index, int64_t low, int64_t high);
 int64_t cli_time(const struct cli_parser *parser, int index, const char *text, int64_t low,
                  int64_t high);
+#define CLI_LONGEST_TIME (1000000 * LL_S)
 
 #endif

@@ -102,7 +102,7 @@ static void take_option(struct compare_request *request, struct cli_parser *pars
         comparison->warmups = (int)cli_integer(parser, index, 0, LL_MOST_PAIRS);
         break;
     case TIMEOUT:
-        comparison->timeout = cli_time(parser, index, parser->value, LL_MS, 1000000 * LL_S);
+        comparison->timeout = cli_time(parser, index, parser->value, LL_MS, CLI_LONGEST_TIME);
         break;
     case METRIC:
         request->pattern = parser->value;

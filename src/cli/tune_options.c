@@ -4,8 +4,6 @@
 #include "cli/cli.h"
 #include "core/clock.h"
 
-#define LONGEST_TIME (1000000 * LL_S)
-
 enum { REPLAY, EVALUATIONS, TIME, SEED, SAMPLES, TIMEOUT, DEVICE, FRESH, T4, HTML, JSON, QUIET };
 
 static const struct cli_option options[] = {
@@ -51,7 +49,7 @@ static void take_option(struct tune_request *request, const struct cli_parser *p
         search->evaluations = (uint64_t)cli_integer(parser, index, 1, LULL_TUNE_MAX_EVALUATIONS);
         break;
     case TIME:
-        search->duration_ns = cli_time(parser, index, parser->value, LL_MS, LONGEST_TIME);
+        search->duration_ns = cli_time(parser, index, parser->value, LL_MS, CLI_LONGEST_TIME);
         break;
     case SEED:
         search->seed = (uint64_t)cli_integer(parser, index, 0, INT64_MAX);
@@ -60,7 +58,7 @@ static void take_option(struct tune_request *request, const struct cli_parser *p
         search->samples = (uint32_t)cli_integer(parser, index, 1, LULL_TUNE_MAX_SAMPLES);
         break;
     case TIMEOUT:
-        request->timeout = cli_time(parser, index, parser->value, LL_MS, LONGEST_TIME);
+        request->timeout = cli_time(parser, index, parser->value, LL_MS, CLI_LONGEST_TIME);
         break;
     case DEVICE:
         request->device = parser->value;
