@@ -30,15 +30,14 @@ int hook_param_named(const struct hook_call *call, const char *name)
 
 __attribute__((noinline)) void hook_find_layout(struct hook_call *call)
 {
-    call->layout = (struct hook_layout){
-        .dest = (int8_t)hook_param_of_kind(call, HOOK_DEST),
-        .source = (int8_t)hook_param_of_kind(call, HOOK_SOURCE),
-        .comm = (int8_t)hook_param_of_kind(call, HOOK_COMM),
-        .window = (int8_t)hook_param_of_kind(call, HOOK_WINDOW),
-        .count = (int8_t)hook_param_of_kind(call, HOOK_COUNT),
-        .long_count = (int8_t)hook_param_of_kind(call, HOOK_LONG_COUNT),
-        .bytes = (int8_t)hook_param_of_kind(call, HOOK_BYTES),
-        .blocking = (int8_t)hook_param_named(call, "blocking"),
-    };
+    struct hook_layout *layout = &call->layout;
+    layout->dest = (int8_t)hook_param_of_kind(call, HOOK_DEST);
+    layout->source = (int8_t)hook_param_of_kind(call, HOOK_SOURCE);
+    layout->comm = (int8_t)hook_param_of_kind(call, HOOK_COMM);
+    layout->window = (int8_t)hook_param_of_kind(call, HOOK_WINDOW);
+    layout->count = (int8_t)hook_param_of_kind(call, HOOK_COUNT);
+    layout->long_count = (int8_t)hook_param_of_kind(call, HOOK_LONG_COUNT);
+    layout->bytes = (int8_t)hook_param_of_kind(call, HOOK_BYTES);
+    layout->blocking = (int8_t)hook_param_named(call, "blocking");
     call->has_layout = true;
 }

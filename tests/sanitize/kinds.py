@@ -24,6 +24,7 @@ ADDRESS = Kind(
         "remote/test_remote.py::test_memory_stays_flat_without_a_quiet": "likewise",
         "remote/test_remote.py::test_a_program_with_its_own_mpi": "links without the runtime",
         "hook/test_shmem.py::test_only_some_pes": "static data is misplaced if only some have it",
+        "remote/test_shmem_quiets.py": "likewise",
         "tune/test_tune_kernels.py::test_records_each_fault": "a kernel crashes on purpose",
         "cli/test_run.py::test_the_hook_needs_libc_alone": "it needs the sanitizer too",
         "cli/test_run.py::test_death_by_signal_is_mirrored[SEGV]": "the sanitizer catches it",

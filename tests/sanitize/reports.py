@@ -12,7 +12,7 @@ def is_leak_of_mpi(text, build):
     """An MPI library leaks in plug-ins that it has unloaded, so no suppression can name them."""
     return (
         text.count("ERROR: ") == text.count("SUMMARY: ") == text.count("ERROR: LeakSanitizer") == 1
-        and re.search(r"<unknown module>|/lib(mpi|mpich|open-pal|oshmem)\.so", text) is not None
+        and re.search(r"<unknown module>|/lib(mpi|mpich|open-pal|oshmem|ucs)\.so", text) is not None
         and not names_own_source(text, build)
     )
 

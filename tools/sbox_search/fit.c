@@ -284,6 +284,8 @@ static void extend(struct hunt *hunt, int count, uint64_t kept, uint64_t allowed
 
 bool fit_gates(const struct problem *problem, int gates, int most_kept, struct fit *fit)
 {
+    if (!problem->goal.on || !problem->goal.off)
+        return false; /* a constant would do, and no node need be read */
     struct hunt hunt = {problem, gates, most_kept, BUDGET, {0}, INT_MAX, fit};
     extend(&hunt, 0, 0, problem->pool, problem->clauses, problem->clause_count);
     return hunt.best_score < INT_MAX;

@@ -70,6 +70,9 @@ struct run {
     bool broken; /* this rank is out of step with the others, so it must not wait for them again */
 };
 
+/* Closing is collective, so a rank out of step keeps its remote until the process ends. */
+static struct lull_remote *volatile left_open __attribute__((used));
+
 /* Returns false if there is no point in trying this transport with other choices. */
 static bool run_session(struct run *run, enum atomics_api api, const char *provider,
                         struct lull_fabric_choices choices, size_t case_count)
@@ -105,7 +108,9 @@ static bool run_session(struct run *run, enum atomics_api api, const char *provi
         atomics_note(skipped ? run->findings->skipped : run->findings->errors, api, provider,
                      lull_error());
     run->broken = status && !skipped && session.merging;
-    if (!run->broken)
+    if (run->broken)
+        left_open = session.merging;
+    else
         lull_remote_close(session.merging);
     return !status;
 }
