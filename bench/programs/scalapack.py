@@ -15,9 +15,6 @@ TIMING_COLUMN = re.compile(r"time|mflop[s2]|wall|cpu", re.IGNORECASE)
 VERDICT = re.compile(r"passed|failed|bypass|skipped", re.IGNORECASE)
 # These print a residual only when it is over the threshold.
 RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
-# It checks that VU equals itself without having set it. On Open MPI under Lull, what is left there
-# on the stack happens to be a NaN. See docs/programs.md.
-READS_UNSET_VARIABLE = "xcheevr"
 # Some of its runs on Open MPI never end, without Lull too.
 HANGS_BY_ITSELF = "xsllt"
 YIELDING = """#define _GNU_SOURCE
@@ -117,8 +114,7 @@ def programs() -> Iterator[Program]:
         if path.name == HANGS_BY_ITSELF:
             continue
         program = on_open_mpi(path)
-        if path.name != READS_UNSET_VARIABLE:
-            yield program
+        yield program
         yield on_mpich(program, path)
         if RETICENT.fullmatch(path.name):
             yield replace(

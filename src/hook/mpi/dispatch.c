@@ -26,7 +26,7 @@ static void after_poll(struct hook_thread *thread, const struct mpi_call *call,
     struct mpi_thread *mpi = &thread->mpi;
     if (!mpi_found_nothing(mpi_index_of(call->row), call->row->arity, call->args)) {
         hook_loop_break(loop);
-        mpi_ring_after(mpi, call);
+        mpi_ring_after(mpi, call->row, call->args);
         return;
     }
     mpi->probing = hook_layout_of(call->row)->source >= 0 && (mpi->probing || !loop->misses);
@@ -69,7 +69,7 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
     if (role == MPI_FREE)
         mpi_forget_peers();
     if (!(int)result)
-        mpi_ring_after(thread, call);
+        mpi_ring_after(thread, call->row, call->args);
     return result;
 }
 

@@ -91,7 +91,7 @@ static inline void mpi_note_request(struct mpi_thread *thread, uint32_t bits, bo
 
 /* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. */
 void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call);
-void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call);
+void mpi_ring_after(struct mpi_thread *thread, struct hook_call *row, const word *args);
 void mpi_forget_peers(void);
 
 /* A rank of the communicator or window of a call that succeeded, in the world; or -1. */

@@ -168,10 +168,11 @@ void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call)
         ring_for(thread, call, false);
 }
 
-void mpi_ring_after(struct mpi_thread *thread, const struct mpi_call *call)
+__attribute__((noinline)) void mpi_ring_after(struct mpi_thread *thread, struct hook_call *row,
+                                              const word *args)
 {
     if (mpi_library.bell)
-        ring_for(thread, call, mpi_library.started);
+        ring_for(thread, &(struct mpi_call){.row = row, .args = args}, mpi_library.started);
 }
 
 void mpi_describe(struct ll_waiter *waiter, enum mpi_role role)

@@ -37,20 +37,37 @@ HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
     thread->call.seal = NULL;
 }
 
-#define MPI_HAS_SHORTCUT(index, role)                                           \
-    ((role) == MPI_POLL || (index) == INDEX_Isend || (index) == INDEX_Issend || \
-     (index) == INDEX_Irecv)
+#define MPI_HAS_SHORTCUT(index, role)                                       \
+    ((role) == MPI_POLL || (role) == MPI_LOCAL || (index) == INDEX_Isend || \
+     (index) == INDEX_Issend || (index) == INDEX_Irecv)
+
+/* Lull has no part in a local call that it does not record, so frequent callers are sent past it.
+ * The intervals double, in case a caller cannot be. */
+HOOK_INLINE bool mpi_bypass_due(uint32_t passes)
+{
+    enum { FREQUENT = 512 };
+    return passes >= FREQUENT && !(passes & (passes - 1));
+}
 
 /* The real function, if a call that does not block needs nothing done after it. The wrapper then
- * jumps there without a frame. A rank that falls asleep during the call is not rung, but its first
- * sleep is a short one. */
+ * jumps there without a frame, so the call also leaves the stack as it would without Lull. A rank
+ * that falls asleep during the call is not rung, but its first sleep is a short one. */
 HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct hook_call *row,
                                const word *args)
 {
     enum { DEST = 3, COMM = 5 };
     bool sends = role == MPI_POST && index != INDEX_Irecv;
     struct hook_thread *thread = hook_this_thread;
-    if (!thread || thread->recorder || !thread->mpi.quick || thread->mpi.call.seal ||
+    if (!thread || thread->recorder || !thread->mpi.quick)
+        return NULL;
+    if (role == MPI_LOCAL) {
+        void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
+        if (!real || mpi_bypass_due(row->passes + 1))
+            return NULL;
+        row->passes++;
+        return real;
+    }
+    if (thread->mpi.call.seal ||
         (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0) ||
         mpi_anyone_asleep())
         return NULL;
@@ -63,14 +80,10 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
     return atomic_load_explicit(&row->real, memory_order_relaxed);
 }
 
-/* Lull has no part in a local call that it does not record, so frequent callers are sent past it.
- * The intervals double, in case a caller cannot be. */
 HOOK_INLINE word mpi_pass_local(struct hook_thread *thread, int arity, struct hook_call *row,
                                 const word *args, const struct hook_site *site)
 {
-    enum { FREQUENT = 512 };
-    uint32_t count = ++row->passes;
-    if (count >= FREQUENT && !(count & (count - 1)) && !thread->recorder)
+    if (mpi_bypass_due(++row->passes) && !thread->recorder)
         hook_bypass(row, site->caller);
     return hook_invoke(row->real, arity, args);
 }
@@ -104,7 +117,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
     }
     /* No fence: a rank that arms now polls for far longer than this one's stores take to land. */
     if (mpi_anyone_asleep() && !(int)result)
-        mpi_ring_after(&thread->mpi, &(struct mpi_call){.row = row, .args = args});
+        mpi_ring_after(&thread->mpi, row, args);
     return result;
 }
 
