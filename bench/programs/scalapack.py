@@ -15,8 +15,6 @@ TIMING_COLUMN = re.compile(r"time|mflop[s2]|wall|cpu", re.IGNORECASE)
 VERDICT = re.compile(r"passed|failed|bypass|skipped", re.IGNORECASE)
 # These print a residual only when it is over the threshold.
 RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
-# Some of its runs on Open MPI never end, without Lull too.
-HANGS_BY_ITSELF = "xsllt"
 YIELDING = """#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <sched.h>
@@ -59,9 +57,11 @@ def verdicts(output: str, _folder: Path) -> list[str]:
 
 
 def copy_inputs(folder: Path) -> None:
-    """The package's own input files."""
+    """The package's own input files, less Cholesky's refinement, which deadlocks by itself."""
     for path in INPUTS.rglob("*.dat"):
         shutil.copy(path, folder)
+    cholesky = folder / "LLT.dat"
+    cholesky.write_text(re.sub(r"(?m)^T(?=\s.*Cond\. Est\.)", "F", cholesky.read_text()))
 
 
 def copy_strict_inputs(folder: Path) -> None:
@@ -111,8 +111,6 @@ def programs() -> Iterator[Program]:
     """Each tester on each library, and the reticent ones once more for their residuals."""
     patterns = (f"*/scalapack/openmpi-tests/{name}" for name in ("x*", "**/?pb[123]t??"))
     for path in sorted(path for pattern in patterns for path in Path("/usr/lib").glob(pattern)):
-        if path.name == HANGS_BY_ITSELF:
-            continue
         program = on_open_mpi(path)
         yield program
         yield on_mpich(program, path)

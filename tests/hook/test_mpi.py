@@ -49,6 +49,12 @@ def test_a_loop_that_works_between_polls_is_no_wait(debian_mpi):
     assert summary(result).waits == 0
 
 
+def test_collectives_leave_zeros_on_the_stack(debian_mpi):
+    command = [*debian_mpi.launch(2), debian_mpi.build("mpi_user.c", "-Wl,-z,now"), "leftovers"]
+    assert "leftovers=0" not in run(*command, env=debian_mpi.env).stderr
+    assert lull(*command, env=debian_mpi.env).stderr.count("leftovers=0\n") == 2
+
+
 @pytest.mark.parametrize("binding", ["lazy", "now"])
 def test_frequent_local_calls_go_past_lull(debian_mpi, binding):
     program = debian_mpi.build("mpi_user.c", f"-Wl,-z,relro,-z,{binding}")

@@ -359,6 +359,30 @@ static void local_calls(void)
     }
 }
 
+/* The bytes that are not zero in an array that is never set, less those next to the frame. */
+__attribute__((noinline)) static int count_leftovers(void)
+{
+    char unset[800];
+    __asm__ volatile("" : "=m"(unset));
+    int count = 0;
+    for (size_t i = 0; i < sizeof unset - 32; i++)
+        count += unset[i] != 0;
+    return count;
+}
+
+static void leftovers(void)
+{
+    MPI_Comm copy;
+    int total;
+    MPI_Comm_dup(WORLD, &copy);
+    int count = count_leftovers();
+    MPI_Allreduce(&rank, &total, 1, MPI_INT, MPI_SUM, copy);
+    count += count_leftovers();
+    MPI_Comm_free(&copy);
+    count += count_leftovers();
+    fprintf(stderr, "leftovers=%d\n", count);
+}
+
 /* Thousands of waits, each of which ends as soon as the other of two ranks gets to run. */
 static void rally(void)
 {
@@ -392,7 +416,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
                  CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
                  CASE(child),          CASE(signal_storm), CASE(killed),    CASE(counted),
-                 CASE(late_sender),    CASE(local_calls),  CASE(rally)};
+                 CASE(late_sender),    CASE(local_calls),  CASE(rally),     CASE(leftovers)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

@@ -23,6 +23,7 @@ ADDRESS = Kind(
         "soak": "checks for growth, and the sanitizer keeps freed memory",
         "remote/test_remote.py::test_memory_stays_flat_without_a_quiet": "likewise",
         "remote/test_remote.py::test_a_program_with_its_own_mpi": "links without the runtime",
+        "hook/test_mpi.py::test_collectives_leave_zeros": "the sanitizer pads frames",
         "hook/test_shmem.py::test_only_some_pes": "static data is misplaced if only some have it",
         "remote/test_shmem_quiets.py": "likewise",
         "tune/test_tune_kernels.py::test_records_each_fault": "a kernel crashes on purpose",

@@ -2,11 +2,15 @@
  * too, because Fortran bindings call those directly. */
 #include "hook/mpi/quick.h"
 
+#include <string.h>
+
 static struct hook_call calls[2 * MPI_CALL_COUNT];
 
 /* Kept side by side, since a page of code is a TLB miss after each switch of process. */
-#define FREQUENT(name, arity)                                                  \
-    __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word)); \
+#define FREQUENT(name, arity)                                                                \
+    __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word));               \
+    __attribute__((hot)) static word inner_MPI_##name(HOOK_EACH_##arity(word), const void *, \
+                                                      const word *);                         \
     __attribute__((hot)) HOOK_EXPORT word MPI_##name(HOOK_EACH_##arity(word))
 FREQUENT(Send, 6);
 FREQUENT(Recv, 7);
@@ -26,20 +30,42 @@ __attribute__((noinline)) static word enter_any(struct hook_call *row, const wor
     return mpi_enter(mpi_index_of(row), row->role, row->arity, row, args, site);
 }
 
+/* A wrapper changes what a call leaves on the stack, and so what a program finds in a variable that
+ * it never set. Collectives have the time to leave zeros there, which are alike on all ranks. */
+#define LEAVES_ZEROS(role) ((role) == MPI_GROUP || (role) == MPI_FREE)
+
+/* As a tail call, it also covers the frame of its caller. */
+__attribute__((noinline, hot)) static word clear_dead_stack(word result)
+{
+    char dead[1024];
+    memset(dead, 0, sizeof dead);
+    __asm__ volatile("" : : "r"(dead) : "memory");
+    return result;
+}
+
 /* A shortcut is tried before there is a frame, so the long way is then a function of its own. */
-#define WRAPPER(symbol, name, role, arity, row)                                     \
-    __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word))    \
-    {                                                                               \
-        HOOK_DISPATCH(arity, enter_##name, row);                                    \
-    }                                                                               \
-    static word wrap_##symbol(HOOK_EACH_##arity(word))                              \
-    {                                                                               \
-        if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                            \
-            HOOK_DISPATCH(arity, enter_##name, row);                                \
-        void *real = mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity)); \
-        if (real)                                                                   \
-            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());   \
-        return long_##symbol(HOOK_EACH_##arity());                                  \
+#define WRAPPER(symbol, name, role, arity, row)                                                 \
+    __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word))                \
+    {                                                                                           \
+        HOOK_DISPATCH(arity, enter_##name, row);                                                \
+    }                                                                                           \
+    __attribute__((noinline)) static word inner_##symbol(HOOK_EACH_##arity(word),               \
+                                                         const void *caller, const word *stack) \
+    {                                                                                           \
+        const struct hook_site site = {.caller = caller, .stack = stack};                       \
+        return enter_##name(row, HOOK_ARGS(arity), &site);                                      \
+    }                                                                                           \
+    static word wrap_##symbol(HOOK_EACH_##arity(word))                                          \
+    {                                                                                           \
+        if (LEAVES_ZEROS(MPI_##role))                                                           \
+            return clear_dead_stack(inner_##symbol(                                             \
+                HOOK_EACH_##arity(), __builtin_return_address(0), __builtin_dwarf_cfa()));      \
+        if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                                        \
+            HOOK_DISPATCH(arity, enter_##name, row);                                            \
+        void *real = mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity));             \
+        if (real)                                                                               \
+            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());               \
+        return long_##symbol(HOOK_EACH_##arity());                                              \
     }
 #define NEWER(name, role, arity, params)                                         \
     HOOK_INLINE word enter_##name(struct hook_call *row, const word *args,       \
