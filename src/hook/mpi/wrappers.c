@@ -38,8 +38,7 @@ __attribute__((noinline)) static word enter_any(struct hook_call *row, const wor
 __attribute__((noinline, hot)) static word clear_dead_stack(word result)
 {
     char dead[1024];
-    memset(dead, 0, sizeof dead);
-    __asm__ volatile("" : : "r"(dead) : "memory");
+    explicit_bzero(dead, sizeof dead);
     return result;
 }
 
