@@ -20,7 +20,7 @@ from programs import catalogue, judge
 from programs.program import Program
 from programs.runs import Run, Store
 
-STOCK_RUNS_TO_CONVICT = 6
+STOCK_RUNS_TO_CONVICT = 40
 # ScaLAPACK's programs are found on disk, so they are asked for by name to notice their absence.
 EVERYTHING = ["scalapack-*", "*"]
 HINT = "docs/programs.md lists what must be installed"
@@ -62,7 +62,7 @@ def choose(programs: list[Program], patterns: list[str]) -> list[Program]:
 def runs_without_lull(program: Program, store: Store) -> list[Run]:
     """Those whose results a run with Lull must match."""
     stock, witnesses = store.runs[program.name, "stock"], store.runs[program.name, "witness"]
-    return witnesses if program.witness and witnesses else stock + witnesses
+    return witnesses if program.reference and program.witness and witnesses else stock + witnesses
 
 
 def fault_of(program: Program, store: Store) -> str:

@@ -25,7 +25,7 @@ class Program:
     prepare: Callable[[Path], None] = lambda _folder: None
     # What it is held against, if not the same command without Lull.
     reference: Sequence[str] = ()
-    # What decides in the reference's place when a result differs, if the reference cannot.
+    # What is run when a result differs, if not more of the same. It then overrules a reference.
     witness: Sequence[str] = ()
     # Options for `lull run`.
     options: Sequence[str] = ()

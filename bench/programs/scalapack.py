@@ -15,20 +15,7 @@ TIMING_COLUMN = re.compile(r"time|mflop[s2]|wall|cpu", re.IGNORECASE)
 VERDICT = re.compile(r"passed|failed|bypass|skipped", re.IGNORECASE)
 # These print a residual only when it is over the threshold.
 RETICENT = re.compile(r"x[sdcz](lu|llt|ls|dblu|dtlu|gblu|pbllt|ptllt|nep|evc)")
-YIELDING = """#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <sched.h>
-unsigned ucp_worker_progress(void *worker)
-{
-    static unsigned (*real)(void *);
-    if (!real)
-        real = dlsym(RTLD_NEXT, "ucp_worker_progress");
-    unsigned events = real(worker);
-    if (!events)
-        sched_yield();
-    return events;
-}
-"""
+UNSTEADY = ("env", "LD_PRELOAD=./unsteady.so")
 
 
 def without_timings(output: str, _folder: Path) -> list[str]:
@@ -64,30 +51,35 @@ def copy_inputs(folder: Path) -> None:
     cholesky.write_text(re.sub(r"(?m)^T(?=\s.*Cond\. Est\.)", "F", cholesky.read_text()))
 
 
-def copy_strict_inputs(folder: Path) -> None:
-    """The same with a threshold that next to nothing meets, so that residuals are printed."""
+def prepare(folder: Path) -> None:
+    """The inputs, and the library that witnesses preload."""
     copy_inputs(folder)
+    source = Path(__file__).resolve().with_name("unsteady.c")
+    subprocess.run(
+        ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "unsteady.so", source],
+        cwd=folder,
+        check=True,
+    )
+
+
+def prepare_strictly(folder: Path) -> None:
+    """The same with a threshold that next to nothing meets, so that residuals are printed."""
+    prepare(folder)
     for path in folder.glob("*.dat"):
         path.write_text(re.sub(r"(?m)^[\d.]+(?=\s+threshold)", "1.0E-30", path.read_text()))
 
 
 def on_open_mpi(path: Path) -> Program:
-    """One tester."""
+    """One tester. BLACS adds some sums in the order of arrival, so its witness varies that."""
     blacs, timer = path.name.endswith("btest"), path.name.endswith("tim")
     return Program(
         f"scalapack-openmpi/{path.name}",
         [*OPEN_MPI, *RANKS, str(path)],
         verdicts if blacs else without_rates if timer else without_timings,
-        copy_inputs,
+        prepare,
+        witness=[*OPEN_MPI, *RANKS, *UNSTEADY, str(path)],
         ends_by_abort=blacs,
     )
-
-
-def prepare_for_mpich(folder: Path) -> None:
-    """The inputs, and a library that does nothing but yield in MPICH's idle turns."""
-    copy_inputs(folder)
-    command = ["cc", "-shared", "-fPIC", "-o", "yielding.so", "-x", "c", "-"]
-    subprocess.run(command, cwd=folder, input=YIELDING, text=True, check=True)
 
 
 def on_mpich(twin: Program, path: Path) -> Program:
@@ -100,9 +92,8 @@ def on_mpich(twin: Program, path: Path) -> Program:
         twin,
         name=f"scalapack-mpich/{path.name}",
         command=[*MPICH, *RANKS, tester],
-        prepare=prepare_for_mpich,
         reference=twin.command,
-        witness=[*MPICH, *RANKS, "env", "LD_PRELOAD=./yielding.so", tester],
+        witness=[*MPICH, *RANKS, *UNSTEADY, tester],
         loss_counts=False,
     )
 
@@ -116,5 +107,5 @@ def programs() -> Iterator[Program]:
         yield on_mpich(program, path)
         if RETICENT.fullmatch(path.name):
             yield replace(
-                program, name=f"scalapack-residuals/{path.name}", prepare=copy_strict_inputs
+                program, name=f"scalapack-residuals/{path.name}", prepare=prepare_strictly
             )
