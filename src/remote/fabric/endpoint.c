@@ -212,9 +212,6 @@ int ll_fabric_connect(const struct lull_remote_options *options, const struct ll
     return status;
 }
 
-/* What cannot be closed stays reachable, so that a leak checker does not report it. */
-static void *_Atomic left_open __attribute__((used));
-
 void ll_fabric_disconnect(struct ll_fabric *fabric)
 {
     /* Each begins with its fid. */
@@ -223,8 +220,6 @@ void ll_fabric_disconnect(struct ll_fabric *fabric)
     for (size_t i = 0; !fabric->abandoned && i < LL_COUNT(objects); i++)
         if (objects[i])
             fi_close(objects[i]);
-    if (fabric->abandoned)
-        left_open = fabric->endpoint;
     ll_fabric_free_info(fabric->info);
     if (fabric->transport.region)
         munmap(fabric->transport.region, fabric->mapped_bytes);
