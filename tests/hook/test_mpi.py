@@ -67,7 +67,7 @@ def test_recorded_local_calls_do_not(debian_mpi, tmp_path):
     mpi = debian_mpi
     result = lull(*mpi.launch(1), mpi.user, "local_calls", env=mpi.env, flags=["--out", tmp_path])
     assert "liblull-hook" in result.stderr
-    assert by_name(report(tmp_path)["calls"])["MPI_Comm_delete_attr"]["count"] == 2000
+    assert by_name(report(tmp_path)["calls"])["MPI_Comm_delete_attr"]["count"] == 2052
 
 
 @pytest.mark.parametrize("mode", ["spin", "yield", "sleep", "block", "off"])

@@ -347,14 +347,15 @@ static int print_stack(MPI_Comm comm, int key, void *wanted, void *state)
     return MPI_SUCCESS;
 }
 
-/* Prints the stack from within the last of many local calls. */
+/* Prints the stack from within the last of many local calls. Their count passes a power of two, at
+ * which a call that still came to Lull's wrapper would get a frame there. */
 static void local_calls(void)
 {
     int key;
     MPI_Barrier(WORLD);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, print_stack, &key, NULL);
-    for (int left = 2000; left--;) {
-        note_int(MPI_Comm_set_attr(WORLD, key, left ? NULL : &key));
+    for (int left = 2048 + 4; left--;) {
+        note_int(MPI_Comm_set_attr(WORLD, key, left >= 8 ? NULL : &key));
         note_int(MPI_Comm_delete_attr(WORLD, key));
     }
 }
