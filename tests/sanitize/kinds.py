@@ -24,7 +24,6 @@ ADDRESS = Kind(
         "remote/test_remote.py::test_memory_stays_flat_without_a_quiet": "likewise",
         "remote/test_remote.py::test_a_program_with_its_own_mpi": "links without the runtime",
         "hook/test_mpi.py::test_collectives_leave_zeros": "it needs a tail call",
-        "hook/test_mpi.py::test_frequent_local_calls_go_past_lull": "likewise",
         "hook/test_shmem.py::test_only_some_pes": "static data is misplaced if only some have it",
         "remote/test_shmem_quiets.py": "likewise",
         "tune/test_tune_kernels.py::test_records_each_fault": "a kernel crashes on purpose",

@@ -7,10 +7,10 @@
 static struct hook_call calls[2 * MPI_CALL_COUNT];
 
 /* Kept side by side, since a page of code is a TLB miss after each switch of process. */
-#define FREQUENT(name, arity)                                                                \
-    __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word));               \
-    __attribute__((hot)) static word inner_MPI_##name(HOOK_EACH_##arity(word), const void *, \
-                                                      const word *);                         \
+#define FREQUENT(name, arity)                                                               \
+    __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word));              \
+    __attribute__((hot)) static word long_MPI_##name(HOOK_EACH_##arity(word), const void *, \
+                                                     const word *);                         \
     __attribute__((hot)) HOOK_EXPORT word MPI_##name(HOOK_EACH_##arity(word))
 FREQUENT(Send, 6);
 FREQUENT(Recv, 7);
@@ -42,29 +42,31 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
     return result;
 }
 
-/* A shortcut is tried before there is a frame, so the long way is then a function of its own. */
-#define WRAPPER(symbol, name, role, arity, row)                                                 \
-    __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word))                \
-    {                                                                                           \
-        HOOK_DISPATCH(arity, enter_##name, row);                                                \
-    }                                                                                           \
-    __attribute__((noinline)) static word inner_##symbol(HOOK_EACH_##arity(word),               \
-                                                         const void *caller, const word *stack) \
-    {                                                                                           \
-        const struct hook_site site = {.caller = caller, .stack = stack};                       \
-        return enter_##name(row, HOOK_ARGS(arity), &site);                                      \
-    }                                                                                           \
-    static word wrap_##symbol(HOOK_EACH_##arity(word))                                          \
-    {                                                                                           \
-        if (LEAVES_ZEROS(MPI_##role))                                                           \
-            return clear_dead_stack(inner_##symbol(                                             \
-                HOOK_EACH_##arity(), __builtin_return_address(0), __builtin_dwarf_cfa()));      \
-        if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                                        \
-            HOOK_DISPATCH(arity, enter_##name, row);                                            \
-        void *real = mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity));             \
-        if (real)                                                                               \
-            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());               \
-        return long_##symbol(HOOK_EACH_##arity());                                              \
+/* A shortcut is tried, and the stack is cleared, without a frame. For those calls the long way is a
+ * function of its own, which is told where the program called from. */
+#define LONG_WAY(symbol, arity) \
+    long_##symbol(HOOK_EACH_##arity(), __builtin_return_address(0), __builtin_dwarf_cfa())
+#define WRAPPER(symbol, name, role, arity, row)                                                \
+    __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word),               \
+                                                        const void *caller, const word *stack) \
+    {                                                                                          \
+        const struct hook_site site = {caller, stack, hook_registers()};                       \
+        return enter_##name(row, HOOK_ARGS(arity), &site);                                     \
+    }                                                                                          \
+    HOOK_INLINE void *shortcut_##symbol(HOOK_EACH_##arity(word))                               \
+    {                                                                                          \
+        return mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity));                  \
+    }                                                                                          \
+    static word wrap_##symbol(HOOK_EACH_##arity(word))                                         \
+    {                                                                                          \
+        if (LEAVES_ZEROS(MPI_##role))                                                          \
+            return clear_dead_stack(LONG_WAY(symbol, arity));                                  \
+        if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                                       \
+            HOOK_DISPATCH(arity, enter_##name, row);                                           \
+        void *real = shortcut_##symbol(HOOK_EACH_##arity());                                   \
+        if (real)                                                                              \
+            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());              \
+        return LONG_WAY(symbol, arity);                                                        \
     }
 #define NEWER(name, role, arity, params)                                         \
     HOOK_INLINE word enter_##name(struct hook_call *row, const word *args,       \
