@@ -27,6 +27,7 @@ MASK = f"--mask={SEVEN}"
 LONG_MASK = "--mask=" + "?a" * 8
 INCREMENTAL = ("--incremental", "--mask=?w?a?a")
 LAUNCH_S = 0.045
+MILLION = 1_000_000
 # Made-up digests, which no candidate matches.
 HASHES = {
     "NT": "$NT$" + "5a" * 16,
@@ -182,11 +183,17 @@ class Bench:
         mask = self.rate("NT, mask", [HASHES["NT"]], LONG_MASK)
         share = self.rate("NT, incremental ?w?a?a", [HASHES["NT"]], *INCREMENTAL) / mask
         print(f"  {share:.1%} of the mask rate")
-        share = self.rate("NT, a million targets", million(), LONG_MASK) / mask
+        share = self.rate("NT, a million targets", crowd(MILLION), LONG_MASK) / mask
         print(f"  {share:.1%} of the one-target rate")
         mask = self.rate("PBKDF2, mask", [HASHES["PBKDF2"]], MASK)
         share = self.rate("PBKDF2, incremental ?w?a?a", [HASHES["PBKDF2"]], *INCREMENTAL) / mask
         print(f"  {share:.1%} of the mask rate")
+
+    def crowds(self) -> None:
+        for count in (1000, 40_000, MILLION, 2 * MILLION, 4 * MILLION):
+            for device in self.options.device:
+                flags = [LONG_MASK, f"--devices={device}"]
+                self.rate(f"NT, {count:,} targets, {device}", crowd(count), *flags)
 
     def cliffs(self) -> None:
         short = f"--max-run-time={self.options.seconds / 2}"
@@ -248,7 +255,7 @@ class Bench:
         print(f"two workers end {(max(ends) - min(ends)) / max(ends):.2%} of the run apart")
 
     def load(self) -> None:
-        run = self.run(million(), "--mask=a", "--devices=cpu")
+        run = self.run(crowd(MILLION), "--mask=a", "--devices=cpu")
         print(f"a million NT hashes: {run['wall_s']:.2f} s, {run['peak_bytes'] / 2**20:.0f} MiB")
 
 
@@ -260,13 +267,14 @@ def every_salt() -> list[str]:
     return [f"{a}{b}0123456789A" for a in SALT_DIGITS for b in SALT_DIGITS]
 
 
-def million() -> list[str]:
+def crowd(count: int) -> list[str]:
     chance = random.Random(1)
-    return [f"user{i}:$NT${chance.getrandbits(128):032x}" for i in range(1_000_000)]
+    return [f"user{i}:$NT${chance.getrandbits(128):032x}" for i in range(count)]
 
 
 def main() -> None:
-    parts = ["starts", "formats", "peers", "modes", "cliffs", "salts", "waits", "workers", "load"]
+    parts = ["starts", "formats", "peers", "modes", "crowds", "cliffs", "salts", "waits"]
+    parts += ["workers", "load"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/bin/lull-audit")
     parser.add_argument(

@@ -55,6 +55,16 @@ class Checker:
         assert sum(worker["hashes"] for worker in summary["workers"]) == 36**length
         self.search({FORMATS[name]("9" * length): "9" * length}, *flags)
 
+    def in_a_crowd(self, name):
+        """NT has enough other hashes here for the coarse filter of NVIDIA's cards."""
+        if name != "NT":
+            return
+        length = GPU_LENGTHS[name] if self.device.startswith("cuda") else CPU_LENGTHS[name]
+        chance = random.Random(2)
+        words = ["".join(chance.choices(CHARACTERS, k=length)) for _ in range(50)]
+        crowd = dict.fromkeys(f"$NT${chance.getrandbits(128):032x}" for _ in range(100_000))
+        self.search(self.plant(name, words) | crowd, "-1=[A-Z0-9]", "--mask=" + "?1" * length)
+
     def words_with_a_mask(self, name):
         words = self.folder / "words"
         words.write_text("".join(f"W{number}\n" for number in range(300)))
@@ -102,6 +112,7 @@ class Checker:
 CHECKS = [
     Checker.every_position,
     Checker.ends_of_a_long_run,
+    Checker.in_a_crowd,
     Checker.words_with_a_mask,
     Checker.incremental,
     Checker.every_position_of_small_blocks,

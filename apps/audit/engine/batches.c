@@ -116,7 +116,8 @@ static int tune(struct audit_batches *self, const struct audit_need *need)
     struct kind *kind = self->current;
     struct lull_batch_problem problem = need->shape->sizing;
     problem.size = sizeof problem;
-    problem.fixed_group = self->fixed.group;
+    if (self->fixed.group)
+        problem.fixed_group = self->fixed.group;
     problem.fixed_items = self->fixed.items;
     if (self->fixed.items && self->fixed.items < need->shape->items_per_grain)
         return audit_fail(EINVAL, "--gws must be at least %llu for this work",
@@ -160,6 +161,8 @@ static bool needs_tuning(const struct audit_batches *self, const struct audit_ne
 static uint32_t plain_group(const struct audit_batches *self, const struct audit_shape *shape)
 {
     const struct lull_batch_problem *sizing = &shape->sizing;
+    if (sizing->fixed_group)
+        return sizing->fixed_group;
     struct lull_kernel_info kernel = {.size = sizeof kernel, .max_group = PLAIN_GROUP};
     if (sizing->kernel)
         lull_kernel_describe(sizing->kernel, &kernel);

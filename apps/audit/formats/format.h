@@ -77,8 +77,9 @@ struct audit_shape {
     uint64_t grain; /* a range wastes nothing if both its ends are multiples of this */
     /* On a device, a batch of n items holds n / items_per_grain grains. */
     uint64_t items_per_grain;
-    /* Only for devices. The auditor fills in `run`, `context` and the user's fixed sizes, and
-     * keeps its sizer for as long as `kernel` and the text of `problem` stay the same. */
+    /* Only for devices. The auditor fills in `run`, `context` and any sizes that the user
+     * fixes, and keeps its sizer for as long as `kernel` and the text of `problem` stay the same.
+     */
     struct lull_batch_problem sizing;
 };
 

@@ -12,9 +12,9 @@ extern const char audit_nt_source[], audit_nt_long_source[];
 
 enum {
     MIN_GROUP = 128,
-    MAX_GROUP = 256,     /* as in short.cl */
-    COARSE_FROM = 65536, /* targets */
-    COARSE_TO = 2000000,
+    MAX_GROUP = 256,        /* as in short.cl */
+    COARSE_ABOVE = 1 << 15, /* targets */
+    COARSE_TO = 1 << 20,
     MIN_SLICE = 32,
     MAX_SLICE = 1024,
     ITEMS_PER_UNIT = 16384, /* that a launch should have before its slices grow */
@@ -146,7 +146,7 @@ static bool has_head(const struct nt_plan *plan)
  * outgrown the first. The coarse filter turns enough of them away, until it fills up itself. */
 static bool wants_coarse_filter(const struct nt_device *nt, uint32_t targets)
 {
-    return nt->gpu.info.nvidia_arch >= 80 && targets >= COARSE_FROM && targets <= COARSE_TO;
+    return nt->gpu.info.nvidia_arch >= 80 && targets > COARSE_ABOVE && targets <= COARSE_TO;
 }
 
 struct defines {
@@ -258,7 +258,7 @@ static uint64_t grains_together(const struct nt_device *nt)
     return items < 1 ? grains * (uint64_t)(1 / items) : grains;
 }
 
-static void describe_shape(struct nt_device *nt, struct audit_shape *shape)
+static void describe_shape(struct nt_device *nt, uint32_t targets, struct audit_shape *shape)
 {
     uint64_t grain = nt->plan.grain * grains_together(nt);
     double items = (double)grain * nt->plan.cost / STEPS_PER_BATCH_ITEM;
@@ -273,6 +273,12 @@ static void describe_shape(struct nt_device *nt, struct audit_shape *shape)
                    .min_group = MIN_GROUP,
                    .max_group = MAX_GROUP},
     };
+    /* In smaller groups the coarse filter drops out of the first cache, but too late in a launch
+     * for the sizer to see it. */
+    if (!nt->is_long && wants_coarse_filter(nt, targets)) {
+        shape->sizing.problem = "NT, coarse filter";
+        shape->sizing.fixed_group = MAX_GROUP;
+    }
 }
 
 static int prepare(void *state, const struct audit_block *block,
@@ -291,7 +297,7 @@ static int prepare(void *state, const struct audit_block *block,
     if (!status)
         status = nt->is_long ? prepare_long(nt, block) : prepare_short(nt, block, targets);
     if (!status)
-        describe_shape(nt, shape);
+        describe_shape(nt, targets->count, shape);
     return status;
 }
 

@@ -98,15 +98,29 @@ LULL_FUNCTION void try_values(const struct item *item, const struct row *row, ui
 
 #else
 
+/* No load from a fine filter may push the coarse one out of the first cache, which costs a third of
+ * the speed. The kind of load here and in later_filter_word() is the steadiest pair on an H100. */
 LULL_FUNCTION uint32_t first_filter_word(const struct item *item, uint32_t key)
 {
     LULL_GLOBAL const uint32_t *place =
         item->filters + COARSE_WORDS + (key >> item->launch->filter_shift);
 #ifdef COARSE
     uint32_t word = 0;
-    /* The fine filter must not push the coarse one out of the first cache. */
     if (((LULL_GLOBAL const uint8_t *)item->filters)[key >> COARSE_SHIFT] & coarse_bits(key))
-        asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(word) : "l"(place));
+        asm volatile("ld.global.cg.u32 %0, [%1];" : "=r"(word) : "l"(place));
+    return word;
+#else
+    return *place;
+#endif
+}
+
+LULL_FUNCTION uint32_t later_filter_word(const struct item *item, int which, uint32_t key)
+{
+    LULL_GLOBAL const uint32_t *place =
+        item->filters + filter_place(item->launch->filter_shift, which, key);
+#ifdef COARSE
+    uint32_t word;
+    asm volatile("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(word) : "l"(place));
     return word;
 #else
     return *place;
@@ -125,7 +139,7 @@ LULL_FUNCTION bool other_keys_pass(const struct item *item, const struct row *ro
     for (int which = 1; which < KEYS; which++) {
         int step = LAST_STEP + which;
         uint32_t key = state[step % 4] + md4_mix(step, state) + addend_of(row, step, inner_word);
-        if (!word_passes(item->filters[filter_place(item->launch->filter_shift, which, key)], key))
+        if (!word_passes(later_filter_word(item, which, key), key))
             return false;
         state[step % 4] = lull_rotate_left(key, md4_shift(step));
     }
