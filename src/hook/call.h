@@ -50,6 +50,7 @@ struct hook_table {
     const char *prefix;
     struct hook_call *calls;
     size_t count;
+    bool sorted; /* as by strcmp */
 };
 extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table,
     hook_shmem_table, hook_start_pes_table;

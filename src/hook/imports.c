@@ -69,7 +69,8 @@ void hook_bypass(struct hook_call *call, const void *caller)
     if (atomic_flag_test_and_set(&busy))
         return;
     int saved = errno;
-    struct search *search = find_imports(&(struct hook_table){call->name, call, 1}, caller);
+    struct search *search =
+        find_imports(&(struct hook_table){call->name, call, 1, .sorted = true}, caller);
     for (size_t i = 0; search && i < search->count; i++) {
         const struct ll_import *import = &search->found[i].import;
         if (import->kind == LL_IMPORT_CALL && *import->slot == call->wrapper)

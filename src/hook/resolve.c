@@ -6,23 +6,56 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+static int compare_name(const void *name, const void *call)
+{
+    return strcmp(name, ((const struct hook_call *)call)->name);
+}
 
 struct hook_call *hook_table_find(const struct hook_table *table, const char *name)
 {
     if (strncmp(name, table->prefix, strlen(table->prefix)) != 0)
         return NULL;
+    if (table->sorted)
+        return bsearch(name, table->calls, table->count, sizeof *table->calls, compare_name);
     for (size_t i = 0; i < table->count; i++)
         if (!strcmp(name, table->calls[i].name))
             return &table->calls[i];
     return NULL;
 }
 
+struct holder {
+    uintptr_t address;
+    const char *path;
+};
+
+static int check_holder(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct holder *holder = context;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            holder->address - (info->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+            holder->path = info->dlpi_name;
+    }
+    return holder->path != NULL;
+}
+
+/* The loader's own string for the library that holds `address`: empty for the program, and NULL for
+ * none. dladdr would also search all its symbols, which costs milliseconds as an MPI starts. */
+static const char *library_at(const void *address)
+{
+    struct holder holder = {.address = (uintptr_t)address};
+    dl_iterate_phdr(check_holder, &holder);
+    return holder.path;
+}
+
 static bool is_wrapper(const void *address)
 {
-    Dl_info theirs, ours;
-    return dladdr(address, &theirs) && dladdr((void *)is_wrapper, &ours) &&
-           theirs.dli_fbase == ours.dli_fbase;
+    return library_at(address) == library_at((void *)is_wrapper);
 }
 
 static void *find_in(const char *path, const char *name)
@@ -38,9 +71,8 @@ static void *find_in(const char *path, const char *name)
 
 void *hook_find_beside(const void *address, const char *name)
 {
-    Dl_info info;
     int saved = errno;
-    void *found = address && dladdr(address, &info) ? find_in(info.dli_fname, name) : NULL;
+    void *found = find_in(library_at(address), name);
     errno = saved;
     return found;
 }
@@ -85,8 +117,8 @@ static void *find_anywhere(const char *name)
 
 static void pin(const void *address)
 {
-    Dl_info info;
-    if (dladdr(address, &info) && !dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+    const char *path = library_at(address);
+    if (path && *path && !dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
         dlerror();
 }
 

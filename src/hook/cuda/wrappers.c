@@ -32,7 +32,7 @@ static const struct cuda_entry entries[CALL_COUNT] = {
 #undef ROW
 };
 
-const struct hook_table hook_cuda_table = {"cu", calls, CALL_COUNT};
+const struct hook_table hook_cuda_table = {"cu", calls, CALL_COUNT, .sorted = false};
 
 const struct cuda_entry *cuda_entry_of(const struct hook_call *call)
 {

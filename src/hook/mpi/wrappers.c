@@ -96,8 +96,9 @@ static struct hook_call calls[2 * MPI_CALL_COUNT] = {
 #include "hook/mpi/calls.def"
 };
 
-const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT};
-const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_CALL_COUNT};
+const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT, .sorted = true};
+const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_CALL_COUNT,
+                                           .sorted = true};
 
 enum mpi_index mpi_index_of(const struct hook_call *row)
 {

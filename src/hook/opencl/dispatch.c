@@ -87,4 +87,4 @@ static struct hook_call calls[CALL_COUNT] = {
 #undef CALL
 };
 
-const struct hook_table hook_opencl_table = {"cl", calls, CALL_COUNT};
+const struct hook_table hook_opencl_table = {"cl", calls, CALL_COUNT, .sorted = false};

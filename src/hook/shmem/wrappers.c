@@ -97,8 +97,8 @@ static struct hook_call calls[CALL_COUNT] = {
 #undef REAL
 };
 
-const struct hook_table hook_shmem_table = {"shmem_", calls, CALL_COUNT};
-const struct hook_table hook_start_pes_table = {"start_pes", calls, 1};
+const struct hook_table hook_shmem_table = {"shmem_", calls, CALL_COUNT, .sorted = false};
+const struct hook_table hook_start_pes_table = {"start_pes", calls, 1, .sorted = false};
 
 size_t osh_element_size(const struct hook_call *row)
 {
