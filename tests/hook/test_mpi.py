@@ -5,7 +5,7 @@ import re
 import sys
 
 import pytest
-from harness import BUILD, LIB, LULL, PROGRAMS, by_name, lull, report, run, summary
+from harness import BUILD, LIB, LULL, PROGRAMS, ROOT, by_name, lull, report, run, summary
 
 
 def same_as_stock(mpi, ranks, *program, flags=(), env=None):
@@ -156,3 +156,10 @@ def test_a_profiling_tool_sees_the_same_calls(debian_mpi, first):
 
     assert seen(result.stderr) == seen(stock.stderr) != []
     assert summary(result).given_back > 0
+
+
+def test_the_table_is_in_the_order_that_its_binary_search_needs():
+    rows = (ROOT / "src/hook/mpi/calls.def").read_text()
+    names = re.findall(r"(?m)^(?:CALL|NEWER)\((\w+),", rows)
+    assert len(names) > 400
+    assert names == sorted(names)
