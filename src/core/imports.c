@@ -18,6 +18,11 @@ struct walk {
     void *context;
 };
 
+struct holder {
+    uintptr_t address;
+    const char *path;
+};
+
 struct object {
     uintptr_t base, sealed_from, sealed_to;
     uintptr_t dynamic[DT_NUM];
@@ -61,18 +66,44 @@ static void scan(const struct walk *walk, const struct object *object, int tag, 
     }
 }
 
+static bool holds(const struct dl_phdr_info *info, uintptr_t address)
+{
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - (info->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+static int check_holder(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct holder *holder = context;
+    if (holds(info, holder->address))
+        holder->path = info->dlpi_name;
+    return holder->path != NULL;
+}
+
+const char *ll_object_at(const void *address)
+{
+    struct holder holder = {.address = (uintptr_t)address};
+    dl_iterate_phdr(check_holder, &holder);
+    return holder.path;
+}
+
 static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     const struct walk *walk = context;
-    bool wanted = !walk->address;
+    if (walk->address && !holds(info, walk->address))
+        return 0;
     struct object object = {.base = info->dlpi_addr};
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
         uintptr_t start = object.base + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD) {
-            wanted |= walk->address - start < segment->p_memsz;
-        } else if (segment->p_type == PT_GNU_RELRO) {
+        if (segment->p_type == PT_GNU_RELRO) {
             object.sealed_from = page_of(start);
             object.sealed_to = page_of(start + segment->p_memsz);
         } else if (segment->p_type == PT_DYNAMIC) {
@@ -83,10 +114,8 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
                     object.nameless = entry->d_un.d_val;
         }
     }
-    if (wanted) {
-        scan(walk, &object, DT_RELA, DT_RELASZ);
-        scan(walk, &object, DT_JMPREL, DT_PLTRELSZ);
-    }
+    scan(walk, &object, DT_RELA, DT_RELASZ);
+    scan(walk, &object, DT_JMPREL, DT_PLTRELSZ);
     return 0;
 }
 

@@ -18,6 +18,10 @@ struct ll_import {
     bool read_only; /* the loader has sealed its page (RELRO) */
 };
 
+/* The loader's own string for the object that holds `address`: empty for the program, and NULL for
+ * none. dladdr would also search all its symbols, which costs milliseconds as an MPI starts. */
+const char *ll_object_at(const void *address);
+
 /* Visits the imports of the object that holds `address`, or of every object if that is NULL.
  * `visit` runs inside dl_iterate_phdr, so it must not call dlopen. */
 void ll_imports_each(const void *address, void (*visit)(const struct ll_import *, void *context),

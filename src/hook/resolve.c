@@ -1,6 +1,8 @@
 /* Finding the real function behind a wrapper, even in a library opened with RTLD_LOCAL. */
 #include "hook/call.h"
 
+#include "core/imports.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -26,36 +28,9 @@ struct hook_call *hook_table_find(const struct hook_table *table, const char *na
     return NULL;
 }
 
-struct holder {
-    uintptr_t address;
-    const char *path;
-};
-
-static int check_holder(struct dl_phdr_info *info, size_t size, void *context)
-{
-    (void)size;
-    struct holder *holder = context;
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            holder->address - (info->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
-            holder->path = info->dlpi_name;
-    }
-    return holder->path != NULL;
-}
-
-/* The loader's own string for the library that holds `address`: empty for the program, and NULL for
- * none. dladdr would also search all its symbols, which costs milliseconds as an MPI starts. */
-static const char *library_at(const void *address)
-{
-    struct holder holder = {.address = (uintptr_t)address};
-    dl_iterate_phdr(check_holder, &holder);
-    return holder.path;
-}
-
 static bool is_wrapper(const void *address)
 {
-    return library_at(address) == library_at((void *)is_wrapper);
+    return ll_object_at(address) == ll_object_at((void *)is_wrapper);
 }
 
 static void *find_in(const char *path, const char *name)
@@ -72,7 +47,7 @@ static void *find_in(const char *path, const char *name)
 void *hook_find_beside(const void *address, const char *name)
 {
     int saved = errno;
-    void *found = find_in(library_at(address), name);
+    void *found = find_in(ll_object_at(address), name);
     errno = saved;
     return found;
 }
@@ -117,7 +92,7 @@ static void *find_anywhere(const char *name)
 
 static void pin(const void *address)
 {
-    const char *path = library_at(address);
+    const char *path = ll_object_at(address);
     if (path && *path && !dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
         dlerror();
 }
