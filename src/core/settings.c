@@ -56,6 +56,8 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                           "log these calls only, as in 'MPI_*send,MPI_Wait*'"},
     [LL_SET_LOG_RANKS] = {"log-ranks", "LULL_LOG_RANKS", LL_TYPE_TEXT, false, 0, 0, NULL,
                           "a list of ranks such as 0,4-7", "log these ranks only, as in '0,4-7'"},
+    [LL_SET_SPREAD] = {"spread", "LULL_SPREAD", LL_TYPE_SWITCH, true, 1, 0, switches, "on or off",
+                       "even out ranks that outnumber their cores"},
 };
 
 enum { LONGEST_TEXT = 1000 };

@@ -22,6 +22,7 @@ enum ll_setting_id {
     LL_SET_LOG_CALLS,
     LL_SET_LOG_NAMES,
     LL_SET_LOG_RANKS,
+    LL_SET_SPREAD,
     LL_SETTING_COUNT
 };
 

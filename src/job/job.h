@@ -33,6 +33,14 @@ struct ll_tally {
     _Atomic int64_t waits, waited, given_back, delay, oversleeps;
 };
 
+/* Where a rank last yielded, and when: see wait/spread.h. */
+struct ll_seat {
+    uint32_t at_us;
+    uint16_t core;
+    uint8_t node;
+    bool taken; /* false while it sleeps */
+};
+
 struct ll_process {
     _Alignas(64) _Atomic int32_t pid; /* 0 until the rest is ready */
     _Atomic int32_t rank, world;      /* 0 and 0 outside MPI and OpenSHMEM */
@@ -43,6 +51,7 @@ struct ll_process {
     _Atomic int64_t passed[LL_PASS_COUNT];
     _Atomic int64_t most_delay;
     _Atomic int64_t guard_trials, guard_cap, guard_naps, guard_harm_ppm;
+    _Atomic struct ll_seat seat;
 };
 
 struct ll_job {
@@ -54,10 +63,14 @@ struct ll_job {
     _Atomic int32_t ranks;           /* processes between Init and Finalize */
     _Atomic uint64_t rank_cores[16]; /* the union of their affinity masks */
     _Atomic uint32_t changed;        /* one bit for each setting that `lull set` gave the job */
+    _Atomic uint32_t moves;          /* of ranks from core to core */
     struct ll_settings changes;
 
     struct ll_process process[LL_JOB_MAX_PROCESSES];
 };
+
+_Static_assert(sizeof(struct ll_job) == 384 + 512 * LL_JOB_MAX_PROCESSES,
+               "A new layout needs a new LL_JOB_NAME");
 
 struct ll_job_handle {
     struct ll_job *job;

@@ -115,8 +115,10 @@ void ll_self_enter_ranks(int rank, int world)
 void ll_self_leave_ranks(void)
 {
     struct ll_job *job = ll_self_job();
-    if (job && times_entered && !--times_entered)
-        atomic_fetch_sub(&job->ranks, 1);
+    if (!job || !times_entered || --times_entered)
+        return;
+    ll_self()->seat = (struct ll_seat){0};
+    atomic_fetch_sub(&job->ranks, 1);
 }
 
 bool ll_self_world_is_here(void)

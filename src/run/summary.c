@@ -107,6 +107,9 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
         fputs("lull: every call was passed through, because wait is off\n", out);
     else
         print_cost(out, &sum);
+    if (job->moves)
+        fprintf(out, "lull: evened out ranks that shared cores, with %u move%s\n",
+                (unsigned)job->moves, plural(job->moves, "s"));
     if (sum.passed[LL_PASS_UNRECORDED])
         fprintf(out, "lull: %lld process%s could not create a profile in the output folder\n",
                 (long long)sum.passed[LL_PASS_UNRECORDED],

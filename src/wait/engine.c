@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/sleep.h"
 #include "job/self.h"
+#include "wait/spread.h"
 #include "wait/supply.h"
 
 #include <errno.h>
@@ -17,7 +18,9 @@ struct ll_engine_thread {
     struct ll_rules rules;
     struct ll_preemption preemption;
     int64_t supply_expiry;
+    int ranks_seen;
     int64_t reported_trials;
+    struct ll_spread spread;
 };
 
 static LL_THREAD_LOCAL struct ll_engine_thread *this_thread;
@@ -52,13 +55,18 @@ static void read_rules(struct ll_engine_thread *thread, int64_t now)
     rules->max_nap = ll_setting(LL_SET_MAX_NAP);
     rules->fixed_sleep = ll_setting(LL_SET_FIXED_SLEEP);
     rules->guard = ll_setting(LL_SET_GUARD);
+    /* The first rank to start sees only itself. */
+    int ranks = ll_self_job() ? ll_self_job()->ranks : 0;
+    if (now < thread->supply_expiry && ranks <= thread->ranks_seen)
+        return;
+    int saved = errno;
+    thread->ranks_seen = ranks;
+    ll_supply_judge(ll_supply_read(thread_count, now), rules);
     if (now >= thread->supply_expiry) {
-        int saved = errno;
-        ll_supply_judge(ll_supply_read(thread_count, now), rules);
         rules->preempted = ll_preemption_update(&thread->preemption, ll_preemption_count(), now);
         thread->supply_expiry = now + SUPPLY_LIFETIME;
-        errno = saved;
     }
+    errno = saved;
 }
 
 /* NULL if there is no memory, in which case waits spin. */
@@ -98,6 +106,7 @@ static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sl
         step.until = ll_max(now, ll_min(step.until, waiter->deadline));
     int saved = errno;
     bool rung = false;
+    ll_spread_leave(&waiter->thread->spread);
     if (waiter->armed)
         rung = ll_doorbell_sleep(&waiter->listener, step.until);
     else
@@ -109,6 +118,17 @@ static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sl
         waiter->wait.given_back -= woke - now;
     report_time(waiter, woke);
     waiter->grace = waiter->polls_to_look - 1;
+}
+
+static void take_yield(struct ll_engine_thread *thread, struct ll_wait *wait, int64_t now)
+{
+    ll_yield();
+    int64_t back = ll_now();
+    ll_policy_yielded(&thread->policy, wait, now, back);
+    const struct ll_rules *rules = &thread->rules;
+    if (rules->starved && !rules->throttled && rules->mode == LL_MODE_AUTO && thread_count == 1 &&
+        ll_setting(LL_SET_SPREAD))
+        ll_spread_yielded(&thread->spread, now, back);
 }
 
 static bool begin(struct ll_waiter *waiter, int64_t now)
@@ -141,8 +161,7 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
     if (step.action == LL_SPIN) {
         waiter->spin_until = step.until;
     } else if (step.action == LL_YIELD) {
-        ll_yield();
-        ll_policy_yielded(policy, &waiter->wait, now, ll_now());
+        take_yield(waiter->thread, &waiter->wait, now);
     } else {
         enum ll_sleep_call call = (enum ll_sleep_call)ll_setting(LL_SET_SLEEP_CALL);
         if (!waiter->armed && waiter->listener.bell && call == LL_SLEEP_AUTO &&
@@ -227,6 +246,5 @@ void ll_engine_offer_core(void)
     struct ll_wait none = {0};
     if (!this_thread || now < this_thread->policy.yields_costly_until)
         return;
-    ll_yield();
-    ll_policy_yielded(&this_thread->policy, &none, now, ll_now());
+    take_yield(this_thread, &none, now);
 }

@@ -1,7 +1,8 @@
-"""Ranks that share one core."""
+"""Ranks that share cores."""
 
 import os
 
+import pytest
 from harness import lull, summary
 
 
@@ -13,3 +14,12 @@ def test_waits_keep_returning_to_the_engine(debian_mpi):
     one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
     result = lull(*mpi.launch(2), *one_core, mpi.user, "rally", env=env)
     assert summary(result).waits > 100
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+@pytest.mark.parametrize("flags", [[], ["--spread", "off"], ["--wait", "yield"]], ids=str)
+def test_huddled_ranks_are_evened_out_and_keep_their_affinity(debian_mpi, flags):
+    mpi = debian_mpi
+    two_cores = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]
+    result = lull(*mpi.launch(4), *two_cores, mpi.user, "huddle", env=mpi.env, flags=flags)
+    assert ("evened out" in result.stderr) == (not flags), result.stderr

@@ -2,10 +2,12 @@
  * result, status and error class that any rank saw.
  *
  *   mpi_user CASE */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for affinity masks
 #include <errno.h>
 #include <execinfo.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -397,6 +399,26 @@ static void rally(void)
     }
 }
 
+/* Again and again, all but rank 0 start out on one core. None may find its affinity changed. */
+static void huddle(void)
+{
+    cpu_set_t given, start, found;
+    sched_getaffinity(0, sizeof given, &given);
+    CPU_ZERO(&start);
+    for (int core = 0, skip = rank > 0; core < CPU_SETSIZE && !CPU_COUNT(&start); core++)
+        if (CPU_ISSET(core, &given) && !skip--)
+            CPU_SET(core, &start);
+    for (int round = 0; round < 30; round++) {
+        sched_setaffinity(0, sizeof start, &start);
+        MPI_Barrier(WORLD);
+        sched_setaffinity(0, sizeof given, &given);
+        for (int step = 0; step < 500; step++)
+            MPI_Barrier(WORLD);
+        if (sched_getaffinity(0, sizeof found, &found) || !CPU_EQUAL(&found, &given))
+            MPI_Abort(WORLD, 1);
+    }
+}
+
 static void killed(void)
 {
     hold(1, 200);
@@ -417,7 +439,8 @@ int main(int argc, char **argv)
     } cases[] = {CASE(point_to_point), CASE(collectives),  CASE(one_sided), CASE(idle_loops),
                  CASE(working_loop),   CASE(threads),      CASE(errors),    CASE(spawn),
                  CASE(child),          CASE(signal_storm), CASE(killed),    CASE(counted),
-                 CASE(late_sender),    CASE(local_calls),  CASE(rally),     CASE(leftovers)};
+                 CASE(late_sender),    CASE(local_calls),  CASE(rally),     CASE(leftovers),
+                 CASE(huddle)};
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

@@ -14,6 +14,7 @@ SETTINGS = {
     "sleep-call": ["auto", "nanosleep", "usleep", "select", "poll", "futex"],
     "guard": ["on", "off"],
     "poll-loops": ["on", "off"],
+    "spread": ["on", "off"],
 }
 
 
