@@ -30,6 +30,10 @@ struct hook_thread {
         word stream;
         uint64_t era; /* 0, or the count of destroyed streams and contexts + 1 at that launch */
     } cuda_last;
+    struct {
+        uint64_t run;     /* brief launches timed since the last slow one */
+        uint64_t untimed; /* launches to leave untimed before the next */
+    } cuda_timing;
     struct cuda_sample cuda_sample;
     struct {
         struct profile_call *alone; /* the kernel, if nothing else was submitted since a wait */

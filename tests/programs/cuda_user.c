@@ -159,6 +159,15 @@ static void brief_then_long(void)
     }
 }
 
+/* Launches that block for 2 us, and after ten cycles for 1 ms at every hundredth. */
+static void many_launches(void)
+{
+    static int cycle;
+    cycle++;
+    for (int i = 1; i <= 2000; i++)
+        launch(NULL, cycle > 10 && i % 100 == 0 ? -MS : -2000);
+}
+
 static void query_loop(void)
 {
     launch(NULL, 10 * MS);
@@ -240,11 +249,14 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*cycle)(void);
-    } cases[] = {
-        CASE(stream_sync),   CASE(event_sync),           CASE(context_sync),   CASE(copy),
-        CASE(copy_pageable), CASE(copy_without_waiting), CASE(query_loop),     CASE(working_loop),
-        CASE(capture),       CASE(bad_handle),           CASE(threads),        CASE(forks),
-        CASE(on_demand),     CASE(copy_stops_blocking),  CASE(brief_then_long)};
+    } cases[] = {CASE(stream_sync),     CASE(event_sync),
+                 CASE(context_sync),    CASE(copy),
+                 CASE(copy_pageable),   CASE(copy_without_waiting),
+                 CASE(query_loop),      CASE(working_loop),
+                 CASE(capture),         CASE(bad_handle),
+                 CASE(threads),         CASE(forks),
+                 CASE(on_demand),       CASE(copy_stops_blocking),
+                 CASE(brief_then_long), CASE(many_launches)};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) != 0)
             continue;

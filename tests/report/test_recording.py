@@ -201,6 +201,17 @@ def test_cuda_launches_copies_and_kernels(tmp_path):
     assert [e["name"] for e in events[1:]] == ["cuLaunchKernel", "cuMemcpyDtoH_v2"] * 30
 
 
+def test_launches_are_counted_exactly_and_slow_ones_show_among_brief_ones(tmp_path):
+    lull(*CUDA_USER, "many_launches", flags=["--out", tmp_path], env=STANDIN)
+    (process,) = report(tmp_path)["processes"]
+    (launches,), (kernel,) = process["calls"], process["kernels"]
+    assert launches["count"] == kernel["count"] == 60000
+    assert 60000 - 15 < sum(bucket["count"] for bucket in launches["histogram"]) <= 60000
+    # Of the 400 slow launches, a few pass untimed before the first is seen.
+    assert sum(b["count"] for b in launches["histogram"] if b["below_ns"] > 1e6) >= 280
+    assert launches["total_s"] >= 0.280 + 59600 * 2e-6
+
+
 @pytest.mark.parametrize("case", ["capture", "forks", "threads", "query_loop"])
 def test_recording_cuda_changes_no_result(case, tmp_path):
     stock = run(*CUDA_USER, case, env=STANDIN).stdout.split()[0]

@@ -67,7 +67,10 @@ static int query(struct timeline *line)
 static int launch(struct timeline *line, void **arguments)
 {
     int64_t start = now(), length = *(int64_t *)arguments[0];
-    if (!line->capturing) {
+    /* A negative length is the time for which the launch itself blocks. */
+    while (now() < start - length)
+        continue;
+    if (!line->capturing && length >= 0) {
         line->end = (line->end > start ? line->end : start) + length;
         all_end = all_end > line->end ? all_end : line->end;
     }

@@ -82,6 +82,8 @@ static inline unsigned cuda_record_id(const struct hook_call *call)
     return RECORD_CUDA + (unsigned)(call - hook_cuda_table.calls);
 }
 
+/* True for a kernel's first launches, until one of them has been sampled. */
+bool cuda_kernel_is_new(const struct profile_call *kernel);
 /* Whether it is time to collect the sample that is under way, or else to take one of `kernel`. */
 bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call *kernel,
                      int64_t now);

@@ -3,14 +3,14 @@
 
 #include "core/hash.h"
 
-/* A sample costs tens of microseconds of host time. Pausing this many times as long holds that to
- * 0.1%, or to 5% during a new kernel's first launches. */
-enum { PAUSE_FACTOR = 1000, NEW_KERNEL_PAUSE_FACTOR = 20, LAUNCHES_WHILE_NEW = 64 };
+/* A sample's calls take tens of microseconds, and slow the host by about twice that. Pausing this
+ * many times as long holds the loss to 0.1%, or to 10% during a new kernel's first launches. */
+enum { PAUSE_FACTOR = 2000, NEW_KERNEL_PAUSE_FACTOR = 20, LAUNCHES_WHILE_NEW = 64 };
 #define COLLECTION_PERIOD (1 * LL_MS)
 
-static bool is_new(const struct profile_call *kernel)
+bool cuda_kernel_is_new(const struct profile_call *kernel)
 {
-    return !kernel->timed && kernel->count < LAUNCHES_WHILE_NEW;
+    return kernel->count < LAUNCHES_WHILE_NEW && !kernel->timed;
 }
 
 bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call *kernel,
@@ -18,7 +18,7 @@ bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call
 {
     if (sample->events[0])
         return now - sample->asked > COLLECTION_PERIOD;
-    int factor = is_new(kernel) ? NEW_KERNEL_PAUSE_FACTOR : PAUSE_FACTOR;
+    int factor = cuda_kernel_is_new(kernel) ? NEW_KERNEL_PAUSE_FACTOR : PAUSE_FACTOR;
     return now - sample->taken >= ll_min(sample->cost, LL_MS) * factor;
 }
 
@@ -37,7 +37,7 @@ bool cuda_sample_start(const struct cuda_driver *driver, struct cuda_sample *sam
     if (sample->events[0] || !driver->event_elapsed || !cuda_sample_due(sample, kernel, now))
         return false;
     /* The first launch after a pause tends to be the same one of a loop, so some are let pass. */
-    if (!is_new(kernel) && ll_hash(0, (uint64_t)now) % 8)
+    if (!cuda_kernel_is_new(kernel) && ll_hash(0, (uint64_t)now) % 8)
         return false;
     *sample =
         (struct cuda_sample){.kernel = kernel, .taken = now, .asked = now, .era = cuda_context_era};
