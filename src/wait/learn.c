@@ -101,7 +101,8 @@ void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_s
     bool late = to - step.until > ll_lateness_usual(&policy->lateness, step.until - from);
     if (rung)
         wait->quiet_since = to;
-    else
+    /* A ring came before the alarm, so it shows only that waking took at least this long. */
+    if (!rung || to - step.until > ll_lateness_high(&policy->lateness, step.until - from))
         ll_lateness_add(&policy->lateness, step.until - from, to - step.until);
     wait->slept += to - from;
     wait->given_back += to - from;
@@ -180,6 +181,18 @@ static void judge_hand_over(const struct ll_wait *wait, int64_t now)
         record->erratic = (now - wait->begun) / (50 * LL_US);
 }
 
+/* Among brief waits a longer one is most likely a peer's stall. A sleep would then save little, and
+ * leave the core idle just before it is needed. So brief waits earn yielding time, at most half
+ * the time between waits, and long ones spend it. */
+static void account_for_patience(struct ll_policy *policy, const struct ll_wait *wait, int64_t now)
+{
+    int64_t waited = now - wait->begun;
+    int64_t earned = ll_min(wait->begun - policy->peer_wait_end, LL_MS) / 2;
+    policy->patience += waited < LL_BRIEF_PEER_WAIT ? earned : -waited;
+    policy->patience = ll_clamp(policy->patience, 0, 2 * LL_MOST_PATIENCE);
+    policy->peer_wait_end = now;
+}
+
 struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now)
 {
     struct ll_outcome outcome = {.waited = now - wait->begun, .given_back = wait->given_back};
@@ -193,6 +206,8 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
     policy->credit = ll_max(policy->credit - outcome.delay, -DEEPEST_DEBT);
     if (outcome.waited >= WORTH_A_SLEEP && !wait->slept)
         ll_lateness_fade(&policy->lateness);
+    if (wait->on_peer)
+        account_for_patience(policy, wait, now);
     if (wait->is_cycle) {
         policy->cycle_waited = outcome.waited;
         policy->cycle_end = now;

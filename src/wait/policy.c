@@ -13,7 +13,6 @@
 #define LONGEST_PEER_SLEEP (10 * LL_MS)
 #define PEER_SPIN (20 * LL_US)
 #define PEER_YIELD (1 * LL_MS)
-#define CROWDED_YIELD (300 * LL_US)
 #define CROWDED_SLEEP (250 * LL_US)
 #define WAITS_TO_SEE_A_HABIT 4
 #define SPIN_SLICE (10 * LL_US)
@@ -117,6 +116,14 @@ static int64_t longest_peer_sleep(const struct ll_wait *wait, int64_t quiet)
     return ll_clamp(wait->all_ring ? quiet / 16 : 0, LONGEST_PEER_SLEEP, LONGEST_SLEEP);
 }
 
+/* How long a crowded rank yields before it sleeps. One that wakes late holds up its peers, and if
+ * they then sleep too the delay never dies out. So it must outlast this host's waking. */
+static int64_t crowded_patience(const struct ll_policy *policy)
+{
+    int64_t waking = ll_lateness_high(&policy->lateness, CROWDED_SLEEP);
+    return ll_clamp(ll_max(policy->patience, 3 * waking), LL_BRIEF_PEER_WAIT, LL_MOST_PATIENCE);
+}
+
 static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct ll_rules *rules,
                                     const struct ll_wait *wait, int64_t now)
 {
@@ -124,7 +131,7 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
     int64_t longest = longest_peer_sleep(wait, quiet);
     bool yields_help = now >= policy->yields_costly_until;
     if (ll_policy_crowded(policy, rules, now)) {
-        int64_t patience = rules->throttled || !yields_help ? PEER_SPIN : CROWDED_YIELD;
+        int64_t patience = rules->throttled || !yields_help ? PEER_SPIN : crowded_patience(policy);
         if (quiet < patience)
             return yields_help ? yield : spin_until(now);
         return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 4, CROWDED_SLEEP, longest));

@@ -10,6 +10,8 @@
 #include "wait/lateness.h"
 
 #define LL_TOO_SHORT_TO_SLEEP (80 * LL_US)
+#define LL_BRIEF_PEER_WAIT (300 * LL_US)
+#define LL_MOST_PATIENCE (5 * LL_MS)
 
 /* The settings and host facts in force. */
 struct ll_rules {
@@ -31,6 +33,7 @@ struct ll_policy {
     int64_t crowded_until;           /* a recent yield let another thread run */
     int64_t yields_costly_until;     /* recent yields lost whole time slices */
     int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
+    int64_t patience, peer_wait_end; /* yielding that brief waits have earned, and as of when */
     int64_t cycle_waited, cycle_end; /* the last wait, until the guard has heard of it */
 };
 

@@ -42,7 +42,8 @@ int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set
     }
     int best = -1, fewest = (int)ll_min(company - 1, UINT8_MAX);
     for (int core = 0; fewest > 1 && core < CPU_SETSIZE; core++) {
-        if (CPU_ISSET(core, &open) && CPU_ISSET(core, allowed) && seated[core] < fewest) {
+        if (CPU_ISSET(core, &open) && (!allowed || CPU_ISSET(core, allowed)) &&
+            seated[core] < fewest) {
             best = core;
             fewest = seated[core];
         }
@@ -70,7 +71,8 @@ static void even_out(struct ll_spread *spread, struct ll_job *job, struct ll_sea
 {
     cpu_set_t allowed;
     uint32_t moves = job->moves;
-    if (now < spread->next_move || sched_getaffinity(0, sizeof allowed, &allowed))
+    if (now < spread->next_move || ll_spread_choose(job, own, NULL) < 0 ||
+        sched_getaffinity(0, sizeof allowed, &allowed))
         return;
     int core = ll_spread_choose(job, own, &allowed);
     if (core < 0)
@@ -87,12 +89,14 @@ static void even_out(struct ll_spread *spread, struct ll_job *job, struct ll_sea
 
 static void look(struct ll_spread *spread, struct ll_job *job, int64_t now)
 {
-    unsigned core, node;
     spread->next_look =
         now + ll_clamp(ll_job_process_count(job) * LOOK_PERIOD_PER_PROCESS, LOOK_PERIOD, FRESH / 2);
-    if (syscall(SYS_getcpu, &core, &node, NULL))
+    /* Only the node takes a system call, and it is known while the core stays the same. */
+    struct ll_seat own = ll_self()->seat;
+    unsigned core = own.core, node = own.node;
+    if ((!spread->seated || sched_getcpu() != own.core) && syscall(SYS_getcpu, &core, &node, NULL))
         return;
-    struct ll_seat own = {(uint32_t)(now / LL_US), (uint16_t)core, (uint8_t)node, true};
+    own = (struct ll_seat){(uint32_t)(now / LL_US), (uint16_t)core, (uint8_t)node, true};
     ll_self()->seat = own;
     spread->seated = true;
     even_out(spread, job, own, now);

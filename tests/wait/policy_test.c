@@ -194,6 +194,38 @@ TEST(a_starved_rank_gives_way_at_once)
     assert_int_not_equal(SIM->yields, 0);
 }
 
+TEST(a_starved_rank_yields_through_a_stall_among_brief_waits)
+{
+    SIM->rules.starved = true;
+    const struct work brief = {
+        .length = 20 * LL_US, .host_work = LL_MS, .on_peer = true, .rung = true};
+    struct work stall = {.length = 3 * LL_MS, .on_peer = true, .rung = true};
+    for (int i = 0; i < 10; i++) {
+        simulate(SIM, brief, 10);
+        simulate(SIM, stall, 1);
+    }
+    assert_int_equal(SIM->most_slept, 0);
+
+    /* Such waits are slept through once they are the rule, and a long one at any time. */
+    simulate(SIM, stall, 3);
+    measure(SIM, stall, 20);
+    assert_between(cpu_of(SIM), 0, 0.2);
+    simulate(SIM, brief, 1000);
+    stall.length = LL_S;
+    measure(SIM, stall, 1);
+    assert_between(cpu_of(SIM), 0, 0.01);
+}
+
+TEST(a_starved_rank_outlasts_a_peer_that_wakes_late)
+{
+    SIM->rules.starved = true;
+    SIM->host.lateness = 700 * LL_US;
+    const struct work late_peer = {.length = 1200 * LL_US, .on_peer = true, .rung = true};
+    simulate(SIM, late_peer, 10);
+    measure(SIM, late_peer, 200);
+    assert_between(speed_of(SIM), 0.97, 1);
+}
+
 TEST(under_a_quota_it_sleeps_rather_than_yields)
 {
     SIM->rules.starved = SIM->rules.throttled = true;
@@ -259,6 +291,8 @@ int main(void)
         CASE(a_peer_that_cannot_ring_stays_within_the_budget),
         CASE(long_waits_wake_less_often_where_every_peer_rings),
         CASE(a_starved_rank_gives_way_at_once),
+        CASE(a_starved_rank_yields_through_a_stall_among_brief_waits),
+        CASE(a_starved_rank_outlasts_a_peer_that_wakes_late),
         CASE(under_a_quota_it_sleeps_rather_than_yields),
         CASE(modes_and_caps_are_obeyed),
         CASE(a_recorded_trace_keeps_its_speed),
