@@ -60,6 +60,14 @@ static int64_t clock_cost(void)
     return least;
 }
 
+/* A gap includes the hook's own way out and in, which takes longer on a slower processor. The
+ * clock's cost tells how much slower, up to a limit, as it may be a system call's. */
+static int64_t at_this_speed(int64_t time, int64_t clock)
+{
+    enum { QUICK_CLOCK = 20, SLOW_CLOCK = 50 };
+    return time * ll_clamp(clock, QUICK_CLOCK, SLOW_CLOCK) / QUICK_CLOCK;
+}
+
 /* A poll that enters the kernel leaves the branch predictor cold, which widens even an empty gap.
  */
 static int64_t allowed_gap(const struct hook_loop_style *style, int64_t poll)
@@ -70,8 +78,9 @@ static int64_t allowed_gap(const struct hook_loop_style *style, int64_t poll)
         python = hook_find_global("Py_IsInitialized");
         overhead = clock_cost();
     }
-    return overhead + ll_max(python ? style->python_gap : style->native_gap,
-                             ll_min((poll - overhead) / 2, WIDEST_GAP_BESIDE_SLOW_POLLS));
+    int64_t usual = python ? style->python_gap : at_this_speed(style->native_gap, overhead);
+    int64_t widest = at_this_speed(WIDEST_GAP_BESIDE_SLOW_POLLS, overhead);
+    return overhead + ll_max(usual, ll_min((poll - overhead) * 3 / 4, widest));
 }
 
 void hook_loop_time_gap(struct hook_loop *loop)
