@@ -79,7 +79,10 @@ def test_blocking_is_skipped_where_the_provider_has_no_descriptor():
 
 def test_lost_updates_are_noticed():
     faulty = ["env", f"LD_PRELOAD={LIB}/libfaulty_mpi.so", *BENCH, "--api", "mpi", "--op", "add"]
-    rows = json.loads(job(HYDRA, 2, *faulty, "--json", status=None).stdout)["results"]
+    result = job(HYDRA, 2, *faulty, "--json", status=None)
+    assert result.returncode
+    # If rank 0 fails before the other has ended, the launcher adds its own words to the output.
+    rows = json.JSONDecoder().raw_decode(result.stdout)[0]["results"]
     assert [row["verified"] for row in rows[:2]] == [False, False]
 
 
