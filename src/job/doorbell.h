@@ -23,6 +23,7 @@ enum ll_channel {
 struct ll_doorbell {
     _Atomic uint32_t rings;
     _Atomic uint32_t armed[LL_CHANNEL_COUNT];
+    _Atomic int64_t rung_at; /* the latest ring, whoever it was for */
 };
 
 struct ll_listener {
@@ -41,6 +42,9 @@ void ll_doorbell_arm(struct ll_listener *listener);
 
 /* Returns true if rung since arming, false at the deadline. */
 bool ll_doorbell_sleep(struct ll_listener *listener, int64_t deadline);
+
+/* When the ring came that ended a sleep from `from` to `to`. It errs late, never early. */
+int64_t ll_doorbell_rung_at(const struct ll_doorbell *bell, int64_t from, int64_t to);
 
 void ll_doorbell_wake(struct ll_doorbell *bell, uint32_t bits);
 

@@ -17,6 +17,7 @@ struct ll_engine_thread {
     struct ll_policy policy;
     struct ll_rules rules;
     struct ll_preemption preemption;
+    int64_t queued; /* ll_time_queued() after the last long yield */
     int64_t supply_expiry;
     int ranks_seen;
     int64_t reported_trials;
@@ -113,7 +114,8 @@ static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sl
         ll_sleep_until(call, step.until);
     errno = saved;
     int64_t woke = ll_now();
-    ll_policy_slept(&waiter->thread->policy, &waiter->wait, step, now, woke, rung);
+    int64_t rung_at = rung ? ll_doorbell_rung_at(waiter->listener.bell, now, woke) : 0;
+    ll_policy_slept(&waiter->thread->policy, &waiter->wait, step, now, woke, rung_at);
     if (call == LL_SLEEP_BUSY)
         waiter->wait.given_back -= woke - now;
     report_time(waiter, woke);
@@ -124,8 +126,11 @@ static void take_yield(struct ll_engine_thread *thread, struct ll_wait *wait, in
 {
     ll_yield();
     int64_t back = ll_now();
-    ll_policy_yielded(&thread->policy, wait, now, back);
     const struct ll_rules *rules = &thread->rules;
+    bool stolen = back - now > LL_COSTLY_YIELD && !rules->starved &&
+                  ll_pause_was_stolen(&thread->queued, ll_time_queued(), back - now);
+    if (!stolen)
+        ll_policy_yielded(&thread->policy, wait, now, back);
     if (rules->starved && !rules->throttled && rules->mode == LL_MODE_AUTO && thread_count == 1 &&
         ll_setting(LL_SET_SPREAD))
         ll_spread_yielded(&thread->spread, now, back);

@@ -13,7 +13,6 @@
 #define DEEPEST_DEBT (25 * LL_MS)
 /* A yield that finds nothing else to run returns sooner than this. */
 #define EMPTY_YIELD (8 * LL_US)
-#define COSTLY_YIELD (1 * LL_MS)
 #define CROWD_MEMORY (5 * LL_MS)
 #define COSTLY_YIELD_MEMORY (100 * LL_MS)
 #define WORTH_A_SLEEP (200 * LL_US)
@@ -96,17 +95,33 @@ void ll_policy_begin(struct ll_policy *policy, const struct ll_rules *rules, str
 }
 
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
-                     int64_t from, int64_t to, bool rung)
+                     int64_t from, int64_t to, int64_t rung_at)
 {
     bool late = to - step.until > ll_lateness_usual(&policy->lateness, step.until - from);
-    if (rung)
+    if (rung_at)
         wait->quiet_since = to;
     /* A ring came before the alarm, so it shows only that waking took at least this long. */
-    if (!rung || to - step.until > ll_lateness_high(&policy->lateness, step.until - from))
+    if (!rung_at || to - step.until > ll_lateness_high(&policy->lateness, step.until - from))
         ll_lateness_add(&policy->lateness, step.until - from, to - step.until);
     wait->slept += to - from;
     wait->given_back += to - from;
-    wait->nap = (struct ll_nap){true, rung, late, step.purpose, from, to};
+    wait->nap = (struct ll_nap){true, late, step.purpose, from, to, rung_at};
+}
+
+/* A process that never yields back keeps the core for its whole time slice, whereas a sleeper that
+ * is rung takes it at once. Slices that are far apart are some daemon's, and no reason to sleep. */
+static void judge_cost_of_yield(struct ll_policy *policy, int64_t from, int64_t to)
+{
+    if (to - from <= LL_COSTLY_YIELD) {
+        policy->costly_yields -= policy->costly_yields > 0;
+        return;
+    }
+    int64_t since = from - ll_max(policy->costly_yield_end, policy->yields_costly_until);
+    policy->costly_yields =
+        since > 4 * (to - from) ? 4 : (int)ll_min(policy->costly_yields + 4, 12);
+    policy->costly_yield_end = to;
+    if (policy->costly_yields == 12)
+        policy->crowded_until = policy->yields_costly_until = to + COSTLY_YIELD_MEMORY;
 }
 
 void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to)
@@ -122,14 +137,7 @@ void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t f
     wait->given_back += to - from;
     if (policy->taken_yields > 16)
         policy->crowded_until = to + CROWD_MEMORY;
-    /* A process that never yields back keeps the core for its whole time slice, whereas a
-     * sleeper that is rung takes it at once. */
-    policy->costly_yields =
-        (int)ll_clamp(policy->costly_yields + (to - from > COSTLY_YIELD ? 4 : -1), 0, 12);
-    if (policy->costly_yields == 12) {
-        policy->yields_costly_until = to + COSTLY_YIELD_MEMORY;
-        policy->crowded_until = policy->yields_costly_until;
-    }
+    judge_cost_of_yield(policy, from, to);
 }
 
 static void learn_length(const struct ll_wait *wait, int64_t end)
@@ -151,8 +159,9 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
     int64_t length = nap->to - nap->from, end = nap->from;
     outcome->delay = length / 2;
     outcome->overslept = nap->purpose != LL_BACK_OFF;
-    if (nap->rung) {
-        outcome->delay = ll_min(length, ll_lateness_usual(&policy->lateness, length));
+    if (nap->rung_at) {
+        int64_t usual = ll_min(length, ll_lateness_usual(&policy->lateness, length));
+        outcome->delay = ll_max(usual, nap->to - nap->rung_at);
     } else if (nap->purpose == LL_APPROACH &&
                nap->to >= wait->target - (nap->late ? SEEING_THE_END : 0)) {
         /* The host woke late, which says nothing about the work. */
@@ -198,6 +207,9 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
     struct ll_outcome outcome = {.waited = now - wait->begun, .given_back = wait->given_back};
     if (wait->nap.open) {
         account_for_nap(policy, wait, &outcome);
+    } else if (wait->nap.rung_at) {
+        /* The ring began an exchange, such as a large message's, that ended the wait. */
+        outcome.delay = wait->nap.to - wait->nap.rung_at;
     } else if (wait->record) {
         judge_hand_over(wait, now);
         learn_length(wait, now);

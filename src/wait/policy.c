@@ -124,6 +124,17 @@ static int64_t crowded_patience(const struct ll_policy *policy)
     return ll_clamp(ll_max(policy->patience, 3 * waking), LL_BRIEF_PEER_WAIT, LL_MOST_PATIENCE);
 }
 
+/* A busy hypervisor gives an idle core away, and some sleeps then end milliseconds late though the
+ * usual one does not. A thread in debt sleeps only once the wait would pay for one of those. */
+static bool may_risk_waking_late(const struct ll_policy *policy, const struct ll_rules *rules,
+                                 int64_t quiet, int64_t length)
+{
+    const struct ll_lateness *lateness = &policy->lateness;
+    /* The guard may yet cut the sleep down to a nap. */
+    int64_t risk = ll_max(ll_lateness_high(lateness, length), ll_lateness_high(lateness, 0));
+    return policy->credit >= 0 || share(rules->budget, quiet) >= risk;
+}
+
 static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct ll_rules *rules,
                                     const struct ll_wait *wait, int64_t now)
 {
@@ -139,7 +150,8 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
     if (quiet < PEER_SPIN)
         return spin_until(wait->quiet_since + PEER_SPIN);
     int64_t length = affordable_sleep(policy, rules, quiet, quiet / 8);
-    if (quiet >= PEER_YIELD && length >= SHORTEST_SLEEP)
+    if (quiet >= PEER_YIELD && length >= SHORTEST_SLEEP &&
+        may_risk_waking_late(policy, rules, quiet, length))
         return sleep_until(LL_BACK_OFF, now + ll_min(length, longest));
     return yields_help ? yield : spin_until(now + SPIN_SLICE);
 }

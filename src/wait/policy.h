@@ -10,6 +10,7 @@
 #include "wait/lateness.h"
 
 #define LL_TOO_SHORT_TO_SLEEP (80 * LL_US)
+#define LL_COSTLY_YIELD (1 * LL_MS)
 #define LL_BRIEF_PEER_WAIT (300 * LL_US)
 #define LL_MOST_PATIENCE (5 * LL_MS)
 
@@ -32,6 +33,7 @@ struct ll_policy {
     int64_t credit, credit_time;     /* delay that the budget still allows, and as of when */
     int64_t crowded_until;           /* a recent yield let another thread run */
     int64_t yields_costly_until;     /* recent yields lost whole time slices */
+    int64_t costly_yield_end;        /* when the latest of them returned */
     int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
     int64_t patience, peer_wait_end; /* yielding that brief waits have earned, and as of when */
     int64_t cycle_waited, cycle_end; /* the last wait, until the guard has heard of it */
@@ -72,9 +74,9 @@ struct ll_wait {
     int64_t slept, given_back;
     /* The latest sleep, until a poll after it shows that the work outlasted it. */
     struct ll_nap {
-        bool open, rung, late; /* `late` by more than is usual */
+        bool open, late; /* `late` by more than is usual */
         enum ll_purpose purpose;
-        int64_t from, to;
+        int64_t from, to, rung_at;
     } nap;
 };
 
@@ -102,9 +104,9 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
 bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *rules,
                          struct ll_wait *wait, int64_t now);
 
-/* How the step went. `rung` says that a peer ended the sleep. */
+/* How the step went. `rung_at` is when a peer ended the sleep, or 0. */
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
-                     int64_t from, int64_t to, bool rung);
+                     int64_t from, int64_t to, int64_t rung_at);
 void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to);
 
 /* Learns from a wait whose work is now done, and charges its delay to the budget. */

@@ -3,8 +3,12 @@
 
 #include "core/clock.h"
 #include "core/host.h"
+#include "core/text.h"
 #include "job/self.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #define QUOTA_LIFETIME (5 * LL_S)
@@ -29,6 +33,25 @@ int64_t ll_preemption_count(void)
 {
     struct rusage usage;
     return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nivcsw;
+}
+
+/* A count of switches would not do: a core that comes back first runs the timers that fell due. */
+int64_t ll_time_queued(void)
+{
+    int saved = errno;
+    char text[64];
+    ll_read_text("/proc/thread-self/schedstat", text, sizeof text);
+    const char *second = strchr(text, ' ');
+    int64_t queued = second ? strtoll(second, NULL, 10) : 0;
+    errno = saved;
+    return queued;
+}
+
+bool ll_pause_was_stolen(int64_t *queued_before, int64_t queued, int64_t pause)
+{
+    int64_t more = queued - *queued_before;
+    *queued_before = queued;
+    return queued && more < pause / 2;
 }
 
 void ll_supply_judge(struct ll_supply supply, struct ll_rules *rules)

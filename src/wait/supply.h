@@ -24,6 +24,14 @@ struct ll_preemption {
 bool ll_preemption_update(struct ll_preemption *seen, int64_t switches, int64_t now);
 int64_t ll_preemption_count(void);
 
+/* How long this thread has ever stood ready while another had its core, or 0 if that is not known.
+ */
+int64_t ll_time_queued(void);
+
+/* Takes such a reading after a pause; returns whether the hypervisor, not another thread, had most
+ * of the pause. Giving way would then have helped nobody here. */
+bool ll_pause_was_stolen(int64_t *queued_before, int64_t queued, int64_t pause);
+
 /* The supply as it is now. Cheap enough to call a few times a second. */
 struct ll_supply ll_supply_read(int threads, int64_t now);
 

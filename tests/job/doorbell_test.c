@@ -22,6 +22,17 @@ TEST(only_the_named_bit_and_channel_wake)
     assert_true(ll_doorbell_sleep(&listener, ll_now() + LL_MS));
 }
 
+TEST(a_sleeper_learns_when_it_was_rung)
+{
+    struct ll_doorbell bell = {0};
+    int64_t before = ll_now();
+    ll_doorbell_wake(&bell, LL_EVERYONE);
+    int64_t after = ll_now(), woke = after + LL_S;
+    assert_between(ll_doorbell_rung_at(&bell, before, woke), before, after);
+    assert_int_equal(ll_doorbell_rung_at(&bell, after + 1, woke), woke);
+    assert_int_equal(ll_doorbell_rung_at(&bell, 1, before - 1), before - 1);
+}
+
 /* Passes a counter back and forth. Returns false if a wake-up is lost. */
 static bool play(struct ll_job *job, int side)
 {
@@ -62,6 +73,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_named_bit_and_channel_wake),
+        cmocka_unit_test(a_sleeper_learns_when_it_was_rung),
         cmocka_unit_test(no_ring_is_lost),
         cmocka_unit_test(an_address_from_another_host_opens_nothing),
     };

@@ -171,6 +171,37 @@ TEST(a_peer_that_cannot_ring_stays_within_the_budget)
     assert_between(speed_of(SIM), 0.994, 1);
 }
 
+TEST(a_host_that_sometimes_wakes_very_late_stays_within_the_budget)
+{
+    SIM->host.stall = 2 * LL_MS;
+    struct work peer = {.host_work = LL_MS, .on_peer = true, .rung = true};
+    for (peer.length = 2 * LL_MS; peer.length < LL_S; peer.length *= 3) {
+        measure(SIM, peer, 1000);
+        assert_between(speed_of(SIM), 0.994, 1);
+    }
+    assert_between(cpu_of(SIM), 0, 0.3);
+}
+
+/* Loses three slices of 3 ms to another process, `gap` apart. */
+static bool crowded_by_slices(struct simulation *sim, int64_t gap)
+{
+    struct ll_wait wait = {0};
+    for (int i = 0; i < 3; i++) {
+        for (int empty = 0; empty < 10; empty++, sim->now += gap / 10)
+            ll_policy_yielded(&sim->policy, &wait, sim->now, sim->now + LL_US);
+        ll_policy_yielded(&sim->policy, &wait, sim->now, sim->now + 3 * LL_MS);
+        sim->now += 3 * LL_MS;
+    }
+    return ll_policy_crowded(&sim->policy, &sim->rules, sim->now);
+}
+
+TEST(a_hog_is_a_crowd_but_a_daemon_is_not)
+{
+    assert_false(crowded_by_slices(SIM, 50 * LL_MS));
+    assert_false(crowded_by_slices(SIM, 50 * LL_MS));
+    assert_true(crowded_by_slices(SIM, 3 * LL_MS));
+}
+
 TEST(long_waits_wake_less_often_where_every_peer_rings)
 {
     SIM->rules.starved = true;
@@ -289,6 +320,8 @@ int main(void)
         CASE(a_larger_budget_buys_cpu_time),
         CASE(a_rung_peer_wakes_at_once),
         CASE(a_peer_that_cannot_ring_stays_within_the_budget),
+        CASE(a_host_that_sometimes_wakes_very_late_stays_within_the_budget),
+        CASE(a_hog_is_a_crowd_but_a_daemon_is_not),
         CASE(long_waits_wake_less_often_where_every_peer_rings),
         CASE(a_starved_rank_gives_way_at_once),
         CASE(a_starved_rank_yields_through_a_stall_among_brief_waits),

@@ -13,7 +13,7 @@ struct simulation *simulation_create(void)
     struct simulation *sim = calloc(1, sizeof *sim);
     if (!sim)
         abort();
-    sim->host = (struct host){30 * LL_US, 20 * LL_US, LL_FOREVER, LL_FOREVER, 0};
+    sim->host = (struct host){30 * LL_US, 20 * LL_US, LL_FOREVER, LL_FOREVER, 0, 0};
     sim->rules = (struct ll_rules){
         .budget = 0.005, .max_sleep = LL_FOREVER, .max_nap = LL_FOREVER, .guard = true};
     sim->now = 1000 * LL_S;
@@ -37,10 +37,13 @@ static int64_t sleep_step(struct simulation *sim, struct ll_wait *wait, struct l
                           int64_t ring_at)
 {
     int64_t from = sim->now;
-    bool rung = ring_at < step.until;
     sim->now =
         ll_min(step.until, ring_at) + sim->host.lateness + random_below(sim, sim->host.jitter);
-    ll_policy_slept(&sim->policy, wait, step, from, sim->now, rung);
+    if (sim->host.stall && random_below(sim, 3) == 0)
+        sim->now += sim->host.stall;
+    /* A sleeper that a hypervisor keeps from its alarm can still be rung. */
+    bool rung = ring_at < (sim->host.stall ? sim->now : step.until);
+    ll_policy_slept(&sim->policy, wait, step, from, sim->now, rung ? ring_at : 0);
     return sim->now - from;
 }
 

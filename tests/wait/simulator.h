@@ -10,6 +10,7 @@ struct host {
     /* Host work is slower by `harm` after a wait with more sleep, or a longer sleep, than these. */
     int64_t harmless_total, harmless_nap;
     double harm;
+    int64_t stall; /* one sleep in three ends this much later still */
 };
 
 struct simulation {

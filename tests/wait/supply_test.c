@@ -5,9 +5,12 @@
 #include "wait/supply.h"
 
 #include <ftw.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static char root[32];
 
@@ -98,6 +101,35 @@ TEST(steady_preemption_counts_and_a_burst_does_not)
     assert_false(ll_preemption_update(&seen, 15, 4000 * ms));
 }
 
+TEST(a_pause_that_no_other_thread_had_was_stolen)
+{
+    int64_t before = 0;
+    assert_false(ll_pause_was_stolen(&before, 0, 2 * LL_MS)); /* a kernel that does not say */
+    assert_false(ll_pause_was_stolen(&before, 2 * LL_MS, 2 * LL_MS));
+    assert_true(ll_pause_was_stolen(&before, 2 * LL_MS + 50 * LL_US, 2 * LL_MS));
+    assert_false(ll_pause_was_stolen(&before, 5 * LL_MS, 3 * LL_MS));
+}
+
+TEST(time_queued_grows_beside_a_rival)
+{
+    cpu_set_t all, one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    int64_t before = ll_time_queued(), end = ll_now() + 200 * LL_MS;
+    pid_t rival = fork();
+    while (ll_now() < end)
+        sched_yield();
+    if (!rival)
+        _exit(0);
+    waitpid(rival, NULL, 0);
+    sched_setaffinity(0, sizeof all, &all);
+    if (access("/proc/thread-self/schedstat", R_OK))
+        skip();
+    assert_true(ll_time_queued() - before > 20 * LL_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +137,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(version_1_in_a_container, create, destroy),
         cmocka_unit_test(steady_preemption_counts_and_a_burst_does_not),
         cmocka_unit_test(demand_is_held_against_both),
+        cmocka_unit_test(a_pause_that_no_other_thread_had_was_stolen),
+        cmocka_unit_test(time_queued_grows_beside_a_rival),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
