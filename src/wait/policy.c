@@ -14,6 +14,7 @@
 #define PEER_SPIN (20 * LL_US)
 #define PEER_YIELD (1 * LL_MS)
 #define CROWDED_SLEEP (250 * LL_US)
+#define MOST_RISK_FROM_DEBT (500 * LL_US)
 #define WAITS_TO_SEE_A_HABIT 4
 #define SPIN_SLICE (10 * LL_US)
 
@@ -132,6 +133,8 @@ static bool may_risk_waking_late(const struct ll_policy *policy, const struct ll
     const struct ll_lateness *lateness = &policy->lateness;
     /* The guard may yet cut the sleep down to a nap. */
     int64_t risk = ll_max(ll_lateness_high(lateness, length), ll_lateness_high(lateness, 0));
+    /* Those figures fade while the thread stays awake, but the debt is evidence too. */
+    risk = ll_max(risk, ll_min(-policy->credit, MOST_RISK_FROM_DEBT));
     return policy->credit >= 0 || share(rules->budget, quiet) >= risk;
 }
 

@@ -182,6 +182,26 @@ TEST(a_host_that_sometimes_wakes_very_late_stays_within_the_budget)
     assert_between(cpu_of(SIM), 0, 0.3);
 }
 
+/* The hypervisor also stalls the peer, and the brief waits in between say nothing about waking. */
+TEST(stalls_among_brief_waits_stay_within_the_budget)
+{
+    SIM->host.stall = 8 * LL_MS;
+    const struct work brief = {.length = 400 * LL_US, .on_peer = true, .rung = true};
+    struct work stall = {.length = 18 * LL_MS, .on_peer = true, .rung = true};
+    for (int i = 0; i < 300; i++) {
+        simulate(SIM, brief, 200);
+        simulate(SIM, stall, 1);
+    }
+    assert_between(speed_of(SIM), 0.995, 1);
+}
+
+TEST(one_freak_delay_does_not_keep_a_rank_awake_through_a_long_wait)
+{
+    SIM->policy.credit = -25 * LL_MS;
+    simulate(SIM, (struct work){.length = 5 * LL_S, .on_peer = true, .rung = true}, 1);
+    assert_between(cpu_of(SIM), 0, 0.03);
+}
+
 /* Loses three slices of 3 ms to another process, `gap` apart. */
 static bool crowded_by_slices(struct simulation *sim, int64_t gap)
 {
@@ -321,6 +341,8 @@ int main(void)
         CASE(a_rung_peer_wakes_at_once),
         CASE(a_peer_that_cannot_ring_stays_within_the_budget),
         CASE(a_host_that_sometimes_wakes_very_late_stays_within_the_budget),
+        CASE(stalls_among_brief_waits_stay_within_the_budget),
+        CASE(one_freak_delay_does_not_keep_a_rank_awake_through_a_long_wait),
         CASE(a_hog_is_a_crowd_but_a_daemon_is_not),
         CASE(long_waits_wake_less_often_where_every_peer_rings),
         CASE(a_starved_rank_gives_way_at_once),
