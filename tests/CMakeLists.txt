@@ -20,6 +20,7 @@ function(lull_unit_test source)
 endfunction()
 
 lull_unit_test(core/settings_test.c)
+lull_unit_test(hook/idle_loop_test.c)
 lull_unit_test(job/doorbell_test.c)
 lull_unit_test(wait/api_test.c)
 lull_unit_test(wait/guard_test.c wait/simulator.c)

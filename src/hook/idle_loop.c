@@ -12,7 +12,6 @@ enum {
     WINDOWS_UNWATCHED = 7,
 };
 #define LONG_AGO (1 * LL_MS)
-#define WIDEST_GAP_BESIDE_SLOW_POLLS 250
 
 /* Zero on a stack that the thread library does not know, such as a fiber's. */
 static size_t readable_words(const word *from)
@@ -60,27 +59,15 @@ static int64_t clock_cost(void)
     return least;
 }
 
-/* A gap includes the hook's own way out and in, which takes longer on a slower processor. The
- * clock's cost tells how much slower, up to a limit, as it may be a system call's. */
-static int64_t at_this_speed(int64_t time, int64_t clock)
-{
-    enum { QUICK_CLOCK = 20, SLOW_CLOCK = 50 };
-    return time * ll_clamp(clock, QUICK_CLOCK, SLOW_CLOCK) / QUICK_CLOCK;
-}
-
-/* A poll that enters the kernel leaves the branch predictor cold, which widens even an empty gap.
- */
 static int64_t allowed_gap(const struct hook_loop_style *style, int64_t poll)
 {
-    static _Atomic int64_t overhead = -1;
+    static _Atomic int64_t clock = -1;
     static _Atomic bool python;
-    if (overhead < 0) {
+    if (clock < 0) {
         python = hook_find_global("Py_IsInitialized");
-        overhead = clock_cost();
+        clock = clock_cost();
     }
-    int64_t usual = python ? style->python_gap : at_this_speed(style->native_gap, overhead);
-    int64_t widest = at_this_speed(WIDEST_GAP_BESIDE_SLOW_POLLS, overhead);
-    return overhead + ll_max(usual, ll_min((poll - overhead) * 3 / 4, widest));
+    return hook_loop_allowed_gap(style, python, clock, poll);
 }
 
 void hook_loop_time_gap(struct hook_loop *loop)

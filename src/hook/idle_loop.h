@@ -22,6 +22,20 @@ struct hook_loop_style {
 /* The figures for polls that are about other processes: MPI's and OpenSHMEM's. */
 #define HOOK_PEER_LOOP .window = 16, .stack_words = 48, .native_gap = 50, .python_gap = 600
 
+/* The widest gap of an idle loop, as measured with a clock that takes `clock` to read. */
+static inline int64_t hook_loop_allowed_gap(const struct hook_loop_style *style, bool python,
+                                            int64_t clock, int64_t poll)
+{
+    /* A gap includes the hook's own way out and in, which takes longer on a slower processor. The
+     * clock's cost tells how much slower, up to a limit, as it may be a system call's. */
+    enum { QUICK_CLOCK = 20, SLOW_CLOCK = 50, WIDEST_BESIDE_SLOW_POLLS = 250 };
+    int64_t pace = ll_clamp(clock, QUICK_CLOCK, SLOW_CLOCK);
+    int64_t usual = python ? style->python_gap : style->native_gap * pace / QUICK_CLOCK;
+    /* A poll that enters the kernel leaves the branch predictor cold, which widens any gap. */
+    int64_t widest = WIDEST_BESIDE_SLOW_POLLS * pace / QUICK_CLOCK;
+    return clock + ll_max(usual, ll_min((poll - clock) * 3 / 4, widest));
+}
+
 /* One for each thread and API; starts as zeros. */
 struct hook_loop {
     uint64_t misses;

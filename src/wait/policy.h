@@ -10,9 +10,10 @@
 #include "wait/lateness.h"
 
 #define LL_TOO_SHORT_TO_SLEEP (80 * LL_US)
-#define LL_COSTLY_YIELD (1 * LL_MS)
 #define LL_BRIEF_PEER_WAIT (300 * LL_US)
 #define LL_MOST_PATIENCE (5 * LL_MS)
+/* A longer yield has lost a whole time slice. */
+#define LL_COSTLY_YIELD (1 * LL_MS)
 
 /* The settings and host facts in force. */
 struct ll_rules {

@@ -3,6 +3,7 @@
 
 #include "core/clock.h"
 #include "job/self.h"
+#include "wait/policy.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -11,8 +12,6 @@
 #define LOOK_PERIOD (1 * LL_MS)
 #define LOOK_PERIOD_PER_PROCESS (20 * LL_US)
 #define FRESH (5 * LL_MS)
-/* Then something that does not yield has the core too, and the ranks' count tells nothing. */
-#define SLOW_YIELD (1 * LL_MS)
 #define SHORTEST_REST (2 * LL_MS)
 #define LONGEST_REST (1 * LL_S)
 
@@ -42,8 +41,7 @@ int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set
     }
     int best = -1, fewest = (int)ll_min(company - 1, UINT8_MAX);
     for (int core = 0; fewest > 1 && core < CPU_SETSIZE; core++) {
-        if (CPU_ISSET(core, &open) && (!allowed || CPU_ISSET(core, allowed)) &&
-            seated[core] < fewest) {
+        if (CPU_ISSET(core, &open) && CPU_ISSET(core, allowed) && seated[core] < fewest) {
             best = core;
             fewest = seated[core];
         }
@@ -71,8 +69,7 @@ static void even_out(struct ll_spread *spread, struct ll_job *job, struct ll_sea
 {
     cpu_set_t allowed;
     uint32_t moves = job->moves;
-    if (now < spread->next_move || ll_spread_choose(job, own, NULL) < 0 ||
-        sched_getaffinity(0, sizeof allowed, &allowed))
+    if (now < spread->next_move || sched_getaffinity(0, sizeof allowed, &allowed))
         return;
     int core = ll_spread_choose(job, own, &allowed);
     if (core < 0)
@@ -104,7 +101,8 @@ static void look(struct ll_spread *spread, struct ll_job *job, int64_t now)
 
 void ll_spread_yielded(struct ll_spread *spread, int64_t from, int64_t to)
 {
-    if (to - from > SLOW_YIELD) {
+    if (to - from > LL_COSTLY_YIELD) {
+        /* Something that does not yield has the core too, so the ranks' count tells nothing. */
         spread->next_look = to + FRESH;
     } else if (to >= spread->next_look && ll_self_job()) {
         int saved = errno;

@@ -23,8 +23,7 @@ void ll_spread_yielded(struct ll_spread *spread, int64_t from, int64_t to);
 /* Before a sleep, after which the thread may wake anywhere. */
 void ll_spread_leave(struct ll_spread *spread);
 
-/* The decisions are pure. This one gives the core that a rank at `own` should move to, or -1.
- * With no `allowed`, any core is. */
+/* The decisions are pure. This one gives the core that a rank at `own` should move to, or -1. */
 int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set_t *allowed);
 
 /* Sets `next_move`: ever later, while something keeps undoing the moves. */

@@ -79,8 +79,7 @@ static bool may_go_untimed(const struct hook_thread *thread, const struct profil
 static bool has_chores(const struct hook_thread *thread, const struct profile_call *kernel,
                        int64_t now)
 {
-    const struct recorder *recorder = thread->recorder;
-    return recorder->traces || recorder->logs || now >= recorder->next_update ||
+    return recorder_has_chores(thread->recorder, now) ||
            cuda_sample_due(&thread->cuda_sample, kernel, now);
 }
 

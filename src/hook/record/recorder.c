@@ -130,7 +130,7 @@ void recorder_leave(struct recorder *recorder, const struct record *record)
     }
     if (awaited && record->class == PROFILE_BLOCKING)
         awaited->waited += length;
-    if (recorder->traces || recorder->logs || record->end >= recorder->next_update)
+    if (recorder_has_chores(recorder, record->end))
         do_rarer_things(recorder, record, length);
     recorder->top = NULL;
 }

@@ -87,6 +87,12 @@ struct record {
     const char *kernel;
 };
 
+/* Whether a call that ends now needs more than counting. */
+static inline bool recorder_has_chores(const struct recorder *recorder, int64_t now)
+{
+    return recorder->traces || recorder->logs || now >= recorder->next_update;
+}
+
 /* Ends the call that recorder_enter() began. Keeps errno. */
 void recorder_leave(struct recorder *recorder, const struct record *record);
 
