@@ -10,9 +10,9 @@ install(TARGETS gpu-load RUNTIME DESTINATION lib/lull)
 configure_file(mpi_load.c ${LULL_PARTS}/mpi_load.c COPYONLY)
 install(FILES mpi_load.c DESTINATION lib/lull)
 
-# Only checked here. Its benchmark compiles it beside each program's inputs.
-add_library(unsteady OBJECT programs/unsteady.c)
-lull_warnings(unsteady)
+# Only checked here. Their benchmark compiles them beside each program's inputs.
+add_library(preloads OBJECT programs/stolen.c programs/unsteady.c)
+lull_warnings(preloads)
 
 # Benchmarks of the library's parts, each a folder with its own list.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -2,7 +2,6 @@
 
 import hashlib
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 from .program import OPEN_MPI, Program
@@ -55,8 +54,7 @@ def digests(_output: str, folder: Path) -> list[str]:
     ]
 
 
-def programs() -> Iterator[Program]:
+def water(ranks: int) -> Program:
     """With -reprod, nothing that it computes depends on a timing."""
     run = ["gmx_mpi", "mdrun", "-s", "water.tpr", "-reprod", "-ntomp", "1", "-pin", "off"]
-    for ranks in "24":
-        yield Program(f"gromacs-{ranks}", [*OPEN_MPI, "-n", ranks, *run], digests, make_water)
+    return Program(f"gromacs-{ranks}", [*OPEN_MPI, "-n", str(ranks), *run], digests, make_water)

@@ -1,11 +1,19 @@
 """What the benchmark needs to know about a program."""
 
+import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 OPEN_MPI = ("mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")
 MPICH = ("mpiexec.mpich",)
+
+
+def build_preload(name: str, folder: Path) -> None:
+    """Compiles NAME.c, which lies beside this file, into NAME.so in a folder."""
+    source = Path(__file__).resolve().with_name(f"{name}.c")
+    command = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", f"{name}.so", str(source)]
+    subprocess.run(command, cwd=folder, check=True)
 
 
 def printed(output: str, _folder: Path) -> list[str]:

@@ -2,12 +2,11 @@
 
 import re
 import shutil
-import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from .program import MPICH, OPEN_MPI, Program
+from .program import MPICH, OPEN_MPI, Program, build_preload
 
 INPUTS = Path("/usr/share/scalapack")
 RANKS = ("-n", "4")
@@ -54,12 +53,7 @@ def copy_inputs(folder: Path) -> None:
 def prepare(folder: Path) -> None:
     """The inputs, and the library that witnesses preload."""
     copy_inputs(folder)
-    source = Path(__file__).resolve().with_name("unsteady.c")
-    subprocess.run(
-        ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "unsteady.so", source],
-        cwd=folder,
-        check=True,
-    )
+    build_preload("unsteady", folder)
 
 
 def prepare_strictly(folder: Path) -> None:
