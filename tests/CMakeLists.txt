@@ -19,6 +19,8 @@ function(lull_unit_test source)
                        "LULL_CONFIG=/dev/null;LULL_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 
+lull_unit_test(core/imports_test.c)
+target_link_options(imports_test PRIVATE -Wl,-z,relro,-z,now)
 lull_unit_test(core/settings_test.c)
 lull_unit_test(hook/idle_loop_test.c)
 lull_unit_test(job/doorbell_test.c)

@@ -125,12 +125,22 @@ void ll_imports_each(const void *address, void (*visit)(const struct ll_import *
     dl_iterate_phdr(visit_object, &(struct walk){(uintptr_t)address, visit, context});
 }
 
-void ll_import_point(const struct ll_import *import, const void *address)
+void ll_import_changes_end(struct ll_import_changes *changes)
+{
+    if (changes->open_page)
+        mprotect(changes->open_page, 1, PROT_READ);
+    changes->open_page = NULL;
+}
+
+void ll_import_point(struct ll_import_changes *changes, const struct ll_import *import,
+                     const void *address)
 {
     void *page = (void *)page_of((uintptr_t)import->slot);
-    if (import->read_only && mprotect(page, 1, PROT_READ | PROT_WRITE))
-        return;
+    if (import->read_only && page != changes->open_page) {
+        ll_import_changes_end(changes);
+        if (mprotect(page, 1, PROT_READ | PROT_WRITE))
+            return;
+        changes->open_page = page;
+    }
     *import->slot = (void *)address;
-    if (import->read_only)
-        mprotect(page, 1, PROT_READ);
 }

@@ -27,7 +27,15 @@ const char *ll_object_at(const void *address);
 void ll_imports_each(const void *address, void (*visit)(const struct ll_import *, void *context),
                      void *context);
 
-/* Does nothing if the system forbids the change. Two threads must not call it at once. */
-void ll_import_point(const struct ll_import *import, const void *address);
+/* A run of changes, which starts as zeros. A read-only page stays open until a change on another
+ * page, or the end. Two threads must not have a run at once. */
+struct ll_import_changes {
+    void *open_page;
+};
+
+/* Does nothing if the system forbids the change. */
+void ll_import_point(struct ll_import_changes *changes, const struct ll_import *import,
+                     const void *address);
+void ll_import_changes_end(struct ll_import_changes *changes);
 
 #endif

@@ -44,21 +44,29 @@ static struct search *find_imports(const struct hook_table *table, const void *c
     return search;
 }
 
-static void redirect(const struct ll_import *import, struct hook_call *call, const void *inside)
+static void find_real(struct hook_call *call, const void *inside)
 {
     if (!call->real) {
         void *global = hook_find_global(call->name);
         call->real = global ? global : hook_find_beside(inside, call->name);
     }
-    if (call->real && (import->kind == LL_IMPORT_CALL || *import->slot == call->real))
-        ll_import_point(import, call->wrapper);
 }
 
 void hook_redirect_imports(const struct hook_table *table, const void *inside)
 {
     struct search *search = find_imports(table, NULL);
-    for (size_t i = 0; search && i < search->count; i++)
-        redirect(&search->found[i].import, search->found[i].call, inside);
+    size_t count = search ? search->count : 0;
+    /* The look-ups come first, so that no page is open while they wait for the loader. */
+    for (size_t i = 0; i < count; i++)
+        find_real(search->found[i].call, inside);
+    struct ll_import_changes changes = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct ll_import *import = &search->found[i].import;
+        const struct hook_call *call = search->found[i].call;
+        if (call->real && (import->kind == LL_IMPORT_CALL || *import->slot == call->real))
+            ll_import_point(&changes, import, call->wrapper);
+    }
+    ll_import_changes_end(&changes);
     free(search);
 }
 
@@ -71,11 +79,13 @@ void hook_bypass(struct hook_call *call, const void *caller)
     int saved = errno;
     struct search *search =
         find_imports(&(struct hook_table){call->name, call, 1, .sorted = true}, caller);
+    struct ll_import_changes changes = {0};
     for (size_t i = 0; search && i < search->count; i++) {
         const struct ll_import *import = &search->found[i].import;
         if (import->kind == LL_IMPORT_CALL && *import->slot == call->wrapper)
-            ll_import_point(import, call->real);
+            ll_import_point(&changes, import, call->real);
     }
+    ll_import_changes_end(&changes);
     free(search);
     errno = saved;
     atomic_flag_clear(&busy);
