@@ -126,6 +126,7 @@ static void judge_cost_of_yield(struct ll_policy *policy, int64_t from, int64_t 
 
 void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to)
 {
+    wait->yielded_at = to;
     /* One slow yield may be an interrupt; a crowd shows in many. */
     bool taken = to - from >= EMPTY_YIELD;
     policy->taken_yields = (int)ll_clamp(policy->taken_yields + (taken ? 8 : -1), 0, 64);

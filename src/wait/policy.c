@@ -156,6 +156,9 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
     if (quiet >= PEER_YIELD && length >= SHORTEST_SLEEP &&
         may_risk_waking_late(policy, rules, quiet, length))
         return sleep_until(LL_BACK_OFF, now + ll_min(length, longest));
+    /* Polls stop during a yield, so those that find nobody else to run are spaced out. */
+    if (!policy->taken_yields && now < wait->yielded_at + PEER_SPIN)
+        return spin_until(wait->yielded_at + PEER_SPIN);
     return yields_help ? yield : spin_until(now + SPIN_SLICE);
 }
 

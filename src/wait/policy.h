@@ -71,6 +71,7 @@ struct ll_wait {
     bool is_cycle; /* it was long enough to sleep in, so the guard counts it */
     int64_t begun;
     int64_t quiet_since; /* the last sign of progress */
+    int64_t yielded_at;  /* when the latest yield returned */
     int64_t target;      /* the predicted end that the latest sleep aimed at */
     int64_t slept, given_back;
     /* The latest sleep, until a poll after it shows that the work outlasted it. */

@@ -202,6 +202,12 @@ TEST(one_freak_delay_does_not_keep_a_rank_awake_through_a_long_wait)
     assert_between(cpu_of(SIM), 0, 0.03);
 }
 
+TEST(yields_that_find_nobody_are_spaced_out)
+{
+    simulate(SIM, (struct work){.length = 900 * LL_US, .on_peer = true, .rung = true}, 1);
+    assert_between(SIM->yields, 20, 50);
+}
+
 /* Loses three slices of 3 ms to another process, `gap` apart. */
 static bool crowded_by_slices(struct simulation *sim, int64_t gap)
 {
@@ -343,6 +349,7 @@ int main(void)
         CASE(a_host_that_sometimes_wakes_very_late_stays_within_the_budget),
         CASE(stalls_among_brief_waits_stay_within_the_budget),
         CASE(one_freak_delay_does_not_keep_a_rank_awake_through_a_long_wait),
+        CASE(yields_that_find_nobody_are_spaced_out),
         CASE(a_hog_is_a_crowd_but_a_daemon_is_not),
         CASE(long_waits_wake_less_often_where_every_peer_rings),
         CASE(a_starved_rank_gives_way_at_once),
