@@ -34,6 +34,16 @@ static double quota_of(const char *folder)
     return period > 0 ? quota / period : 0;
 }
 
+/* 1 for a CPU cgroup other than the root. Version 1's root has shares too, but only it has the
+ * third file. */
+static double is_cpu_group(const char *folder)
+{
+    char text[32];
+    return read_in(folder, "cpu.weight", text, sizeof text) ||
+           (read_in(folder, "cpu.shares", text, sizeof text) &&
+            !read_in(folder, "cgroup.sane_behavior", text, sizeof text));
+}
+
 static int64_t field(const char *text, const char *name)
 {
     const char *at = strstr(text, name);
@@ -127,6 +137,18 @@ struct ll_throttling ll_host_throttling(const char *root)
     return (struct ll_throttling){field(text, "nr_throttled"),
                                   field(text, "throttled_time") +
                                       field(text, "throttled_usec") * 1000};
+}
+
+bool ll_host_autogroups(const char *root)
+{
+    char text[8];
+    if (!read_in(root, "proc/sys/kernel/sched_autogroup_enabled", text, sizeof text) ||
+        *text != '1')
+        return false;
+    /* A CPU cgroup overrides them. */
+    struct limit limit = {.controller = "cpu", .read = is_cpu_group};
+    find_limit(&limit, root);
+    return limit.value <= 0;
 }
 
 int ll_host_cores(void)

@@ -2,6 +2,7 @@
 #ifndef LULL_CORE_HOST_H
 #define LULL_CORE_HOST_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The tightest CPU quota on this process's cgroup or any above it, in cores; 0 if there is none.
@@ -13,6 +14,10 @@ struct ll_throttling {
     int64_t periods, ns;
 };
 struct ll_throttling ll_host_throttling(const char *root);
+
+/* Whether the kernel schedules each session that starts here as a group of its own: see sched(7).
+ * A yield seldom gives the core to a thread of another group. */
+bool ll_host_autogroups(const char *root);
 
 /* The cores in this thread's affinity mask. */
 int ll_host_cores(void);

@@ -2,6 +2,7 @@
 #include "wait/spread.h"
 
 #include "core/clock.h"
+#include "core/host.h"
 #include "job/self.h"
 #include "wait/policy.h"
 
@@ -23,7 +24,8 @@ static bool is_fresh(struct ll_seat seat, struct ll_seat own)
 
 /* A rank with a stale seat is computing there, or is blocked. So it counts against its core as a
  * target, but not as a reason to leave. A core without a fresh seat may be another program's. */
-int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set_t *allowed)
+int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set_t *allowed,
+                     bool apart)
 {
     uint8_t seated[CPU_SETSIZE] = {0};
     cpu_set_t open;
@@ -39,7 +41,7 @@ int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set
         else if (is_fresh(seat, own))
             CPU_SET(seat.core, &open);
     }
-    int best = -1, fewest = (int)ll_min(company - 1, UINT8_MAX);
+    int best = -1, fewest = (int)ll_min(company - (apart ? company / 2 : 1), UINT8_MAX);
     for (int core = 0; fewest > 1 && core < CPU_SETSIZE; core++) {
         if (CPU_ISSET(core, &open) && CPU_ISSET(core, allowed) && seated[core] < fewest) {
             best = core;
@@ -65,13 +67,29 @@ static void hop(int core, const cpu_set_t *allowed)
         sched_setaffinity(0, sizeof *allowed, allowed);
 }
 
+/* A launcher treats its ranks alike, so one other rank tells. */
+bool ll_spread_spans_sessions(const struct ll_job *job)
+{
+    for (int i = 0, count = ll_job_process_count(job); i < count; i++) {
+        const struct ll_process *other = &job->process[i];
+        pid_t session =
+            other->world && other->pid && other->pid != getpid() ? getsid(other->pid) : -1;
+        if (session >= 0)
+            return session != getsid(0);
+    }
+    return false;
+}
+
 static void even_out(struct ll_spread *spread, struct ll_job *job, struct ll_seat own, int64_t now)
 {
     cpu_set_t allowed;
     uint32_t moves = job->moves;
     if (now < spread->next_move || sched_getaffinity(0, sizeof allowed, &allowed))
         return;
-    int core = ll_spread_choose(job, own, &allowed);
+    if (!spread->judged)
+        spread->apart = ll_spread_spans_sessions(job) && ll_host_autogroups("");
+    spread->judged = true;
+    int core = ll_spread_choose(job, own, &allowed, spread->apart);
     if (core < 0)
         return;
     /* Of ranks that chose from the same picture one moves, and the next picture shows that. */
