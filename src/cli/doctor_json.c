@@ -48,6 +48,7 @@ static json_t *host_json(const struct ll_host_facts *host)
     json_object_set_new(object, "governor", text(host->governor));
     json_object_set_new(object, "idle_states", names(host->idle_states));
     json_object_set_new(object, "idle_exit_s", seconds(host->idle_exit));
+    json_object_set_new(object, "autogroups", json_boolean(host->autogroups));
     json_object_set_new(object, "timer_slack_s", seconds(host->timer_slack));
     json_object_set_new(object, "shm_bytes", number(host->shm_bytes));
     json_object_set_new(object, "rdma_devices", names(host->rdma_devices));

@@ -14,6 +14,7 @@ struct ll_host_facts {
     int online;
     double quota; /* in cores; 0 if there is none */
     int runnable; /* other threads on the allowed CPUs: the fewest in several looks */
+    bool autogroups;
     char governor[32], frequency_driver[32];
     char idle_states[LL_NAMES_SIZE], deepest_idle[32]; /* those enabled */
     int64_t idle_exit, timer_slack;                    /* ns */

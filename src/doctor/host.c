@@ -77,6 +77,7 @@ void ll_gather_host(const char *root, struct ll_host_facts *host)
     read_power(root, first, host);
     read_rdma(root, host);
     host->quota = ll_host_quota(root);
+    host->autogroups = ll_host_autogroups(root);
     host->timer_slack = ll_file_number("%s/proc/self/timerslack_ns", root);
     struct statvfs shm;
     bool sized = !*root && statvfs("/dev/shm", &shm) == 0 && shm.f_blocks;

@@ -16,6 +16,7 @@ static const char *const ids[LL_FINDING_KINDS] = {
     [LL_FOUND_SLOW_AFTER_SLEEP] = "slow-after-sleep",
     [LL_FOUND_LATE_WAKEUP] = "late-wakeup",
     [LL_FOUND_GPU_UNBOUND] = "gpu-unbound",
+    [LL_FOUND_AUTOGROUPS] = "autogroups",
     [LL_FOUND_SMALL_SHM] = "small-shm",
     [LL_FOUND_GOVERNOR] = "governor",
     [LL_FOUND_DEEP_IDLE] = "deep-idle",

@@ -43,6 +43,16 @@ static int64_t threads_per_rank(const char *list)
     return given ? threads : 1;
 }
 
+static void judge_autogroups(const struct ll_facts *facts, struct ll_findings *findings)
+{
+    if (facts->host.autogroups && *facts->libraries.mpich_version)
+        ll_find(findings, LL_FOUND_AUTOGROUPS,
+                "Ask the administrator for `sysctl kernel.sched_autogroup_enabled=0`.",
+                "The kernel schedules each session as a group, and MPICH's launcher starts a "
+                "session for each rank. Ranks that share a CPU then seldom get it from one that "
+                "yields.");
+}
+
 static void judge_demand(const struct ll_facts *facts, struct ll_findings *findings)
 {
     const struct ll_host_facts *host = &facts->host;
@@ -66,6 +76,8 @@ static void judge_demand(const struct ll_facts *facts, struct ll_findings *findi
                 "that spins in a wait keeps the one that it waits for from running.",
                 (long long)ranks, plural(ranks), (long long)threads, plural(threads),
                 threads > 1 ? " (OMP_NUM_THREADS)" : "", cpus, plural(cpus));
+        if (ranks > 1)
+            judge_autogroups(facts, findings);
     } else if (host->runnable > allowed) {
         ll_find(findings, LL_FOUND_BUSY_CPUS,
                 "See who they are with `top -H`. If they are your ranks, start fewer, or let "

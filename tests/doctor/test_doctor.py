@@ -55,6 +55,28 @@ def test_more_ranks_than_cpus(host, flags, env, found):
     assert host.ids(*flags.split(), **env) == ["oversubscribed"] * found
 
 
+@pytest.mark.parametrize(
+    ("enabled", "group", "files", "found"),
+    [
+        (1, "0::/job/step", [], True),
+        (0, "0::/job/step", [], False),
+        (1, "0::/job/step", ["job/cpu.weight"], False),
+        (1, "1:cpu:/", ["cpu/cpu.shares", "cpu/cgroup.sane_behavior"], True),
+        (1, "1:cpu:/", ["cpu/cpu.shares"], False),
+    ],
+)
+def test_autogroups_count_outside_a_cpu_cgroup(host, enabled, group, files, found):
+    host.write("proc/sys/kernel/sched_autogroup_enabled", enabled)
+    host.write("proc/self/cgroup", group)
+    for name in files:
+        host.write(f"sys/fs/cgroup/{name}", 1)
+    assert host.report()["host"]["autogroups"] == found
+    assert host.ids("--ranks", "9") == ["oversubscribed"]
+    host.tool("mpichversion", "echo 'MPICH Version: 4.0.2'")
+    assert host.ids("--ranks", "9") == ["oversubscribed"] + ["autogroups"] * found
+    assert host.ids("--ranks", "8") == []
+
+
 @pytest.mark.parametrize(("running", "found"), [(10, True), (9, False)])
 def test_load_on_the_whole_host_leaves_out_the_doctor(host, running, found):
     host.write("proc/loadavg", f"30.00 30.00 30.00 {running}/200 999")
