@@ -95,6 +95,21 @@ static int search(struct job *job, const struct problem *problem)
     return status ? status : unwritten;
 }
 
+static int read_replay(const struct tune_request *request, struct replay *replay)
+{
+    struct arena *arena = &replay->problem.arena;
+    int status = replay_read(request->input, request->parameters, replay);
+    if (replay->left_out && !request->parameters)
+        cli_error(0, "taken for measurements, not parameters: %s (--parameters overrules this)",
+                  printable(replay->left_out, arena));
+    if (status)
+        return cli_error(CLI_BAD_USAGE, "%s: %s", request->input, printable(lull_error(), arena));
+    if (replay->objective)
+        cli_error(0, "the file's objective is '%s', but a replay looks for the shortest time",
+                  printable(replay->objective, arena));
+    return 0;
+}
+
 static int tune_replay(struct job *job)
 {
     struct replay replay = {0};
@@ -102,8 +117,7 @@ static int tune_replay(struct job *job)
     job->request.options.flags |= LULL_TUNE_EXACT;
     job->silent_until = ll_now() + LL_S; /* most replays are over by then */
     int status = check_outputs(&job->request, NULL);
-    if (!status && replay_read(job->request.input, &replay))
-        status = cli_error(CLI_BAD_USAGE, "%s: %s", job->request.input, lull_error());
+    status = status ? status : read_replay(&job->request, &replay);
     status = status ? status : search(job, &replay.problem);
     problem_free(&replay.problem);
     return status;

@@ -4,10 +4,25 @@
 #include "cli/cli.h"
 #include "core/clock.h"
 
-enum { REPLAY, EVALUATIONS, TIME, SEED, SAMPLES, TIMEOUT, DEVICE, FRESH, T4, HTML, JSON, QUIET };
+enum {
+    REPLAY,
+    PARAMETERS,
+    EVALUATIONS,
+    TIME,
+    SEED,
+    SAMPLES,
+    TIMEOUT,
+    DEVICE,
+    FRESH,
+    T4,
+    HTML,
+    JSON,
+    QUIET
+};
 
 static const struct cli_option options[] = {
-    [REPLAY] = {"replay", "SPACE.csv", "search a recorded space instead of a spec"},
+    [REPLAY] = {"replay", "FILE", "search a recorded space: CSV, T4 or a Kernel Tuner cache"},
+    [PARAMETERS] = {"parameters", "A,B", "take just these columns of a CSV file for parameters"},
     [EVALUATIONS] = {"evaluations", "N", "try at most N points (the spec's Budget, or 200)"},
     [TIME] = {"time", "TIME", "start no new point after this long"},
     [SEED] = {"seed", "N", "make other random choices (0)"},
@@ -24,7 +39,7 @@ static const struct cli_option options[] = {
 
 static const char usage[] =
     "Usage: lull tune SPEC.json [OPTION...]\n"
-    "       lull tune --replay SPACE.csv [OPTION...]\n\n"
+    "       lull tune --replay FILE [OPTION...]\n\n"
     "Finds the parameter values under which a CUDA kernel, an OpenCL kernel or a\n"
     "command runs fastest and still gives the right output. The spec is in the T1\n"
     "format. An interrupted search resumes when it is started again.\n";
@@ -44,6 +59,9 @@ static void take_option(struct tune_request *request, const struct cli_parser *p
     case REPLAY:
         take_input(request, parser, parser->value);
         request->replay = true;
+        break;
+    case PARAMETERS:
+        request->parameters = parser->value;
         break;
     case EVALUATIONS:
         search->evaluations = (uint64_t)cli_integer(parser, index, 1, LULL_TUNE_MAX_EVALUATIONS);
@@ -95,5 +113,7 @@ struct tune_request cli_tune_parse(char **args)
         cli_bad_usage(&parser, "give a spec, or --replay and a recorded space");
     if (request.replay && (request.device || request.timeout || request.options.samples))
         cli_bad_usage(&parser, "--device, --timeout and --samples have no effect on --replay");
+    if (request.parameters && !request.replay)
+        cli_bad_usage(&parser, "--parameters goes with --replay");
     return request;
 }

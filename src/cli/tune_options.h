@@ -7,7 +7,7 @@
 
 /* What was not given is zero. */
 struct tune_request {
-    const char *input, *t4, *html, *device;
+    const char *input, *t4, *html, *device, *parameters;
     int64_t timeout;
     bool replay, json, quiet;
     struct lull_tune_options options;

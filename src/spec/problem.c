@@ -3,6 +3,7 @@
 
 #include "measure/json_text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -50,13 +51,22 @@ const char *parameter_text(const struct parameter *parameter, double value, stru
     return strpbrk(text, ".e") ? text : arena_format(arena, "%s.0", text);
 }
 
+const char *printable(const char *text, struct arena *arena)
+{
+    char *copy = arena_format(arena, "%s", text);
+    for (char *at = copy; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
+    return copy;
+}
+
 const char *point_text(const struct problem *problem, const double *point, struct arena *arena)
 {
     const char *text = "";
     for (size_t i = 0; i < problem->width; i++)
         text = arena_format(arena, "%s%s%s=%s", text, i ? " " : "", problem->parameters[i].name,
                             parameter_text(&problem->parameters[i], point[i], arena));
-    return text;
+    return printable(text, arena);
 }
 
 json_t *point_json(const struct problem *problem, const double *point)

@@ -31,7 +31,10 @@ int problem_find(const struct problem *problem, const char *name, size_t length)
 struct value parameter_value(const struct parameter *parameter, double value);
 const char *parameter_text(const struct parameter *parameter, double value, struct arena *arena);
 
-/* "x=1 y=2" */
+/* A copy for a terminal, with '?' for each control character. */
+const char *printable(const char *text, struct arena *arena);
+
+/* "x=1 y=2", printable. */
 const char *point_text(const struct problem *problem, const double *point, struct arena *arena);
 json_t *point_json(const struct problem *problem, const double *point);
 

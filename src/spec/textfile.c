@@ -35,6 +35,8 @@ int textfile_read(const char *path, size_t limit, char **text)
         return ll_fail(-status, "%s", strerror(-status));
     if (size >= 2 && (!memcmp(*text, "\xff\xfe", 2) || !memcmp(*text, "\xfe\xff", 2)))
         status = from_utf16(text, &size);
+    else if (size >= 2 && !memcmp(*text, "\x1f\x8b", 2))
+        status = ll_fail(EINVAL, "it is compressed; unpack it, or give <(zcat FILE)");
     if (!status && memchr(*text, 0, size))
         status = ll_fail(EINVAL, "it is not a text file");
     if (status) {
