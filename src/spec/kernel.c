@@ -5,6 +5,7 @@
 #include "core/hash.h"
 #include "spec/textfile.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -111,10 +112,26 @@ void kernel_free(struct kernel *kernel)
     free(kernel->source);
 }
 
+/* Kernel Tuner defines the launch's sizes for every kernel. A parameter or a compiler option of
+ * the same name comes first. */
+static const char *size_macros(const struct lull_launch *launch, struct arena *arena)
+{
+    const char *text = "";
+    for (int i = 0; i < 3; i++) {
+        char axis = "xyz"[i];
+        uint64_t groups = (launch->items[i] + launch->group[i] - 1) / launch->group[i];
+        text = arena_format(arena,
+                            "%s#ifndef block_size_%c\n#define block_size_%c %" PRIu32 "\n#endif\n"
+                            "#ifndef grid_size_%c\n#define grid_size_%c %" PRIu64 "\n#endif\n",
+                            text, axis, axis, launch->group[i], axis, axis, groups);
+    }
+    return text;
+}
+
 /* Kernels written for Kernel Tuner test its macro, and put parameters whose names hold
  * "loop_unroll_factor" in `#pragma unroll`, where CUDA wants a constant and not a macro. */
 struct lull_source kernel_source(const struct kernel *kernel, const double *point,
-                                 struct arena *arena)
+                                 const struct lull_launch *launch, struct arena *arena)
 {
     const struct problem *problem = &kernel->spec->problem;
     const char **defines = arena_take(arena, problem->width + 2, sizeof *defines), **next = defines;
@@ -133,7 +150,8 @@ struct lull_source kernel_source(const struct kernel *kernel, const double *poin
     return (struct lull_source){
         .size = sizeof(struct lull_source),
         .name = basename(kernel->path),
-        .text = arena_format(arena, "%s\n#line 1\n%s", constants, kernel->source),
+        .text = arena_format(arena, "%s%s\n#line 1\n%s", size_macros(launch, arena), constants,
+                             kernel->source),
         .language = LULL_NATIVE,
         .defines = defines,
         .options = kernel->options,

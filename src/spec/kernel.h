@@ -29,11 +29,11 @@ struct kernel {
 int kernel_read(struct spec *spec, struct kernel *kernel);
 void kernel_free(struct kernel *kernel);
 
-/* The source with the point's values defined. */
-struct lull_source kernel_source(const struct kernel *kernel, const double *point,
-                                 struct arena *arena);
-
 /* Sets the launch's sizes. Returns 0 or -EINVAL. */
 int kernel_shape(const struct kernel *kernel, const double *point, struct lull_launch *launch);
+
+/* The source with the point's values defined, and the sizes of its launch. */
+struct lull_source kernel_source(const struct kernel *kernel, const double *point,
+                                 const struct lull_launch *launch, struct arena *arena);
 
 #endif

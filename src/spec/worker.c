@@ -16,6 +16,7 @@ enum { MOST_RUNS = 8, ENOUGH_MS = 1 }; /* for one sample */
 
 struct build {
     double point[LULL_TUNE_MAX_PARAMETERS];
+    struct lull_launch launch;
     struct lull_program *program;
     struct lull_kernel *kernel;
 };
@@ -99,7 +100,8 @@ static int write_symbols(const struct worker *worker, struct lull_program *progr
 }
 
 /* NULL if it failed. */
-static const struct build *build_for(struct worker *worker, const double *point)
+static const struct build *build_for(struct worker *worker, const double *point,
+                                     const struct lull_launch *launch)
 {
     size_t bytes = worker->kernel->spec->problem.width * sizeof *point;
     for (size_t i = 0; i < KEPT_PROGRAMS; i++)
@@ -108,9 +110,10 @@ static const struct build *build_for(struct worker *worker, const double *point)
     struct build *build = &worker->builds[worker->build_count++ % KEPT_PROGRAMS];
     lull_program_destroy(build->program);
     memcpy(build->point, point, bytes);
+    build->launch = *launch;
     worker->checked = NULL;
     struct arena arena = {0};
-    struct lull_source source = kernel_source(worker->kernel, point, &arena);
+    struct lull_source source = kernel_source(worker->kernel, point, launch, &arena);
     if (lull_program_build(worker->device, &source, &build->program) ||
         write_symbols(worker, build->program) ||
         lull_program_kernel(build->program, worker->kernel->name, &build->kernel))
@@ -137,14 +140,11 @@ static int restore_buffers(struct worker *worker, bool all)
 static bool run(struct worker *worker, const struct build *build, bool from_scratch)
 {
     struct lull_sample *sample = &worker->reply.sample;
-    struct lull_launch launch = {
-        .size = sizeof launch, .arguments = worker->passed, .argument_count = worker->passed_count};
     int64_t ns = 0;
-    int status = kernel_shape(worker->kernel, build->point, &launch);
-    launch.shared_bytes += worker->shared_bytes;
-    if (!status && !(status = restore_buffers(worker, from_scratch)) &&
+    int status;
+    if (!(status = restore_buffers(worker, from_scratch)) &&
         !(status = lull_event_record(worker->start, worker->stream)) &&
-        !(status = lull_launch(worker->stream, build->kernel, &launch)) &&
+        !(status = lull_launch(worker->stream, build->kernel, &build->launch)) &&
         !(status = lull_event_record(worker->end, worker->stream)) &&
         !(status = lull_event_wait(worker->end, worker->timeout)))
         status = lull_event_elapsed(worker->start, worker->end, &ns);
@@ -199,7 +199,14 @@ static bool time_runs(struct worker *worker, const struct build *build)
 static void serve(struct worker *worker, const struct worker_request *request)
 {
     worker->reply.sample = (struct lull_sample){.size = sizeof(struct lull_sample)};
-    const struct build *build = build_for(worker, request->point);
+    struct lull_launch launch = {
+        .size = sizeof launch, .arguments = worker->passed, .argument_count = worker->passed_count};
+    if (kernel_shape(worker->kernel, request->point, &launch)) {
+        sample_fail(&worker->reply.sample, LULL_FAILED_TO_RUN, "%s", lull_error());
+        return;
+    }
+    launch.shared_bytes += worker->shared_bytes;
+    const struct build *build = build_for(worker, request->point, &launch);
     if (!build) {
         sample_fail(&worker->reply.sample, LULL_FAILED_TO_BUILD, "%s", lull_error());
         return;

@@ -17,11 +17,10 @@ static void check_kernel(struct spec *spec)
 {
     struct kernel kernel = {0};
     struct lull_launch launch = {0};
-    if (!kernel_read(spec, &kernel)) {
-        REQUIRE(kernel_source(&kernel, spec->defaults, &spec->problem.arena).text);
-        if (!kernel_shape(&kernel, spec->defaults, &launch))
-            for (int i = 0; i < 3; i++)
-                REQUIRE(launch.items[i] && launch.group[i]);
+    if (!kernel_read(spec, &kernel) && !kernel_shape(&kernel, spec->defaults, &launch)) {
+        for (int i = 0; i < 3; i++)
+            REQUIRE(launch.items[i] && launch.group[i]);
+        REQUIRE(kernel_source(&kernel, spec->defaults, &launch, &spec->problem.arena).text);
     }
     kernel_free(&kernel);
 }

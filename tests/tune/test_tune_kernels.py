@@ -112,3 +112,42 @@ def test_results_never_overwrite_the_kernel(tmp_path):
     document = scale("OpenCL", ["none"], KernelFile="mine.cl")
     assert "overwrite" in tune(tmp_path, document, "--html=mine.cl", status=2).stderr
     assert (tmp_path / "mine.cl").read_text() == "// mine"
+
+
+SIZES = """
+#ifdef __OPENCL_VERSION__
+__kernel void sizes(__global int *out)
+#else
+__global__ void sizes(int *out)
+#endif
+{
+    int all[] = {block_size_x, block_size_y, block_size_z, grid_size_x, grid_size_y, grid_size_z};
+    for (int i = 0; i < 6; i++)
+        out[i] = all[i];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("parameters", "options", "expected"),
+    [
+        ([], [], [8, 2, 1, 13, 4, 3]),
+        ([parameter("block_size_y", [9])], ["-Dgrid_size_z=77"], [8, 9, 1, 13, 4, 77]),
+    ],
+)
+def test_kernels_get_the_sizes_of_their_launch(tmp_path, language, parameters, options, expected):
+    (tmp_path / "sizes.cl").write_text(SIZES)
+    right = {"TargetName": "out", "FillType": "Generator", "DataSource": f"{expected}[i]"}
+    kernel = {
+        "Language": language,
+        "KernelName": "sizes",
+        "KernelFile": "sizes.cl",
+        "CompilerOptions": options,
+        "LocalSize": {"X": "width", "Y": "2"},
+        "ProblemSize": [100, 8, 3],
+        "Arguments": [vector("out", Type="int32", Size=6)],
+        "ReferenceArguments": [right],
+    }
+    found = result(tmp_path, spec([parameter("width", [8, 4, 0]), *parameters], kernel))
+    assert found["best"]["parameters"]["width"] == 8
+    assert found["failures"] == {"compile": 0, "runtime": 1, "timeout": 0, "correctness": 1}
