@@ -17,6 +17,7 @@ struct job {
     struct runner runner;
     struct tune_report report;
     int64_t silent_until;
+    bool spec_names_t4; /* and not the user, who may never have read the spec */
 };
 
 static int check_output(const char *path, const char *other, const struct spec_input *inputs)
@@ -36,6 +37,19 @@ static int check_outputs(const struct tune_request *request,
     struct spec_input inputs = {request->input, further_inputs};
     int status = check_output(request->t4, request->html, &inputs);
     return status ? status : check_output(request->html, request->t4, &inputs);
+}
+
+static int check_output_file(const struct job *job, const struct problem *problem)
+{
+    if (!job->spec_names_t4 || results_may_replace(problem, job->request.t4))
+        return 0;
+    struct arena arena = {0};
+    cli_error(0,
+              "General.OutputFile would overwrite %s, which is not this spec's results; move it, "
+              "or give --t4",
+              printable(job->request.t4, &arena));
+    arena_free(&arena);
+    return CLI_FAILED;
 }
 
 static int write_file(const struct results *results, const char *path,
@@ -89,7 +103,8 @@ static int search(struct job *job, const struct problem *problem)
         tune_print_failures(results);
     if (!status)
         status = job->request.json ? tune_print_json(&job->report) : tune_print_text(&job->report);
-    int unwritten = write_file(results, job->request.t4, results_write_t4);
+    int unwritten = check_output_file(job, problem); /* anew, since hours may have passed */
+    unwritten = unwritten ? unwritten : write_file(results, job->request.t4, results_write_t4);
     unwritten |= write_file(results, job->request.html, results_write_html);
     lull_tuning_destroy(tuning);
     return status ? status : unwritten;
@@ -157,11 +172,14 @@ static int tune_spec(struct job *job)
     if (!status)
         status = (spec.language == LANGUAGE_COMMAND ? runner_open_command
                                                     : runner_open_kernel)(&spec, &job->runner);
-    job->request.t4 = job->request.t4 ? job->request.t4 : spec.output_file;
+    job->spec_names_t4 = !job->request.t4 && spec.output_file;
+    job->request.t4 = job->spec_names_t4 ? spec.output_file : job->request.t4;
     if (status)
         status = cli_error(CLI_BAD_USAGE, "%s: %s", job->request.input, lull_error());
+    else if (check_output_file(job, &spec.problem) || check_outputs(&job->request, spec.inputs))
+        status = CLI_BAD_USAGE;
     else
-        status = check_outputs(&job->request, spec.inputs) ? CLI_BAD_USAGE : run_spec(job, &spec);
+        status = run_spec(job, &spec);
     if (spec.condition_error)
         cli_error(0, "%s; such points were left out", spec.condition_error);
     if (job->runner.close)

@@ -9,6 +9,7 @@
 #include "tune/tuning.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 struct tally {
     struct lull_tuning_info info;
@@ -65,6 +66,13 @@ void tune_print_losses(const struct lull_tuning *tuning)
                   tuning->unstored.message);
 }
 
+/* An estimate rests on a few thousand points, so further digits would be noise. */
+static double two_digits(double count)
+{
+    double unit = pow(10, fmax(0, floor(log10(count)) - 1));
+    return round(count / unit) * unit;
+}
+
 int tune_print_text(const struct tune_report *report)
 {
     const struct results *results = &report->results;
@@ -75,9 +83,12 @@ int tune_print_text(const struct tune_report *report)
     printf("Time:     %.6g ms", trial_ms(best));
     if (results->machine)
         printf(" on %s", results->machine);
-    printf("\nSearch:   %zu evaluations among %.0f points, %zu failed",
-           (size_t)tally.info.evaluations, tally.info.points,
-           (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED]);
+    printf("\nSearch:   %zu evaluations among ", (size_t)tally.info.evaluations);
+    if (results->tuning->points_estimated)
+        printf("an estimated %.0f", two_digits(tally.info.points));
+    else
+        printf("%.0f", tally.info.points);
+    printf(" points, %zu failed", (size_t)tally.info.evaluations - tally.counts[LULL_MEASURED]);
     if (tally.info.rechecked)
         printf("; stored, and the best still holds (--fresh searches again)");
     else if (tally.info.restored)
@@ -100,10 +111,11 @@ int tune_print_json(const struct tune_report *report)
         json_object_set_new(failures, outcome_names[outcome].t4,
                             json_integer((json_int_t)tally.counts[outcome]));
     return cli_json_print(
-        json_pack("{si sI s{so sf} so sI sI sb so? so? sf}", "format", 1, "evaluations",
+        json_pack("{si sI s{so sf} so sI sb sI sb so? so? sf}", "format", 1, "evaluations",
                   (json_int_t)tally.info.evaluations, "best", "parameters",
                   point_json(results->problem, best->point), "time_ms", trial_ms(best), "failures",
-                  failures, "points", (json_int_t)tally.info.points, "restored",
+                  failures, "points", (json_int_t)tally.info.points, "points_estimated",
+                  (int)results->tuning->points_estimated, "restored",
                   (json_int_t)tally.info.restored, "rechecked", (int)tally.info.rechecked, "device",
                   results->machine ? ll_json_text(results->machine) : NULL, "checked_against",
                   report->checked ? ll_json_text(report->checked) : NULL, "search_s",

@@ -11,6 +11,11 @@ struct results {
 };
 
 void results_write_t4(const struct results *results, FILE *out);
+
+/* Whether new results of the problem may go to `path` unasked: nothing is there, or earlier results
+ * that Lull wrote for it. */
+bool results_may_replace(const struct problem *problem, const char *path);
+
 void results_write_html(const struct results *results, FILE *out);
 
 #endif

@@ -285,7 +285,7 @@ int spec_find_reference(const struct spec *spec, const struct lull_tune_options 
     struct ll_point_set deck = {.width = space->width};
     struct lull_sample sample = {.outcome = LULL_FAILED_TO_RUN};
     uint16_t places[LULL_TUNE_MAX_PARAMETERS];
-    double size;
+    struct ll_space_size size;
     int status = 0;
     memcpy(point, spec->defaults, space->width * sizeof *point);
     if (ll_space_places(space, point, places) && ll_space_allows(space, places)) {

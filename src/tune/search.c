@@ -283,7 +283,7 @@ int ll_search_tell(struct ll_search *search, const uint16_t *point, double time)
 }
 
 int ll_search_create(const struct lull_space *space, uint64_t seed, struct ll_search **result,
-                     double *size)
+                     struct ll_space_size *size)
 {
     struct ll_search *search = *result = calloc(1, sizeof *search);
     if (!search)

@@ -6,9 +6,9 @@
 
 struct ll_search;
 
-/* `size` gets the count of allowed points. The space must outlive the search. */
+/* The space must outlive the search. */
 int ll_search_create(const struct lull_space *space, uint64_t seed, struct ll_search **search,
-                     double *size);
+                     struct ll_space_size *size);
 void ll_search_destroy(struct ll_search *search);
 
 /* Returns 1 with an allowed point that has no time yet, 0 if none is left, or -ENOMEM. */

@@ -16,7 +16,7 @@ enum {
 
 /* Orders by a hash of the point, so the order in which they were listed has no effect. */
 static int shuffle_list(const struct lull_space *space, uint64_t seed, struct ll_point_set *deck,
-                        double *size)
+                        struct ll_space_size *size)
 {
     const struct ll_point_set *listed = &space->listed;
     struct ll_ranked *order = malloc(listed->count * sizeof *order);
@@ -35,7 +35,7 @@ static int shuffle_list(const struct lull_space *space, uint64_t seed, struct ll
     for (size_t i = 0; status >= 0 && i < count && i < FULL_DECK; i++)
         status = ll_point_set_add(deck, ll_point_set_at(listed, order[i].index));
     free(order);
-    *size = (double)(space->allowed ? count : listed->count);
+    *size = (struct ll_space_size){.points = (double)(space->allowed ? count : listed->count)};
     return status < 0 ? status : 0;
 }
 
@@ -52,7 +52,7 @@ static uint64_t permute(uint64_t number, int bits, uint64_t seed)
 }
 
 static int shuffle_grid(const struct lull_space *space, uint64_t seed, struct ll_point_set *deck,
-                        double *size)
+                        struct ll_space_size *size)
 {
     uint64_t grid = 1, tries = 0;
     for (size_t i = 0; i < space->width; i++)
@@ -77,12 +77,14 @@ static int shuffle_grid(const struct lull_space *space, uint64_t seed, struct ll
     }
     if (!deck->count && tries < grid)
         return ll_fail(ENOENT, "the constraints allow none of %d random points", MOST_TRIES);
-    *size = (double)deck->count * ((double)grid / (double)tries);
+    size->estimated = (space->allowed && tries < grid) || grid > UINT64_C(1) << 53;
+    size->points =
+        space->allowed ? (double)deck->count * ((double)grid / (double)tries) : (double)grid;
     return 0;
 }
 
 int ll_space_shuffle(const struct lull_space *space, uint64_t seed, struct ll_point_set *deck,
-                     double *size)
+                     struct ll_space_size *size)
 {
     if (!space->width)
         return ll_fail(EINVAL, "the space has no parameters");

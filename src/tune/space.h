@@ -31,9 +31,15 @@ bool ll_space_allows(const struct lull_space *space, const uint16_t *point);
 /* Tells spaces apart by their values and listed points. */
 uint64_t ll_space_identity(const struct lull_space *space);
 
+/* How many points are allowed. */
+struct ll_space_size {
+    double points;
+    bool estimated; /* from the share of a sample that was allowed */
+};
+
 /* Fills `deck` with allowed points in random order: all of a small space, a sample of a large one.
- * `size` gets the count of allowed points, or an estimate. */
+ */
 int ll_space_shuffle(const struct lull_space *space, uint64_t seed, struct ll_point_set *deck,
-                     double *size);
+                     struct ll_space_size *size);
 
 #endif

@@ -190,8 +190,11 @@ int lull_tune(const struct lull_space *space, const struct lull_tune_options *op
     if (status)
         return status;
     struct ll_search *search;
+    struct ll_space_size size = {0};
     int64_t start = ll_now();
-    status = ll_search_create(space, tuning->options.seed, &search, &tuning->info.points);
+    status = ll_search_create(space, tuning->options.seed, &search, &size);
+    tuning->info.points = size.points;
+    tuning->points_estimated = size.estimated;
     tuning->info.search_ns = ll_now() - start;
     status = status ? status : run(tuning, search);
     ll_search_destroy(search);

@@ -23,6 +23,7 @@ struct lull_tuning {
     const struct lull_space *space;
     struct lull_tune_options options;
     struct lull_tuning_info info; /* `evaluations` counts the trials */
+    bool points_estimated;        /* of `info.points` */
     struct ll_trial **trials;     /* room for LULL_TUNE_MAX_EVALUATIONS */
     struct ll_trial *best;
     bool raced;       /* `best` has won a race, and nothing was tried since */

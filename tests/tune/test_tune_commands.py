@@ -1,7 +1,9 @@
 """`lull tune` on commands, and the parts of a spec that all runners share."""
 
+import json
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from harness import LULL, start
@@ -147,3 +149,63 @@ TRUE = {"Language": "Command", "Command": ["true"]}
 )
 def test_errors_name_the_field(tmp_path, document, message):
     assert message in tune(tmp_path, document, status=2).stderr
+
+
+def with_output(parameters=SIZES, script="echo took $TUNE_n"):
+    return spec(parameters, shell(script), General={"OutputFile": "o"})
+
+
+def results_of(configuration, **metadata):
+    return json.dumps({"metadata": metadata, "results": [{"configuration": configuration}]})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "notes",
+        '{"name": "a package"}',
+        results_of({"n": 1}, timeunit="milliseconds"),
+        results_of({"n": 1}, timeunit="milliseconds", device="gpu", autotuner="KTT"),
+        results_of({"n": 1, "m": 1}, timeunit="milliseconds", device="gpu"),
+        results_of({"n": 1}, device="gpu", autotuner="Lull", input="other.json"),
+        results_of({"m": 1}, device="gpu", autotuner="Lull", input="spec.json"),
+    ],
+)
+def test_a_specs_output_file_spares_an_unrelated_file(tmp_path, content):
+    (tmp_path / "o.json").write_text(content)
+    document = with_output(script="touch ran; echo took 1")
+    assert "would overwrite o.json" in tune(tmp_path, document, status=2).stderr
+    assert (tmp_path / "o.json").read_text() == content and not (tmp_path / "ran").exists()
+    tune(tmp_path, document, "--t4=o.json", "--evaluations=1")
+    assert len(t4(tmp_path / "o.json")) == 1
+
+
+def test_a_specs_output_file_spares_a_file_that_came_during_the_search(tmp_path):
+    document = with_output(script="echo notes > o.json; echo took 1")
+    assert "would overwrite" in tune(tmp_path, document, "--evaluations=1", status=1).stderr
+    assert (tmp_path / "o.json").read_text() == "notes\n"
+
+
+def test_a_specs_output_file_replaces_its_own_results(tmp_path):
+    (tmp_path / "o.json").write_text(Path(__file__).with_name("results_1.json").read_text())
+    tune(tmp_path, with_output(), "--evaluations=1")
+    assert len(t4(tmp_path / "o.json")) == 1
+    tune(tmp_path, with_output([*SIZES, parameter("m", [1])]), "--evaluations=2")
+    assert len(t4(tmp_path / "o.json")) == 2
+
+
+@pytest.mark.parametrize(
+    ("count", "conditions", "points", "words"),
+    [
+        (100, [], 10**6, "among 1000000 points"),
+        (10, ["a < 5"], 500, "among 500 points"),
+        (100, ["a < 50"], 500000, "among an estimated 500000 points"),
+    ],
+)
+def test_an_estimated_number_of_points_is_called_one(tmp_path, count, conditions, points, words):
+    parameters = [parameter(name, list(range(count))) for name in "abc"]
+    document = spec(parameters, shell("echo took 1"), conditions)
+    assert words in tune(tmp_path, document, "--evaluations=1").stdout
+    found = result(tmp_path, document, "--evaluations=1")
+    assert found["points_estimated"] == ("estimated" in words)
+    assert found["points"] == pytest.approx(points, rel=0.01 * found["points_estimated"])
