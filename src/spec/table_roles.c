@@ -70,7 +70,7 @@ static struct doubt doubt_of(const struct table *table, size_t i, size_t before_
 /* How many points the marked columns tell apart, or a negative errno. */
 static ptrdiff_t count_points(const struct table *table)
 {
-    size_t marked[CSV_MOST_CELLS];
+    size_t marked[CSV_MOST_CELLS] = {0};
     struct ll_point_set points = {0};
     for (size_t i = 0; i < table->width; i++)
         if (table->columns[i].is_parameter)
