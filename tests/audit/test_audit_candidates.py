@@ -95,14 +95,18 @@ def test_a_space_past_64_bits_begins_right(audit):
     assert (first, second) == ("0" * 17 + "5" + "0" * 12 + "\n", "1" + first[1:])
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_word_lists_as_people_save_them(audit, encoding, ending):
     words = ["zebra", "möller", " a b ", "#1"]
     (audit.folder / "w").write_bytes(ending.join(["#!comment: x", *words]).encode(encoding))
     assert audit.candidates("--wordlist=w") == words
+
+
+def test_a_mark_outranks_the_option_and_a_stray_nul_spoils_one_word(audit):
+    (audit.folder / "w").write_bytes("möller\n".encode("utf-8-sig"))
+    assert audit.candidates("--wordlist=w", "--encoding=UTF-16BE") == ["möller"]
+    assert audit.candidates("--stdin", text="a\0\nb\n") == ["$HEX[6100]", "b"]
 
 
 def test_words_from_standard_input_with_a_mask_and_lengths(audit):

@@ -25,13 +25,26 @@ def pwdump(login, password, with_lm=True):
     return f"{login}:500:{lm_hex(password if with_lm else '').upper()}:{nt_hex(password)}:::"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32-be"])
 def test_hash_files_as_people_save_them(audit, encoding):
     text = "\r\n\r\n  $NT$546EB10CA558A01011F8E9B3FAC2ED74 \r\n# note\r\n"
     mark = "\ufeff" if encoding.endswith("-be") else ""
     (audit.folder / "h").write_bytes((mark + text).encode(encoding))
     assert "Warning" not in audit("h", "--mask=?l?d", CPU).stderr
     assert audit.pot.read_text() == "$NT$546eb10ca558a01011f8e9b3fac2ed74:a1\n"
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE", "utf-32le"])
+def test_a_file_with_no_mark_needs_its_encoding_stated(audit, encoding):
+    (audit.folder / "h").write_bytes(f"jürgen:{pbkdf2('пароль')}\r\n".encode(encoding))
+    (audit.folder / "w").write_bytes("пароль\nслово\n".encode(encoding))
+    flags = ["h", "--wordlist=w", CPU]
+    for option in ("--hash-encoding", "--encoding"):
+        result = audit(*flags, status=None)
+        assert result.returncode and "byte-order mark" in result.stderr
+        assert f" {option}=UTF-16LE" in result.stderr
+        flags.append(f"{option}={encoding}")
+    assert audit(*flags).stdout.split() == ["пароль", "(jürgen)"]
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,8 @@ int audit_statistics_train(const char *wordlist, const struct audit_encoding *en
         return audit_no_memory();
     struct audit_lines *lines = NULL;
     struct audit_line line;
-    int status = audit_lines_open(wordlist, NULL, &lines);
+    int status = audit_lines_open(
+        (struct audit_source){wordlist, encoding->wide, .option = "--encoding"}, &lines);
     while (!status && (status = audit_lines_next(lines, &line)) > 0)
         status = count_line(self, &line, encoding);
     if (!status)

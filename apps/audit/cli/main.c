@@ -17,6 +17,7 @@ int audit_load_files(const struct audit_options *options, struct audit_hashes *h
 {
     if (!options->files.count)
         return audit_fail(EINVAL, "name a hash file; see --help");
+    hashes->encoding = options->hash_encoding;
     int status = audit_wanted_format(options, &hashes->wanted);
     return status ? status : audit_hashes_load(hashes, options->files.paths, options->files.count);
 }

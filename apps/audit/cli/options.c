@@ -49,6 +49,7 @@ static const struct option table[] = {
     {"node", "MIN[-MAX]/TOTAL", TEXT, DEFINES, AT(node), 0, "take one share of the candidates"},
     {"format", "NAME", TEXT, DEFINES, AT(format), 0, "by default, that of the first hash"},
     {"encoding", "NAME", TEXT, DEFINES, AT(encoding), 0, "of the word list; by default UTF-8"},
+    {"hash-encoding", "NAME", TEXT, REMEMBERS, AT(hash_encoding), 0, "of the hash files; likewise"},
     {"target-encoding", "NAME", TEXT, DEFINES, AT(target_encoding), 0,
      "in which the passwords were hashed"},
     {"devices", "LIST", TEXT, REMEMBERS, AT(devices), 0,
@@ -157,11 +158,14 @@ static int read_option(struct audit_options *options, const char *text, const ch
     const struct option *option;
     if (find_option(text, size, &option))
         return -EINVAL;
-    if (reading == AUDIT_OVERRIDES && option->keeping == DEFINES)
-        return audit_fail(EINVAL, "a restored search cannot change --%s", option->name);
     bool needs_value = option->kind != FLAG && option->kind != OPTIONAL;
     bool takes_next = needs_value && !text[size] && next && (*next != '-' || !next[1]);
     const char *value = takes_next ? next : text + size + (text[size] != 0);
+    /* Version 1 sessions do not say that a word list is in UTF-16, and that moves no position. */
+    bool completes =
+        option->offset == AT(encoding) && !options->encoding && audit_encoding_is_wide(value);
+    if (reading == AUDIT_OVERRIDES && option->keeping == DEFINES && !completes)
+        return audit_fail(EINVAL, "a restored search cannot change --%s", option->name);
     if (needs_value && !*value)
         return audit_fail(EINVAL, "--%s needs a value: --%s=%s", option->name, option->name,
                           option->value);

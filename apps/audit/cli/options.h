@@ -10,7 +10,7 @@ struct audit_options {
     struct audit_files files;
     size_t file_capacity;
     struct audit_plan plan;
-    const char *format, *encoding, *target_encoding, *node, *from_stdin;
+    const char *format, *encoding, *hash_encoding, *target_encoding, *node, *from_stdin;
     const char *pot, *session, *devices;
     int threads, fork, group, items;
     double max_run_s, status_every_s;

@@ -152,7 +152,7 @@ static int add_line(struct loader *self, const struct audit_line *line)
     if (line->too_long)
         return refuse(self, "longer than the limit of 65,536 bytes");
     if (strlen(line->text) != line->size)
-        return refuse(self, "it holds NUL bytes; UTF-16 needs a byte-order mark");
+        return refuse(self, "it holds NUL bytes");
     const char *whole = trim(line->text);
     if (!*whole || *whole == '#')
         return 0;
@@ -184,7 +184,8 @@ static int load_file(struct audit_hashes *hashes, const char *path)
     struct loader self = {.hashes = hashes, .path = path};
     struct audit_lines *lines = NULL;
     struct audit_line line;
-    int status = audit_lines_open(path, NULL, &lines);
+    int status = audit_lines_open(
+        (struct audit_source){path, hashes->encoding, .option = "--hash-encoding"}, &lines);
     while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         status = add_line(&self, &line);
         /* A file comes to its end; a pipe or a device need not. */

@@ -8,6 +8,7 @@
 /* Fill in the first part, and zero the rest. */
 struct audit_hashes {
     const struct audit_format *wanted; /* NULL: any */
+    const char *encoding;              /* of files with no byte-order mark; may be NULL */
     bool loads_all;                    /* even so; `wanted` then only says what bare hex is */
     bool keeps_lines;                  /* for audit_account_rest() */
 

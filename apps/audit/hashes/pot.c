@@ -69,7 +69,7 @@ int audit_pot_read(const char *path, const struct audit_table *table, audit_pot_
         return 0;
     struct audit_lines *lines = NULL;
     struct audit_line line;
-    int status = audit_lines_open(path, NULL, &lines);
+    int status = audit_lines_open((struct audit_source){.path = path}, &lines);
     while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         bool is_whole = !line.too_long && !(audit_lines_progress(lines) >= 1 && is_torn_at(path));
         status = is_whole ? visit_line(table, line.text, line.size, visit, context) : 0;

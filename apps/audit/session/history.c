@@ -140,7 +140,7 @@ int audit_history_find(const char *pot, const struct audit_files *files,
     json_t *paths = real_paths(files), *furthest = json_object();
     struct audit_lines *lines = NULL;
     struct audit_line line;
-    int status = audit_lines_open(path, NULL, &lines);
+    int status = audit_lines_open((struct audit_source){.path = path}, &lines);
     while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         json_t *entry = json_loads(line.text, 0, NULL);
         consider(entry, paths, table, furthest);

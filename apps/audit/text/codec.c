@@ -29,10 +29,13 @@ int audit_codec_init(struct audit_codec *codec, const struct audit_format *forma
     codec->format = format ? format : &plain_text;
     enum audit_text text = codec->format->text;
     input = input ? input : "UTF-8";
-    target = target ? target : text == AUDIT_OEM ? "CP850" : input;
+    if (!target)
+        target = text == AUDIT_OEM ? "CP850" : audit_encoding_is_wide(input) ? "UTF-8" : input;
     int status = audit_encoding_open(input, &codec->input);
     if (status || (status = audit_encoding_open(target, &codec->target)))
         return status;
+    if (codec->target.wide)
+        return audit_fail(EINVAL, "--target-encoding takes UTF-8 or a one-byte code page");
     if (text == AUDIT_OEM && codec->target.is_utf8)
         return audit_fail(EINVAL, "%s needs a one-byte target encoding, such as CP850",
                           codec->format->name);

@@ -5,6 +5,7 @@
 
 #include <endian.h>
 #include <iconv.h>
+#include <string.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -32,10 +33,20 @@ static bool convert_byte(iconv_t converter, char byte, uint32_t *character)
     return !is_part;
 }
 
+bool audit_encoding_is_wide(const char *name)
+{
+    static const char *const starts[] = {"UTF-16", "UTF16", "UTF-32", "UTF32", "UCS"};
+    for (size_t i = 0; i < AUDIT_COUNT(starts); i++)
+        if (!strncasecmp(name, starts[i], strlen(starts[i])))
+            return true;
+    return false;
+}
+
 int audit_encoding_open(const char *name, struct audit_encoding *encoding)
 {
-    *encoding = (struct audit_encoding){.name = iconv_name(name)};
-    encoding->is_utf8 = !strcasecmp(encoding->name, "UTF-8");
+    *encoding = (struct audit_encoding){.name = iconv_name(name),
+                                        .wide = audit_encoding_is_wide(name) ? name : NULL};
+    encoding->is_utf8 = encoding->wide || !strcasecmp(encoding->name, "UTF-8");
     if (encoding->is_utf8)
         return 0;
     iconv_t converter = iconv_open("UTF-32LE", encoding->name);
@@ -50,10 +61,9 @@ int audit_encoding_open(const char *name, struct audit_encoding *encoding)
         if (encoding->characters[byte] != AUDIT_NO_CHARACTER)
             encoding->highest = MAX(encoding->highest, encoding->characters[byte]);
     if (!usable)
-        return audit_fail(EINVAL,
-                          "cannot use the encoding %s: choose UTF-8 or a one-byte code page "
-                          "(UTF-16 files are known by their byte-order mark)",
-                          name);
+        return audit_fail(
+            EINVAL, "cannot use the encoding %s: choose UTF-8, UTF-16 or a one-byte code page",
+            name);
     return 0;
 }
 

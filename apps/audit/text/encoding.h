@@ -10,11 +10,15 @@ enum { AUDIT_NO_CHARACTER = 0x110000 };
 
 struct audit_encoding {
     const char *name;
+    const char *wide; /* UTF-16 or UTF-32, if that was asked for: the rest is then UTF-8's */
     bool is_utf8;
     uint32_t characters[256], highest;
 };
 
 extern const struct audit_encoding audit_utf8;
+
+/* Whether it names a form of UTF-16 or UTF-32, whose files are read through iconv as UTF-8. */
+bool audit_encoding_is_wide(const char *name);
 
 /* Takes iconv's names and John the Ripper's. */
 int audit_encoding_open(const char *name, struct audit_encoding *encoding);

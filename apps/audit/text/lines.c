@@ -17,20 +17,21 @@
 enum { READ_BYTES = 65536, CANCEL_POLL_MS = 100, ENDLESS_MIB = 256 };
 
 struct audit_lines {
-    const char *path;
-    const atomic_bool *cancel;
+    struct audit_source source;
+    const char *path; /* for messages */
     int fd;
-    bool begun, ended, is_utf8, is_wide;
+    bool begun, ended, is_utf8, converts;
     char separator;
-    iconv_t from_wide;
+    iconv_t converter;
     uint64_t number, file_bytes, read_bytes;
     size_t raw_size, at, size;
     char raw[READ_BYTES];
-    char text[AUDIT_MAX_LINE + 2 * READ_BYTES];
+    char text[AUDIT_MAX_LINE + 4 * READ_BYTES];
 };
 
-int audit_lines_open(const char *path, const atomic_bool *cancel, struct audit_lines **lines)
+int audit_lines_open(struct audit_source source, struct audit_lines **lines)
 {
+    const char *path = source.path;
     bool is_input = !strcmp(path, "-");
     int fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -41,7 +42,7 @@ int audit_lines_open(const char *path, const atomic_bool *cancel, struct audit_l
         return audit_no_memory();
     }
     self->path = is_input ? "standard input" : path;
-    self->cancel = cancel;
+    self->source = source;
     self->fd = fd;
     self->separator = '\n';
     struct stat file;
@@ -54,8 +55,8 @@ void audit_lines_close(struct audit_lines *lines)
 {
     if (!lines)
         return;
-    if (lines->is_wide)
-        iconv_close(lines->from_wide);
+    if (lines->converts)
+        iconv_close(lines->converter);
     close(lines->fd);
     free(lines);
 }
@@ -63,8 +64,8 @@ void audit_lines_close(struct audit_lines *lines)
 static int read_raw(struct audit_lines *self)
 {
     struct pollfd input = {.fd = self->fd, .events = POLLIN};
-    while (self->cancel && poll(&input, 1, CANCEL_POLL_MS) <= 0)
-        if (*self->cancel)
+    while (self->source.cancel && poll(&input, 1, CANCEL_POLL_MS) <= 0)
+        if (*self->source.cancel)
             return audit_fail(ECANCELED, "stopped while reading %s", self->path);
     ssize_t got = TEMP_FAILURE_RETRY(
         read(self->fd, self->raw + self->raw_size, sizeof self->raw - self->raw_size));
@@ -91,17 +92,30 @@ static bool is_compressed(const struct audit_lines *self)
     return false;
 }
 
-/* NULL for a file of bytes. Without a mark, UTF-16 shows by a NUL in each of two characters. */
-static const char *wide_encoding(const struct audit_lines *self)
+static const char *stated_encoding(const struct audit_lines *self)
 {
     if (starts_with(self, "\xff\xfe\0", 4) || starts_with(self, "\0\0\xfe\xff", 4))
         return "UTF-32";
     if (starts_with(self, "\xff\xfe", 2) || starts_with(self, "\xfe\xff", 2))
         return "UTF-16";
-    const char *raw = self->raw;
-    if (self->raw_size < 4 || !raw[0] != !raw[2] || !raw[1] != !raw[3] || !raw[0] == !raw[1])
-        return NULL;
-    return raw[0] ? "UTF-16LE" : "UTF-16BE";
+    return starts_with(self, UTF8_MARK, 3) ? NULL : self->source.encoding;
+}
+
+/* A stray NUL spoils one line. With NULs all through it, no line of the file is what was meant. */
+static int check_is_text(const struct audit_lines *self)
+{
+    size_t lines = 0, gaps = 0;
+    for (size_t i = 0; i < self->raw_size; i++) {
+        lines += self->raw[i] == '\n';
+        gaps += !self->raw[i] && (!i || self->raw[i - 1]);
+    }
+    if (gaps < 2 || 2 * gaps <= lines)
+        return 0;
+    const char *option = self->source.option;
+    return audit_fail(EINVAL,
+                      "%s is full of NUL bytes, as UTF-16 with no byte-order mark is; %s%s%s",
+                      self->path, option ? "read it with " : "save it as UTF-8",
+                      option ? option : "", option ? "=UTF-16LE or UTF-16BE" : "");
 }
 
 static int read_start(struct audit_lines *self)
@@ -117,25 +131,26 @@ static int read_start(struct audit_lines *self)
     if (!memchr(self->raw, '\n', self->raw_size) && self->file_bytes &&
         memchr(self->raw, '\r', self->raw_size))
         self->separator = '\r';
-    const char *wide = wide_encoding(self);
-    self->is_utf8 = wide || starts_with(self, UTF8_MARK, 3);
-    if (!wide)
-        return 0;
-    self->from_wide = iconv_open("UTF-8", wide);
-    if (self->from_wide == (iconv_t)-1)
-        return audit_fail(ENOTSUP, "%s is in %s, which this host's iconv lacks", self->path, wide);
-    self->is_wide = true;
+    const char *encoding = self->source.encoding = stated_encoding(self);
+    self->is_utf8 = encoding || starts_with(self, UTF8_MARK, 3);
+    if (!encoding)
+        return check_is_text(self);
+    self->converter = iconv_open("UTF-8", encoding);
+    if (self->converter == (iconv_t)-1)
+        return audit_fail(EINVAL, "cannot read %s: unknown encoding '%s'; `iconv -l` lists them",
+                          self->path, encoding);
+    self->converts = true;
     return 0;
 }
 
-static int convert_wide(struct audit_lines *self)
+static int convert(struct audit_lines *self)
 {
     char *from = self->raw, *to = self->text + self->size;
     size_t room = sizeof self->text - self->size - 1;
-    size_t result = iconv(self->from_wide, &from, &self->raw_size, &to, &room);
+    size_t result = iconv(self->converter, &from, &self->raw_size, &to, &room);
     if (result == (size_t)-1 && (errno != EINVAL || self->ended))
-        return audit_fail(EILSEQ, "%s: broken UTF-16 after line %" PRIu64, self->path,
-                          self->number);
+        return audit_fail(EILSEQ, "%s: broken %s after line %" PRIu64, self->path,
+                          self->source.encoding, self->number);
     memmove(self->raw, from, self->raw_size);
     self->size = (size_t)(to - self->text);
     return 0;
@@ -149,8 +164,8 @@ static int refill(struct audit_lines *self)
     int status = self->begun ? read_raw(self) : read_start(self);
     if (status)
         return status;
-    if (self->is_wide)
-        return convert_wide(self);
+    if (self->converts)
+        return convert(self);
     memcpy(self->text + self->size, self->raw, self->raw_size);
     self->size += self->raw_size;
     self->raw_size = 0;
@@ -196,6 +211,6 @@ double audit_lines_progress(const struct audit_lines *self)
 {
     if (!self->file_bytes)
         return 0;
-    uint64_t unread = self->is_wide ? 0 : self->size - self->at;
+    uint64_t unread = self->converts ? 0 : self->size - self->at;
     return (double)(self->read_bytes - unread) / (double)self->file_bytes;
 }

@@ -1,5 +1,5 @@
-/* Reads a text file line by line, in fixed memory, however it was saved: with a byte-order mark,
- * in UTF-16, or with CRLF. */
+/* Reads a text file line by line, in fixed memory, with any line ends, in the encoding that its
+ * byte-order mark or the user states. */
 #ifndef AUDIT_TEXT_LINES_H
 #define AUDIT_TEXT_LINES_H
 
@@ -15,13 +15,19 @@ struct audit_line {
     size_t size;
     uint64_t number;
     bool too_long; /* the text is only its end */
-    bool is_utf8;  /* the file itself showed its encoding */
+    bool is_utf8;  /* the file's mark or the source stated the encoding */
 };
 
 struct audit_lines;
 
-/* "-" is standard input. A read that waits gives -ECANCELED once `cancel`, if any, is set. */
-int audit_lines_open(const char *path, const atomic_bool *cancel, struct audit_lines **lines);
+struct audit_source {
+    const char *path;          /* "-" is standard input */
+    const char *encoding;      /* of a file with no mark; NULL: its bytes are given as they are */
+    const char *option;        /* that states the encoding, for messages; may be NULL */
+    const atomic_bool *cancel; /* once set, a read that waits gives -ECANCELED; may be NULL */
+};
+
+int audit_lines_open(struct audit_source source, struct audit_lines **lines);
 void audit_lines_close(struct audit_lines *lines);
 
 /* Returns 1, or 0 at the end. */
