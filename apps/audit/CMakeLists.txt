@@ -11,7 +11,7 @@ list(REMOVE_ITEM sources ${vector_sources} ${cli_sources})
 function(audit_setup target)
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_include_directories(${target} SYSTEM PUBLIC ${LULL_JANSSON_INCLUDE})
-  target_link_libraries(${target} PUBLIC lull-static ${LULL_JANSSON})
+  target_link_libraries(${target} PUBLIC lull-static ${LULL_JANSSON} ${CMAKE_DL_LIBS})
   lull_warnings(${target})
 endfunction()
 

@@ -17,7 +17,7 @@ static int load_accounts(const struct audit_options *options, struct audit_hashe
     int status = audit_load_files(options, hashes);
     if (!status && access(options->pot, F_OK) && errno == ENOENT)
         audit_say("Warning: there is no pot file %s, so no password counts as found", options->pot);
-    if (status || (options->report && hashes->chosen))
+    if (status || (options->report && hashes->first))
         return status;
     status = audit_hashes_explain(hashes);
     return hashes->unprotected.account_count ? 0 : status;

@@ -78,7 +78,7 @@ static int load(struct search *self)
         (status = audit_load_files(options, &self->hashes)) ||
         (status = audit_hashes_explain(&self->hashes)))
         return status;
-    const struct audit_table *table = self->job.table = self->hashes.chosen;
+    const struct audit_table *table = self->job.table = self->hashes.first;
     options->plan.cancel = self->job.stop;
     if ((status = audit_codec_init(&self->codec, table->format, options->encoding,
                                    options->target_encoding)) ||
@@ -143,7 +143,8 @@ static int open_results(struct search *self)
 
 static int start_crew(struct search *self)
 {
-    struct audit_device_choice choice = {self->options.devices, self->options.threads, 0, 1};
+    struct audit_device_choice choice = {self->options.devices, self->options.threads,
+                                         .needs_cpu = !self->job.table->format->device};
     audit_team_seat(self->job.team, &choice.seat, &choice.seats);
     struct audit_devices devices;
     int status = audit_devices_choose(&choice, &devices);

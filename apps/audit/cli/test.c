@@ -17,7 +17,7 @@ enum { PIECES_TO_SEE = 500, WORD_PIECES_TO_SEE = 60 };
 
 struct test {
     const struct audit_options *options;
-    struct audit_devices devices;
+    struct audit_devices devices, cpu;
     int64_t duration_ns;
     json_t *results;
     bool has_failed;
@@ -84,7 +84,7 @@ static void record(struct test *self, const struct audit_benchmark *benchmark,
 
 static void test_devices(struct test *self, struct audit_benchmark *benchmark)
 {
-    const struct audit_devices *devices = &self->devices;
+    const struct audit_devices *devices = benchmark->format->device ? &self->devices : &self->cpu;
     for (size_t first = 0, end = 0; first < devices->count; first = end) {
         while (end < devices->count && !strcmp(devices->ids[first], devices->ids[end]))
             end++;
@@ -121,8 +121,8 @@ static int test_costs_of_file(struct test *self)
     int status = audit_load_files(self->options, &hashes);
     if (!status && !(status = audit_hashes_explain(&hashes))) {
         struct audit_hash costs;
-        audit_table_hash(hashes.chosen, hashes.chosen->accounts->hashes[0], &costs);
-        status = test_format(self, hashes.chosen->format, &costs);
+        audit_table_hash(hashes.first, hashes.first->accounts->hashes[0], &costs);
+        status = test_format(self, hashes.first->format, &costs);
     }
     audit_hashes_free(&hashes);
     return status;
@@ -155,9 +155,10 @@ int audit_command_test(const struct audit_options *options)
     if (*options->test && !audit_read_seconds(options->test, &seconds))
         return audit_fail(EINVAL, "--test takes a time in seconds, or 0 for the self-test alone");
     struct test self = {options, .duration_ns = (int64_t)(seconds * 1e9)};
-    struct audit_device_choice choice = {options->devices, options->threads, 0, 1};
+    struct audit_device_choice choice = {options->devices, options->threads, .seats = 1};
     int status = audit_devices_choose(&choice, &self.devices);
-    if (status)
+    choice.needs_cpu = true;
+    if (status || (status = audit_devices_choose(&choice, &self.cpu)))
         return status;
     self.results = json_array();
     status = options->files.count ? test_costs_of_file(&self) : test_formats(&self);

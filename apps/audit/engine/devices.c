@@ -91,7 +91,9 @@ int audit_devices_choose(const struct audit_device_choice *choice, struct audit_
     struct audit_devices listed;
     if (choice->list && read_list(choice->list, &listed))
         return -EINVAL;
-    if (!choice->list)
+    if (choice->needs_cpu)
+        listed.count = 0;
+    else if (!choice->list)
         list_gpus(&listed);
     if (!listed.count)
         add(&listed, "cpu");

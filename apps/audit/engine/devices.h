@@ -2,6 +2,7 @@
 #ifndef AUDIT_ENGINE_DEVICES_H
 #define AUDIT_ENGINE_DEVICES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { AUDIT_MAX_WORKERS = 512 };
@@ -16,6 +17,7 @@ struct audit_device_choice {
     const char *list; /* as in --devices; NULL: a GPU, or else the CPU */
     int threads;      /* 0: the cores there are, or one for each of several processes */
     int seat, seats;  /* this process among those of the job on this host, which deal the list */
+    bool needs_cpu;   /* the format runs nowhere else: the CPU stands in for the other devices */
 };
 
 /* Checks the spelling alone, and so is safe before a fork. */

@@ -98,7 +98,7 @@ static void note_pace(struct run *self)
 /* Other salts may cost less, so the search goes on; the mark stays, so a restore tries again. */
 static int leave_out(struct run *self, uint32_t salt, int status)
 {
-    if (status != -ENOMEM)
+    if (status != -ENOMEM && status != -EDOM)
         return status;
     self->failure = 0;
     self->left_out[salt] = true;

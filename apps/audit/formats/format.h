@@ -95,7 +95,8 @@ struct audit_searcher {
     int (*prepare)(void *state, const struct audit_block *block,
                    const struct audit_targets *targets, struct audit_shape *shape);
     /* Searches any range of the prepared block, to its end. `batch` is NULL for the CPU; on a
-     * device the range has no more grains than the batch holds. */
+     * device the range has no more grains than the batch holds. -ENOMEM and -EDOM say that this
+     * salt cannot be searched, though others may. */
     int (*search)(void *state, const struct audit_search *search, const struct lull_batch *batch,
                   struct audit_effort *effort);
 };
@@ -130,11 +131,12 @@ struct audit_format {
     void (*print)(const struct audit_hash *hash, char text[AUDIT_MAX_HASH_TEXT]);
     /* The plain implementation: fills in the digest that goes with the salt and digest_size. */
     int (*compute)(struct audit_hash *hash, const uint16_t *units, uint32_t length);
-    const struct audit_known_answer *known; /* cheap to compute; ended by a row of NULLs */
-    const char *benchmark;                  /* a hash whose costs --test uses */
-    const struct audit_searcher *cpu, *device;
+    const struct audit_known_answer *known;    /* cheap to compute; ended by a row of NULLs */
+    const char *benchmark;                     /* a hash whose costs --test uses */
+    const struct audit_searcher *cpu, *device; /* `device` may be NULL */
 };
 
-extern const struct audit_format audit_nt, audit_lm, audit_descrypt, audit_argon2, audit_pbkdf2;
+extern const struct audit_format audit_nt, audit_lm, audit_descrypt, audit_argon2, audit_pbkdf2,
+    audit_crypt;
 
 #endif

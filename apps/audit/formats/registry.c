@@ -6,8 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-const struct audit_format *const audit_formats[] = {&audit_nt, &audit_lm, &audit_descrypt,
-                                                    &audit_argon2, &audit_pbkdf2};
+const struct audit_format *const audit_formats[] = {&audit_nt,     &audit_lm,     &audit_descrypt,
+                                                    &audit_argon2, &audit_pbkdf2, &audit_crypt};
 
 static bool is_called(const char *name, const char *known)
 {
@@ -20,9 +20,11 @@ int audit_format_named(const char *name, const struct audit_format **format)
     static const struct {
         const char *name;
         const struct audit_format *format;
-    } aliases[] = {{"ntlm", &audit_nt},         {"des", &audit_descrypt},
-                   {"argon2d", &audit_argon2},  {"argon2i", &audit_argon2},
-                   {"argon2id", &audit_argon2}, {"pbkdf2", &audit_pbkdf2}};
+    } aliases[] = {
+        {"ntlm", &audit_nt},        {"des", &audit_descrypt},      {"argon2d", &audit_argon2},
+        {"argon2i", &audit_argon2}, {"argon2id", &audit_argon2},   {"pbkdf2", &audit_pbkdf2},
+        {"yescrypt", &audit_crypt}, {"sha512crypt", &audit_crypt}, {"sha256crypt", &audit_crypt},
+        {"md5crypt", &audit_crypt}, {"bcrypt", &audit_crypt}};
     *format = NULL;
     for (size_t i = 0; i < AUDIT_FORMAT_COUNT; i++)
         if (is_called(name, audit_formats[i]->name))

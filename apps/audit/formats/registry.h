@@ -4,7 +4,7 @@
 
 #include "formats/format.h"
 
-enum { AUDIT_FORMAT_COUNT = 5 };
+enum { AUDIT_FORMAT_COUNT = 6 };
 
 /* A hash that several formats claim goes to the first. */
 extern const struct audit_format *const audit_formats[AUDIT_FORMAT_COUNT];

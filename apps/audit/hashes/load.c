@@ -1,15 +1,16 @@
 /* Reads hash files. */
 #include "hashes/load.h"
 
+#include "hashes/spellings.h"
 #include "text/lines.h"
 #include "text/say.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#define EMPTY_LM "aad3b435b51404eeaad3b435b51404ee"
 #define UNKNOWN_FORMAT "no hash of a known format; see --list=formats"
 
 enum { FIELDS = 4, MOST_WARNINGS = 20, HOPELESS_LINES = 1000000, HEX_HASH = 32, NO_FORMAT = -1 };
@@ -30,11 +31,23 @@ bool audit_hash_is_empty(const struct audit_format *format, const struct audit_h
            !memcmp(empty.digest, hash->digest, hash->digest_size);
 }
 
+static int add_lacking(struct loader *self, enum audit_lack lack, const char *reason)
+{
+    struct audit_hashes *hashes = self->hashes;
+    hashes->locked += lack != AUDIT_UNREADABLE;
+    if (!hashes->loads_all)
+        return 0;
+    return audit_table_add(&hashes->lacking[lack], hashes->line_count - 1, self->login, reason,
+                           NULL, 0);
+}
+
 static int refuse(struct loader *self, const char *cause)
 {
+    char reason[1024];
+    snprintf(reason, sizeof reason, "%s, line %" PRIu64 ": %s", self->path, self->line, cause);
     if (++self->hashes->refused <= MOST_WARNINGS)
-        audit_say("Warning: %s, line %" PRIu64 ": %s", self->path, self->line, cause);
-    return 0;
+        audit_say("Warning: %s", reason);
+    return add_lacking(self, AUDIT_UNREADABLE, reason);
 }
 
 static int index_of(const struct audit_format *format)
@@ -49,27 +62,25 @@ static int add_hash(struct loader *self, int index, const char *text)
 {
     struct audit_hashes *hashes = self->hashes;
     struct audit_table *table = &hashes->tables[index];
-    /* Windows stores this in place of an LM hash, so it is no reason to choose LM. */
-    bool is_filler = !strcasecmp(text, EMPTY_LM);
-    if (hashes->wanted && !hashes->loads_all ? hashes->wanted != table->format : is_filler) {
-        hashes->met[index] += !is_filler;
+    if (hashes->wanted && !hashes->loads_all && hashes->wanted != table->format) {
+        hashes->met[index]++;
         return 0;
     }
     struct audit_hash parts[2];
     int count = table->format->parse(text, parts);
     if (count < 0)
         return refuse(self, audit_error());
-    if (count == 2 && !strcasecmp(strchr(text, 0) - HEX_HASH / 2, &EMPTY_LM[HEX_HASH / 2]))
-        count = 1;
     hashes->met[index]++;
-    if (!hashes->chosen)
-        hashes->chosen = table;
-    return audit_table_add(table, self->login, self->rest, parts, count);
+    if (!hashes->first)
+        hashes->first = table;
+    return audit_table_add(table, hashes->line_count - 1, self->login, self->rest, parts, count);
 }
 
 static int add_unprotected(struct loader *self)
 {
-    return audit_table_add(&self->hashes->unprotected, self->login, self->rest, NULL, 0);
+    struct audit_hashes *hashes = self->hashes;
+    return audit_table_add(&hashes->unprotected, hashes->line_count - 1, self->login, self->rest,
+                           NULL, 0);
 }
 
 static bool is_hex_hash(const char *text)
@@ -80,30 +91,44 @@ static bool is_hex_hash(const char *text)
     return size == HEX_HASH && !text[size];
 }
 
+static bool is_no_lm(const char *text)
+{
+    return !strcasecmp(text, AUDIT_NO_LM);
+}
+
 static int find_format(const struct audit_hashes *hashes, const char *text)
 {
-    if (hashes->wanted && hashes->wanted->claims(text))
+    /* The format asked for settles what bare hex is; a tag speaks for itself. */
+    if (hashes->wanted && *text != '$' && hashes->wanted->claims(text))
         return index_of(hashes->wanted);
-    if (!strcasecmp(text, EMPTY_LM))
-        return index_of(&audit_lm);
     for (int index = 0; index < AUDIT_FORMAT_COUNT; index++)
         if (audit_formats[index]->claims(text))
             return index;
     return NO_FORMAT;
 }
 
-static int add_field(struct loader *self, const char *text)
+static int add_field(struct loader *self, const char *field)
 {
-    if (!*text)
+    struct audit_hashes *hashes = self->hashes;
+    if (!*field)
         return add_unprotected(self);
-    if (*text == '*' || *text == '!' || !strcmp(text, "x")) {
-        self->hashes->locked++;
-        return 0;
-    }
-    int index = find_format(self->hashes, text);
+    char room[AUDIT_MAX_HASH_TEXT];
+    const char *text = field;
+    if (audit_respell(&text, room))
+        return refuse(self, audit_error());
+    if (*text == '*' || *text == '!')
+        return add_lacking(self, AUDIT_LOCKED, "the account is locked");
+    if (!strcmp(text, "x"))
+        return add_lacking(self, AUDIT_SHADOWED, "its hash is in another file, such as shadow");
+    if (is_no_lm(text))
+        return add_lacking(self, AUDIT_UNREADABLE,
+                           "it has only what Windows stores for no LM hash");
+    int index = find_format(hashes, text);
     if (index == NO_FORMAT)
         return refuse(self, UNKNOWN_FORMAT);
-    self->hashes->bare_hex += is_hex_hash(text);
+    hashes->bare_hex += is_hex_hash(field);
+    hashes->bare_halves += audit_formats[index] == &audit_lm && strlen(field) == HEX_HASH / 2;
+    hashes->differs_from_version_1 |= text != field;
     return add_hash(self, index, text);
 }
 
@@ -115,10 +140,10 @@ static bool is_absent(const char *field)
 
 static int add_pwdump(struct loader *self, const char *lm, const char *nt)
 {
-    bool has_none = toupper((uint8_t)*nt) == 'N';
-    if (is_absent(nt) && (is_absent(lm) || (has_none && !strcasecmp(lm, EMPTY_LM))))
-        return add_field(self, has_none ? "" : "*");
-    int status = is_absent(lm) ? 0 : add_hash(self, index_of(&audit_lm), lm);
+    bool has_lm = !is_absent(lm) && !is_no_lm(lm);
+    if (is_absent(nt) && !has_lm)
+        return add_field(self, toupper((uint8_t)*nt) == 'N' ? "" : is_no_lm(lm) ? lm : "*");
+    int status = has_lm ? add_hash(self, index_of(&audit_lm), lm) : 0;
     return status || is_absent(nt) ? status : add_hash(self, index_of(&audit_nt), nt);
 }
 
@@ -132,10 +157,12 @@ static int lm_field(const char *const fields[FIELDS])
 {
     if (is_hex_hash(fields[1]) && is_hex_hash(fields[2]))
         return 1;
+    if (is_absent(fields[1]) && is_hex_hash(fields[2]) && !*fields[3] && !is_no_lm(fields[2]))
+        return 1;
     if (!*fields[1])
         return is_hex_hash(fields[2]) || is_hex_hash(fields[3]) ? 2 : 0;
     bool has_hash = strlen(fields[2]) > HEX_HASH / 2 || strlen(fields[3]) > HEX_HASH / 2;
-    return has_hash && is_number_or_empty(fields[1]) ? 2 : 0;
+    return has_hash && strlen(fields[1]) < HEX_HASH / 2 && is_number_or_empty(fields[1]) ? 2 : 0;
 }
 
 static char *trim(char *text)
@@ -146,37 +173,61 @@ static char *trim(char *text)
     return text;
 }
 
-static int add_line(struct loader *self, const struct audit_line *line)
+/* Splits a copy of the line. Fields that it lacks are empty; `ends` point into the line itself. */
+static void split(struct loader *self, const char *line, const char *fields[FIELDS],
+                  const char *ends[FIELDS])
 {
-    self->line = line->number;
-    if (line->too_long)
-        return refuse(self, "longer than the limit of 65,536 bytes");
-    if (strlen(line->text) != line->size)
-        return refuse(self, "it holds NUL bytes");
-    const char *whole = trim(line->text);
-    if (!*whole || *whole == '#')
-        return 0;
-    char *left = memcpy(self->copy, whole, strlen(whole) + 1);
-    const char *fields[FIELDS], *after_login = strchr(whole, ':');
-    for (int i = 0; i < FIELDS; i++)
-        fields[i] = left ? trim(strsep(&left, ":")) : "";
-    /* Colons after a lone hash must not make a login of it. */
-    bool is_bare =
-        !after_login || (!after_login[strspn(after_login, ":")] && strlen(fields[0]) >= HEX_HASH &&
-                         find_format(self->hashes, fields[0]) != NO_FORMAT);
-    self->login = is_bare ? "?" : fields[0];
-    self->rest = "";
-    if (is_bare)
+    memcpy(self->copy, line, strlen(line) + 1);
+    const char *start = line;
+    for (int i = 0; i < FIELDS; i++) {
+        ends[i] = audit_spelling_end(start + strspn(start, " \t"));
+        self->copy[ends[i] - line] = 0;
+        fields[i] = trim(self->copy + (start - line));
+        start = ends[i] + (*ends[i] != 0);
+    }
+}
+
+static int add_account(struct loader *self, const char *line)
+{
+    const char *fields[FIELDS], *ends[FIELDS];
+    split(self, line, fields, ends);
+    /* Colons after a lone hash must not make a login of it, nor must one that cannot be read pass
+     * for a login with no password. */
+    if (!*ends[0] ||
+        (!ends[0][strspn(ends[0], ":")] && strlen(fields[0]) >= HEX_HASH &&
+         (find_format(self->hashes, fields[0]) != NO_FORMAT || strpbrk(fields[0], "${:"))))
         return add_field(self, fields[0]);
+    self->login = fields[0];
     int lm = lm_field(fields);
     if (self->hashes->keeps_lines)
-        self->rest = lm ? after_login : strchrnul(after_login + 1, ':');
+        self->rest = ends[!lm];
+    self->hashes->differs_from_version_1 |= lm == 1 && !is_hex_hash(fields[1]);
+    if (lm == 2 && !*ends[2] && is_hex_hash(fields[2])) { /* nothing shows which hash this is */
+        self->hashes->differs_from_version_1 = true;
+        return add_field(self, fields[2]);
+    }
     if (lm)
         return add_pwdump(self, fields[lm], fields[lm + 1]);
     /* In passwd and shadow, a number follows an empty password. */
     if (!*fields[1] && !is_number_or_empty(fields[2]))
         return refuse(self, UNKNOWN_FORMAT);
     return add_field(self, fields[1]);
+}
+
+static int add_line(struct loader *self, const struct audit_line *line)
+{
+    self->line = line->number;
+    self->login = "?";
+    self->rest = "";
+    const char *damage = line->too_long ? "longer than the limit of 65,536 bytes"
+                         : strlen(line->text) != line->size ? "it holds NUL bytes"
+                                                            : NULL;
+    const char *whole = trim(line->text);
+    if (!damage && (!*whole || *whole == '#'))
+        return 0;
+    if (!++self->hashes->line_count)
+        return audit_fail(EFBIG, "the hash files have more than 2^32 lines");
+    return damage ? refuse(self, damage) : add_account(self, whole);
 }
 
 static int load_file(struct audit_hashes *hashes, const char *path)
@@ -189,7 +240,7 @@ static int load_file(struct audit_hashes *hashes, const char *path)
     while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         status = add_line(&self, &line);
         /* A file comes to its end; a pipe or a device need not. */
-        if (hashes->refused >= HOPELESS_LINES && !hashes->chosen && !audit_lines_progress(lines))
+        if (hashes->refused >= HOPELESS_LINES && !hashes->first && !audit_lines_progress(lines))
             status = audit_fail(EINVAL, "gave up on %s: no hash in 1,000,000 lines", path);
     }
     audit_lines_close(lines);
@@ -215,25 +266,39 @@ void audit_hashes_free(struct audit_hashes *hashes)
     for (int index = 0; index < AUDIT_FORMAT_COUNT; index++)
         audit_table_free(&hashes->tables[index]);
     audit_table_free(&hashes->unprotected);
+    for (int lack = 0; lack < AUDIT_LACKS; lack++)
+        audit_table_free(&hashes->lacking[lack]);
+}
+
+void audit_hashes_guesses(const struct audit_hashes *hashes, const char *guesses[3])
+{
+    if (!hashes->wanted && hashes->bare_hex)
+        *guesses++ = "bare 32-digit hex was taken for NT. It may be MD5, which lull-audit cannot "
+                     "test, or LM, for which give --format=LM";
+    if (!hashes->wanted && hashes->bare_halves)
+        *guesses++ = "bare 16-digit hex was taken for half an LM hash. It may be old MySQL's, "
+                     "which lull-audit cannot test";
+    *guesses = NULL;
 }
 
 int audit_hashes_explain(const struct audit_hashes *hashes)
 {
-    const struct audit_format *chosen = hashes->chosen ? hashes->chosen->format : hashes->wanted;
-    if (!hashes->wanted && hashes->bare_hex)
-        audit_say("Note: took bare 32-digit hex as NT; use --format=LM if it is LM");
-    for (int index = 0; index < AUDIT_FORMAT_COUNT; index++) {
+    const struct audit_format *wanted = hashes->wanted;
+    const char *guesses[3];
+    audit_hashes_guesses(hashes, guesses);
+    for (const char **guess = guesses; *guess; guess++)
+        audit_say("Note: %s", *guess);
+    for (int index = 0; index < AUDIT_FORMAT_COUNT && wanted; index++) {
         uint64_t count = hashes->met[index];
-        const char *name = audit_formats[index]->name;
-        if (count && chosen && audit_formats[index] != chosen)
-            audit_say("Note: chose the format %s, but also saw %" PRIu64 " %s hash%s; use "
-                      "--format=%s for that format",
-                      chosen->name, count, name, audit_plural(count, "es"), name);
+        if (count && audit_formats[index] != wanted)
+            audit_say("Note: --format=%s leaves out %" PRIu64 " %s hash%s", wanted->name, count,
+                      audit_formats[index]->name, audit_plural(count, "es"));
     }
-    if (hashes->chosen)
+    if (hashes->first)
         return 0;
-    return audit_fail(ENODATA, "no %s hashes loaded%s", chosen ? chosen->name : "password",
-                      hashes->locked ? "; the accounts are locked, or their hashes are in another "
-                                       "file, such as shadow"
-                                     : "");
+    return audit_fail(
+        ENODATA, "no %s hashes loaded%s", wanted ? wanted->name : "password",
+        hashes->locked && !hashes->refused && !wanted
+            ? "; the accounts are locked, or their hashes are in another file, such as shadow"
+            : "");
 }

@@ -31,10 +31,10 @@ static int add_record(struct audit_table *table, const struct audit_hash *hash, 
     return audit_arena_add(&table->bytes, &record, size, offset);
 }
 
-int audit_table_add(struct audit_table *table, const char *login, const char *rest,
+int audit_table_add(struct audit_table *table, uint32_t line, const char *login, const char *rest,
                     const struct audit_hash *parts, int part_count)
 {
-    struct audit_account account = {.hashes = {AUDIT_NO_HASH, AUDIT_NO_HASH}};
+    struct audit_account account = {.line = line, .hashes = {AUDIT_NO_HASH, AUDIT_NO_HASH}};
     uint32_t after_login;
     int status = audit_reserve(&table->accounts, &table->account_capacity, table->account_count + 1,
                                sizeof account);

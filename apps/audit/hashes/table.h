@@ -14,6 +14,7 @@ struct audit_salt {
 
 struct audit_account {
     uint32_t login;     /* in the table's text; the rest of the line follows its NUL */
+    uint32_t line;      /* counted through all files; the two hashes of a pwdump line share it */
     uint32_t hashes[2]; /* AUDIT_NO_HASH for a part that it lacks */
 };
 
@@ -30,7 +31,7 @@ struct audit_table {
 };
 
 /* An account with no parts has no password at all. */
-int audit_table_add(struct audit_table *table, const char *login, const char *rest,
+int audit_table_add(struct audit_table *table, uint32_t line, const char *login, const char *rest,
                     const struct audit_hash *parts, int part_count);
 int audit_table_finish(struct audit_table *table);
 void audit_table_free(struct audit_table *table);

@@ -50,13 +50,17 @@ static void print_accounts(const struct audit_passwords *passwords, bool shows_l
 int audit_show(const struct audit_hashes *hashes, const char *pot, bool shows_left)
 {
     uint64_t cracked = hashes->unprotected.account_count, left = 0;
-    struct audit_passwords passwords = {0};
-    int status = hashes->chosen ? audit_passwords_read(&passwords, hashes->chosen, pot) : 0;
-    if (hashes->chosen && !status)
-        print_accounts(&passwords, shows_left, &cracked, &left);
-    audit_passwords_free(&passwords);
-    if (status)
-        return status;
+    for (int i = 0; i < AUDIT_FORMAT_COUNT; i++) {
+        if (!hashes->tables[i].account_count)
+            continue;
+        struct audit_passwords passwords;
+        int status = audit_passwords_read(&passwords, &hashes->tables[i], pot);
+        if (!status)
+            print_accounts(&passwords, shows_left, &cracked, &left);
+        audit_passwords_free(&passwords);
+        if (status)
+            return status;
+    }
     for (uint32_t i = 0; !shows_left && i < hashes->unprotected.account_count; i++)
         print_line(&hashes->unprotected, i, "NO PASSWORD", true);
     /* What is left stays a hash file. */

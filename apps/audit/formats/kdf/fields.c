@@ -19,7 +19,8 @@ static const struct encoding base64 = {
 
 bool audit_field_skip(const char **text, const char *prefix)
 {
-    if (strncasecmp(*text, prefix, strlen(prefix)) != 0)
+    if ((**text | 0x20) != (*prefix | 0x20) || /* a million lines each meet twenty prefixes */
+        strncasecmp(*text, prefix, strlen(prefix)) != 0)
         return false;
     *text += strlen(prefix);
     return true;
@@ -45,7 +46,7 @@ static int decode(const struct encoding *encoding, const char *text, size_t leng
     size_t size = length * encoding->bits / 8;
     uint32_t held = 0, held_bits = 0, count = 0;
     for (size_t at = 0; at < length && count < field.most; at++) {
-        int letter = (unsigned char)text[at];
+        int letter = text[at] == '.' ? '+' : (unsigned char)text[at]; /* passlib's base64 */
         const char *digit = strchr(encoding->digits, encoding->any_case ? tolower(letter) : letter);
         if (!digit)
             return audit_fail(EINVAL, "character %zu of %s is not %s", at + 1, field.name,
