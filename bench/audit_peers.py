@@ -1,10 +1,13 @@
-"""Times hashcat and John the Ripper on the hashes that audit_runs.py gives lull-audit."""
+"""Times hashcat, John the Ripper and libcrypt on the hashes that audit_runs.py gives lull-audit."""
 
 import base64
+import ctypes
 import json
 import os
 import re
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from subprocess import DEVNULL
 
 HASHCAT_MODES = {
@@ -15,7 +18,7 @@ HASHCAT_MODES = {
     "Argon2, 64 MiB": 34000,
     "PBKDF2": 12100,
 }
-JOHN_FORMATS = ("LM", "descrypt")  # all that Debian's has of the five
+JOHN_FORMATS = ("LM", "descrypt")  # Debian's has neither NT nor the KDFs
 
 
 class PeerError(Exception):
@@ -75,3 +78,19 @@ def john(program: str, name: str, seconds: float) -> float:
     if not found:
         raise no_rate(output)
     return float(found[1]) * {"": 1, "K": 1e3, "M": 1e6}[found[2]]
+
+
+def crypt_loop(text: str, threads: int, seconds: float) -> float:
+    """Give the hashes a CPU second of plain crypt_r loops. ctypes lets go of the GIL in a call."""
+    crypt_r, setting = ctypes.CDLL("libcrypt.so.1").crypt_r, text.encode()
+    start, end = time.process_time(), time.monotonic() + seconds
+
+    def loop(_: int) -> int:
+        data, count = ctypes.create_string_buffer(1 << 18), 0
+        while time.monotonic() < end:
+            crypt_r(b"%07d" % count, setting, data)
+            count += 1
+        return count
+
+    with ThreadPoolExecutor(threads) as pool:
+        return sum(pool.map(loop, range(threads))) / (time.process_time() - start)

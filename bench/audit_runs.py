@@ -37,6 +37,12 @@ HASHES = {
     "Argon2, 64 MiB": "$argon2id$v=19$m=65536,t=3,p=1$YmVuY2htYXJr$" + "A" * 22,
     "PBKDF2": "$pbkdf2-hmac-sha512$1000.62656e63." + "5a" * 64,
 }
+CRYPT_HASHES = {
+    "yescrypt": "$y$j9T$benchmarksalt...$" + "." * 43,
+    "sha512crypt": "$6$benchmark$" + "." * 86,
+    "bcrypt": "$2b$05$" + "." * 53,
+    "md5crypt": "$1$bench$" + "." * 22,
+}
 SIX = "?a" * 6
 # The masks of a row have one length.
 CLIFFS = [
@@ -125,12 +131,19 @@ class Bench:
                 share = f"; the run is {rates[-1] / rates[0]:.1%} of the first" * (len(rates) > 1)
                 print(f"  --test is {test / rates[-1]:.1%} of that{share}")
 
-    def contest(self, name: str, peer: str, peer_rate: Callable[[], float]) -> None:
+    def contest(
+        self,
+        name: str,
+        peer: str,
+        peer_rate: Callable[[], float],
+        lines: list[str],
+        mask: str = MASK,
+    ) -> None:
         own, other = [], []
         try:
             for _ in range(self.options.rounds):
                 other.append(peer_rate())
-                own.append(self.run([HASHES[name]], MASK)["hashes_per_s"])
+                own.append(self.run(lines, mask)["hashes_per_s"])
         except audit_peers.PeerError as error:
             print(f"{name:28} no rate from {peer}: {error}", flush=True)
             return
@@ -145,11 +158,36 @@ class Bench:
         options, device = self.options, self.options.device[0]
         for name in ["NT"] if device == "cpu" else HASHES:
             case = (options.hashcat, device, name, HASHES[name], SEVEN, options.seconds)
-            self.contest(name, "hashcat", partial(audit_peers.hashcat, *case))
+            self.contest(name, "hashcat", partial(audit_peers.hashcat, *case), [HASHES[name]])
         for name in audit_peers.JOHN_FORMATS if device == "cpu" else ():
             self.contest(
-                name, "john", partial(audit_peers.john, options.john, name, options.seconds)
+                name,
+                "john",
+                partial(audit_peers.john, options.john, name, options.seconds),
+                [HASHES[name]],
             )
+
+    def goals(self) -> None:
+        """Argon2 at 64 MiB, and a million NT targets in turns with hashcat."""
+        options, argon2 = self.options, "Argon2, 64 MiB"
+        self.run([HASHES[argon2]], MASK, "--test=1")  # so that the tuning is over
+        self.rate(argon2, [HASHES[argon2]], MASK, f"--max-run-time={2 * options.seconds}")
+        lines, targets = crowd(MILLION), self.folder / "targets"
+        targets.write_text("".join(line[-32:] + "\n" for line in lines))
+        case = (options.hashcat, options.device[0], "NT", str(targets), "?a" * 8, options.seconds)
+        peer_rate = partial(audit_peers.hashcat, *case)
+        self.contest("NT, a million targets", "hashcat", peer_rate, lines, LONG_MASK)
+
+    def crypt(self) -> None:
+        """Both sides have a thread on each core, and are compared by CPU time."""
+        threads, seconds = len(os.sched_getaffinity(0)), self.options.seconds
+        for name, text in CRYPT_HASHES.items():
+            shares = []
+            for _ in range(self.options.rounds):
+                plain = audit_peers.crypt_loop(text, threads, seconds)
+                run = self.run([text], MASK, f"--threads={threads}")
+                shares.append(sum(each["hashes"] for each in run["workers"]) / run["cpu_s"] / plain)
+            print(f"{name:12} {spread(shares)} of crypt_r's {plain:.4g} a CPU second", flush=True)
 
     def standing_after(self, seconds: float) -> Any:
         time.sleep(seconds)
@@ -274,7 +312,7 @@ def crowd(count: int) -> list[str]:
 
 def main() -> None:
     parts = ["starts", "formats", "peers", "modes", "crowds", "cliffs", "salts", "waits"]
-    parts += ["workers", "load"]
+    parts += ["workers", "load", "goals", "crypt"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/bin/lull-audit")
     parser.add_argument(
@@ -282,7 +320,7 @@ def main() -> None:
     )
     parser.add_argument("--hashcat", default="hashcat", help="the program, for peers")
     parser.add_argument("--john", default="john", help="likewise")
-    parser.add_argument("--rounds", type=int, default=3, help="for peers and workers")
+    parser.add_argument("--rounds", type=int, default=3, help="for the comparisons")
     parser.add_argument("--seconds", type=float, default=6, help="for each run")
     parser.add_argument(
         "--part", action="append", choices=[*parts, "abreast"], help="by default, all but abreast"

@@ -38,14 +38,22 @@ def lm(password):
     return "$LM$" + lm_hex(password)[:16]
 
 
+def pwdump(login, password, with_lm=True):
+    return f"{login}:500:{lm_hex(password if with_lm else '').upper()}:{nt_hex(password)}:::"
+
+
 def as_bytes(password):
     return password.encode() if isinstance(password, str) else password
 
 
+def crypt(password, setting="$1$salt$"):
+    function = library("libcrypt.so.1").crypt
+    function.restype = ctypes.c_char_p
+    return function(as_bytes(password), setting.encode()).decode()
+
+
 def descrypt(password, salt="ab"):
-    crypt = library("libcrypt.so.1").crypt
-    crypt.restype = ctypes.c_char_p
-    return crypt(as_bytes(password), salt.encode()).decode()
+    return crypt(password, salt)
 
 
 def argon2(password, salt="saltsalt", m=8, t=1, p=1, kind="id"):

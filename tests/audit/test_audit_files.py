@@ -1,4 +1,4 @@
-"""Hash files, the pot file, --show and the report."""
+"""Hash files, the pot file and --show."""
 
 import bz2
 import json
@@ -11,7 +11,7 @@ import stat
 import pytest
 from auditor import AUDIT, Auditor, need
 from harness import run
-from oracles import argon2, descrypt, lm_hex, nt, nt_hex, pbkdf2
+from oracles import argon2, descrypt, lm_hex, nt, nt_hex, pbkdf2, pwdump
 
 CPU = "--devices=cpu"
 
@@ -19,10 +19,6 @@ CPU = "--devices=cpu"
 @pytest.fixture
 def audit(tmp_path):
     return Auditor(tmp_path)
-
-
-def pwdump(login, password, with_lm=True):
-    return f"{login}:500:{lm_hex(password if with_lm else '').upper()}:{nt_hex(password)}:::"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32-be"])
@@ -103,19 +99,17 @@ def test_files_with_nothing_to_audit(audit, content, cause):
     assert result.returncode in (1, 2) and cause in result.stderr
 
 
-def test_it_says_which_format_it_chose(audit):
+def test_a_format_that_is_asked_for_names_those_that_it_leaves_out(audit):
     audit.write("h", nt_hex("a"), "u:" + descrypt("b"))
-    errors = audit("h", "--mask=?l", CPU).stderr
-    assert "--format=LM" in errors and "--format=descrypt" in errors and audit.found() == ["a"]
-    audit("h", "--mask=?l", "-form=descrypt", CPU)
-    assert audit.found() == ["a", "b"]
+    errors = audit("h", "--mask=?l", "-form=descrypt", CPU).stderr
+    assert "leaves out 1 NT hash" in errors and audit.found() == ["b"]
 
 
 def test_long_words_are_cut_as_the_format_cuts_them(audit):
     audit.write("w", "correcthorse")
     audit(audit.write("d", descrypt("correcthorse")), "--wordlist=w", CPU)
     audit(audit.write("l", pwdump("u", "correcthorse")), "--wordlist=w", CPU)
-    assert audit.found() == ["CORRECT", "HORSE", "correcth"]
+    assert audit.found() == ["CORRECT", "HORSE", "correcth", "correcthorse"]
 
 
 def test_target_encoding(audit):
@@ -231,41 +225,8 @@ def test_john_shares_the_pot_file(audit, kind, finder):
     in_folder = ["unshare", "--mount", "sh", "-c", 'mount --bind "$PWD" ~root && exec "$@"', "sh"]
     if os.geteuid() or run("unshare", "--mount", "true", status=None).returncode:
         pytest.skip("needs the right to make namespaces")
-    ours = [AUDIT, "--pot=.john/john.pot", "--session=s"]
+    ours = [AUDIT, "--pot=.john/john.pot", "--session=s", f"--format={kind}"]
     theirs = [*in_folder, john]
     run(*(theirs if finder == "john" else ours), "--wordlist=w", "h", cwd=audit.folder)
     shown = [run(*each, "--show", "h", cwd=audit.folder).stdout for each in (ours, theirs)]
     assert shown[0] == shown[1] and "cracked, 1 left" in shown[0]
-
-
-def test_report(audit):
-    accounts = [("ann", "zq7"), ("bob", "Unguessable#1"), ("cy", "Unguessable#1"), ("dee", "")]
-    lines = [pwdump(login, password, with_lm=login == "bob") for login, password in accounts]
-    audit.write("h", *lines, '<"eve">:', "old:!")
-    audit("h", "--format=nt", "--mask=?l?l?d", CPU)
-    report = audit.json("--report", "h")
-    logins = {key: [row["login"] for row in report[key]] for key in ("weak", "empty", "lm_stored")}
-    assert logins == {"weak": ["ann"], "empty": ['<"eve">', "dee"], "lm_stored": ["bob"]}
-    assert [group["logins"] for group in report["shared"]] == [["bob", "cy"]]
-    [search] = report["searches"]
-    assert (search["options"], search["candidates"]) == ({"mask": "?l?l?d"}, 6760)
-    assert search["complete"] and search["same_hashes"] and report["locked"] == 1
-    text = audit("--report", "h").stdout
-    assert "ann (NT)" in text and "bob, cy" in text and "zq7" not in text + str(report)
-    assert "ann (NT): zq7" in audit("--report", "--show-passwords", "h").stdout
-
-
-@pytest.mark.parametrize("flags", [[], ["--format=LM"], ["--format=NT"]])
-def test_report_calls_only_empty_passwords_empty(audit, flags):
-    lines = [pwdump("ann", "a"), pwdump("no_lm", "b", with_lm=False), "odd::DOMAIN:0123:4567"]
-    audit.write("h", *lines, f"guest:501:{lm_hex('')}:NO PASSWORD{'*' * 21}:::", "open::0:0::/:")
-    report = audit.json("--report", "h", *flags)
-    assert [row["login"] for row in report["empty"]] == ["guest", "open"]
-    assert [row["name"] for row in report["hash_formats"]] == ["NT", "LM"]
-    assert report["refused_lines"] == 1
-
-
-def test_report_sees_a_shared_password_under_two_salts(audit):
-    audit.write("h", "a:" + descrypt("k", "aa"), "b:" + descrypt("k", "bb"), "c:" + descrypt("m"))
-    report = audit.json("h", "--mask=?l", "--report", CPU)
-    assert [group["logins"] for group in report["shared"]] == [["a", "b"]]

@@ -3,13 +3,17 @@
 import json
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
 import pytest
 from auditor import AUDIT, STOPPED, Auditor, need, wait_until
+from harness import run
+from hosts import INSIDE, two_hosts
 from oracles import nt, pbkdf2
 from remote.remote_jobs import HYDRA, ORTE, job_on_two_hosts
+from remote.remote_jobs import need as need_launcher
 
 CPU = "--devices=cpu"
 WORDS = [f"{number:04}" for number in range(10_000)]
@@ -140,6 +144,34 @@ def test_unusable_session_files(audit, text, cause):
     assert cause in audit("--restore=" + audit.write("s.rec", text), status=1).stderr
 
 
+@pytest.mark.parametrize("name", ["", "=s"])
+def test_new_searches_keep_unfinished_ones_for_a_restore(audit, name):
+    flags = [audit.write("h", nt("a"), nt("b"), nt("-")), CPU, *[f"--session{name}"] * bool(name)]
+    for _ in range(2):
+        process = audit.start(*flags, "--stdin", "--max-run-time=0.1")
+        assert process.wait(20) == STOPPED
+        process.communicate()
+    assert "kept an unfinished session" in audit(*flags, "--mask=x").stderr
+    assert "kept" not in audit(*flags, "--mask=y").stderr
+    assert audit.json(f"--status{name}")["complete"]
+    assert "1 more unfinished" in audit(f"--restore{name}", text="a\n").stderr
+    audit(f"--restore{name}", text="b\n")
+    assert audit.found() == ["a", "b"] and audit.json(f"--restore{name}")["workers"] == []
+
+
+@pytest.mark.parametrize("text", ["REC4\n3\n--wordlist=w", '{"format": 9}'])
+def test_another_program_s_session_is_never_overwritten(audit, text):
+    audit.pot.parent.mkdir(parents=True)
+    files = [audit.folder / "john.rec", audit.pot.parent / "audit.rec"]
+    for file in files:
+        file.write_text(text)
+    flags = [audit.write("h", nt("a")), "--mask=a", CPU]
+    assert "another --session" in audit(*flags, "--session=john", status=1).stderr
+    assert "spoil a session" in audit(*flags, "--report=john.rec", status=2).stderr
+    audit(*flags)
+    assert audit.found() == ["a"] and [file.read_text() for file in files] == [text, text]
+
+
 def test_a_restore_without_its_piped_words_does_not_complete(audit):
     audit(audit.write("h", nt("c")), "--stdin", "--session=s", CPU, text="a\nb\n")
     session = json.loads((audit.folder / "s.rec").read_text())
@@ -222,3 +254,17 @@ def test_ranks_on_two_hosts(audit, every_candidate, launcher):
     result = job_on_two_hosts(launcher, audit.folder, AUDIT, *flags, cwd=audit.folder)
     assert all(worker["hashes"] for worker in json.loads(result.stdout)["workers"])
     assert audit.found() == WORDS
+
+
+def test_an_onlooker_sees_no_password_between_hosts(audit):
+    need_launcher(HYDRA)
+    audit.write("h", *(pbkdf2("Secret" + word, rounds=1) for word in WORDS), pbkdf2("-", "s", 1500))
+    where, env = two_hosts(audit.folder, hydra=True)
+    onlooker = [sys.executable, Path(__file__).with_name("onlooker.py"), "capture"]
+    audit.write("w", *("Secret" + word for word in WORDS))
+    search = [AUDIT, "h", "--wordlist=w", "--session=s", "--pot=p", "--threads=1", "--json", CPU]
+    result = run(*INSIDE, *onlooker, HYDRA, "-n", 2, *where, *search, env=env, cwd=audit.folder)
+    far = json.loads(result.stdout)["workers"][1]
+    capture = (audit.folder / "capture").read_bytes()
+    assert (audit.folder / "p").read_text().count("Secret") == len(WORDS)
+    assert far["hashes"] > 100 and len(capture) > 100_000 and b"Secret" not in capture

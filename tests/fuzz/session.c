@@ -44,10 +44,13 @@ static void check_saving(const struct audit_session *session)
     REQUIRE(!audit_session_locate(&again, session->path) && !audit_session_read(&again));
     require_same_arguments(session, &again);
     REQUIRE(!strcmp(again.directory, session->directory));
-    REQUIRE(again.hashes_checksum == session->hashes_checksum);
-    REQUIRE(again.standing.mark.position == session->standing.mark.position);
-    audit_standing_line(&session->standing, line);
-    audit_standing_line(&again.standing, line_again);
+    REQUIRE(again.job_count == session->job_count &&
+            !memcmp(again.jobs, session->jobs, sizeof again.jobs));
+    struct audit_standing first = audit_session_standing(session),
+                          second = audit_session_standing(&again);
+    REQUIRE(first.mark.position == second.mark.position);
+    audit_standing_line(&first, line);
+    audit_standing_line(&second, line_again);
     REQUIRE(!strcmp(line, line_again) && !strstr(line, "nan") && !strstr(line, " -"));
     audit_session_close(&again);
 }
@@ -67,14 +70,15 @@ static void try_session(const char *path)
 
 static void try_searches(char *path)
 {
-    const struct audit_table table = {.format = &audit_nt};
     const struct audit_files files = {(const char *[]){"hashes"}, 1};
-    json_t *searches = json_array();
+    json_t *records;
     *strrchr(path, '.') = '\0';
-    audit_history_find(path, &files, &table, searches);
-    for (size_t i = 0; i < json_array_size(searches); i++)
-        REQUIRE(json_is_object(json_object_get(json_array_get(searches, i), "options")));
-    json_decref(searches);
+    audit_history_find(path, &files, &audit_nt, &records);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *search = json_object_get(json_array_get(records, i), "search");
+        REQUIRE(json_is_object(json_object_get(search, "options")));
+    }
+    json_decref(records);
     free(path);
 }
 

@@ -85,7 +85,7 @@ int audit_write_all(int fd, const char *path, const void *bytes, size_t size)
     return 0;
 }
 
-int audit_replace_file(const char *path, const char *text)
+int audit_replace_file(const char *path, const void *bytes, size_t size)
 {
     char real[PATH_MAX], draft[PATH_MAX];
     if (realpath(path, real))
@@ -96,7 +96,7 @@ int audit_replace_file(const char *path, const char *text)
     int fd = audit_open_private(draft, O_WRONLY | O_TRUNC | O_NOFOLLOW);
     if (fd < 0)
         return fd;
-    status = audit_write_all(fd, path, text, strlen(text));
+    status = audit_write_all(fd, path, bytes, size);
     if (!status && (fdatasync(fd) || rename(draft, path)))
         status = cannot_write(path);
     close(fd);

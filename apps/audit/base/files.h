@@ -19,7 +19,7 @@ int audit_open_private(const char *path, int flags);
 /* `path` is for the message. */
 int audit_write_all(int fd, const char *path, const void *bytes, size_t size);
 
-/* Readers see the old text or the new, even after a crash. A symbolic link is followed. */
-int audit_replace_file(const char *path, const char *text);
+/* Readers see the old bytes or the new, even after a crash. A symbolic link is followed. */
+int audit_replace_file(const char *path, const void *bytes, size_t size);
 
 #endif

@@ -87,9 +87,15 @@ static int add_lengths(struct incremental *self, const struct audit_mode_setup *
 {
     const struct audit_plan *plan = setup->plan;
     int added = (int)self->mask->length, first = MAX(plan->min_length - added, 0);
-    int room = (int)setup->codec->format->max_length - added;
-    int last =
-        plan->max_length >= 0 ? plan->max_length - added : MIN(MAX(first, DEFAULT_LENGTH), room);
+    const struct audit_format *format = setup->codec->format;
+    int room = (int)format->max_length - added;
+    int last = plan->max_length >= 0 ? plan->max_length - added : MAX(first, DEFAULT_LENGTH);
+    bool overflows = (plan->max_length >= 0 ? last : first) > room;
+    if (overflows && plan->may_cut && format->cuts) {
+        room = (int)(format->max_length - self->mask->word_at); /* what follows the word is cut */
+        first = MIN(first, room);
+    }
+    last = MIN(last, room);
     if (last > LENGTH)
         return audit_fail(EINVAL, "incremental mode's limit is %d characters", LENGTH);
     if (last < first)

@@ -45,6 +45,10 @@ int audit_lengths_open(const struct audit_mode_setup *setup, struct audit_mode *
     int first = plan->min_length >= 0   ? plan->min_length
                 : plan->max_length >= 0 ? MIN(1, last)
                                         : last;
+    if (plan->may_cut && format->cuts) {
+        last = MIN(last, (int)format->max_length);
+        first = MIN(first, last);
+    }
     if (last > (int)format->max_length)
         return audit_fail(EINVAL, "the mask has %d places, and the limit of %s is %u", last,
                           format->name, format->max_length);

@@ -31,10 +31,11 @@ static int check_plan(const struct audit_space *self)
     if (plan->max_length >= 0 && plan->min_length > plan->max_length)
         return audit_fail(EINVAL, "--min-length is above --max-length");
     int longest = MAX(plan->min_length, plan->max_length);
-    if (longest > (int)format->max_length && !(plan->wordlist && format->cuts))
+    if (longest > (int)format->max_length && !(format->cuts && (plan->wordlist || plan->may_cut)))
         return audit_fail(EINVAL, "a length of %d is too long: the limit of %s is %u", longest,
                           format->name, format->max_length);
-    if (has_words && self->mask.pattern.length > format->max_length)
+    bool is_cut = plan->may_cut && format->cuts && self->mask.pattern.word_at < format->max_length;
+    if (has_words && self->mask.pattern.length > format->max_length && !is_cut)
         return audit_fail(EINVAL, "the mask adds %u places, and the limit of %s is %u",
                           self->mask.pattern.length, format->name, format->max_length);
     return 0;

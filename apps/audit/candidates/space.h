@@ -18,6 +18,8 @@ struct audit_plan {
         uint32_t first, last, count; /* from 1; all 0 for the whole */
     } node;
     bool keeps_order; /* words come one by one, as the list has them */
+    bool may_cut; /* a format that cuts long passwords cuts a long mask, rather than refuse it */
+    int words_fd; /* unless 0, gives the word list's bytes */
     const atomic_bool *cancel;
 };
 

@@ -112,7 +112,7 @@ static int write_counts(struct training *self, const char *wordlist, const char 
     json_t *root =
         json_pack("{si so so}", "format", 1, "characters", characters, "lengths", lengths);
     char *text = json_dumps(root, JSON_COMPACT);
-    int status = text ? audit_replace_file(path, text) : audit_no_memory();
+    int status = text ? audit_replace_file(path, text, strlen(text)) : audit_no_memory();
     if (!status)
         audit_say("Learnt %zu characters from %" PRIu64 " words, and passed over %" PRIu64
                   "; use --incremental=%s",

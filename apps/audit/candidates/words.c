@@ -176,7 +176,7 @@ int audit_words_open(const struct audit_mode_setup *setup, struct audit_mode **m
     self->setup = *setup;
     self->room = format->max_length - (format->cuts ? mask->word_at : mask->length);
     self->chunk_limit = FIRST_CHUNK;
-    struct audit_source source = {path, setup->codec->input.wide, "--encoding",
-                                  setup->plan->cancel};
+    struct audit_source source = {path, setup->codec->input.wide, "--encoding", setup->plan->cancel,
+                                  setup->plan->words_fd};
     return audit_lines_open(source, &self->lines);
 }

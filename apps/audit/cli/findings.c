@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "report/report.h"
 #include "report/show.h"
+#include "session/keeping.h"
 #include "text/json.h"
 #include "text/say.h"
 
@@ -17,9 +18,12 @@ static int load_accounts(const struct audit_options *options, struct audit_hashe
     int status = audit_load_files(options, hashes);
     if (!status && access(options->pot, F_OK) && errno == ENOENT)
         audit_say("Warning: there is no pot file %s, so no password counts as found", options->pot);
-    if (status || (options->report && hashes->first))
-        return status;
-    status = audit_hashes_explain(hashes);
+    return status;
+}
+
+static int explain(const struct audit_hashes *hashes)
+{
+    int status = audit_hashes_explain(hashes);
     return hashes->unprotected.account_count ? 0 : status;
 }
 
@@ -31,7 +35,7 @@ int audit_command_show(const struct audit_options *options)
         return audit_fail(EINVAL, "--show has no JSON; use --report --json --show-passwords");
     struct audit_hashes hashes = {.keeps_lines = true};
     int status = load_accounts(options, &hashes);
-    if (!status)
+    if (!status && !(status = explain(&hashes)))
         status = audit_show(&hashes, options->pot, *options->show);
     audit_hashes_free(&hashes);
     return status;
@@ -56,7 +60,7 @@ static int save_report(const struct audit_options *options, json_t *report)
     if (fclose(out))
         status = audit_no_memory();
     if (!status)
-        status = audit_replace_file(options->report, text);
+        status = audit_replace_file(options->report, text, size);
     free(text);
     return status;
 }
@@ -70,6 +74,9 @@ int audit_check_output(const struct audit_options *options, const char *output)
         return *output ? audit_check_folder_of(output) : 0;
     if (!S_ISREG(target.st_mode))
         return audit_fail(EINVAL, "%s is not a plain file", output);
+    const char *ending = strrchr(output, '.');
+    if (ending && !strcmp(ending, AUDIT_SESSION_ENDING) && target.st_size)
+        return audit_fail(EINVAL, "writing to %s would spoil a session", output);
     const char *others[] = {options->pot, options->plan.wordlist};
     for (size_t i = 0; i < AUDIT_COUNT(others) + options->files.count; i++) {
         const char *path =
@@ -83,16 +90,18 @@ int audit_check_output(const struct audit_options *options, const char *output)
 
 int audit_command_report(const struct audit_options *options)
 {
-    /* Both hashes of a pwdump line belong in the report, whichever format was searched. */
+    /* Every account belongs in the report, whichever format was searched. */
     struct audit_hashes hashes = {.loads_all = true};
     json_t *report = NULL;
     int status = audit_check_output(options, options->report);
     if (!status && !(status = load_accounts(options, &hashes)))
         status = audit_report_build(&hashes, &options->files, options->pot, options->with_passwords,
                                     &report);
-    if (!status)
+    if (!status && hashes.line_count)
         status =
             *options->report ? save_report(options, report) : print_report(stdout, options, report);
+    if (!status && !hashes.first)
+        status = explain(&hashes);
     json_decref(report);
     audit_hashes_free(&hashes);
     return status;
@@ -103,15 +112,13 @@ static int print_status(const struct audit_options *options, const struct audit_
     bool is_running = audit_session_is_running(session);
     if (options->json) {
         json_t *document = json_pack("{si sb}", "format", 1, "running", is_running);
-        json_object_update_new(document, audit_standing_to_json(&session->standing));
+        json_object_update_new(document, audit_session_standing_to_json(session));
         return audit_json_print(stdout, document);
     }
     char line[AUDIT_STATUS_SIZE];
-    audit_standing_line(&session->standing, line);
-    printf("%s%s\n", line,
-           session->standing.is_complete ? ""
-           : is_running                  ? " (running)"
-                                         : " (stopped)");
+    struct audit_standing standing = audit_session_standing(session);
+    audit_standing_line(&standing, line);
+    printf("%s%s\n", line, standing.is_complete ? "" : is_running ? " (running)" : " (stopped)");
     return 0;
 }
 
@@ -121,9 +128,9 @@ int audit_command_status(const struct audit_options *options)
         return audit_fail(EINVAL, "--status takes no files; did you mean --status=%s?",
                           *options->files.paths);
     struct audit_session session = {0};
-    int status =
-        audit_session_locate(&session, *options->status ? options->status : options->session);
-    if (!status && !(status = audit_session_read(&session)))
+    const char *name = *options->status ? options->status : options->session;
+    int status = audit_session_choose(&session, name, AUDIT_LAST_SAVED);
+    if (!status)
         status = print_status(options, &session);
     audit_session_close(&session);
     return status;

@@ -1,6 +1,7 @@
 /* lull-audit: picks the command, and turns its result into an exit status. */
 #include "base/files.h"
 #include "cli/commands.h"
+#include "session/keeping.h"
 #include "text/say.h"
 
 #include <lull/wait.h>
@@ -43,8 +44,8 @@ static int restore(const char *name, char **arguments, size_t count, int64_t epo
     struct audit_session session = {0};
     struct audit_options options;
     audit_options_init(&options);
-    int status = audit_session_locate(&session, name);
-    if (!status && !(status = audit_session_read(&session)))
+    int status = audit_session_choose(&session, name, AUDIT_TO_RESTORE);
+    if (!status)
         status = audit_options_read(&options, session.arguments, session.argument_count,
                                     AUDIT_ALL_OPTIONS);
     if (!status && !(status = audit_options_read(&options, arguments, count, AUDIT_OVERRIDES)) &&

@@ -47,7 +47,7 @@ static const struct option table[] = {
     {"min-length", "N", LENGTH, DEFINES, AT(plan.min_length), INT_MAX, "in characters"},
     {"max-length", "N", LENGTH, DEFINES, AT(plan.max_length), INT_MAX, "in characters"},
     {"node", "MIN[-MAX]/TOTAL", TEXT, DEFINES, AT(node), 0, "take one share of the candidates"},
-    {"format", "NAME", TEXT, DEFINES, AT(format), 0, "by default, that of the first hash"},
+    {"format", "NAME", TEXT, DEFINES, AT(format), 0, "search only this one; by default, all"},
     {"encoding", "NAME", TEXT, DEFINES, AT(encoding), 0, "of the word list; by default UTF-8"},
     {"hash-encoding", "NAME", TEXT, REMEMBERS, AT(hash_encoding), 0, "of the hash files; likewise"},
     {"target-encoding", "NAME", TEXT, DEFINES, AT(target_encoding), 0,

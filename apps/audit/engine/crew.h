@@ -12,12 +12,13 @@ struct audit_crew_news {
     const struct audit_progress *workers; /* none is past a hit that has not been given */
     const struct audit_hit *hits;
     bool has_ended;
-    double space_size;
+    double space_sizes[AUDIT_FORMAT_COUNT]; /* by job */
 };
 
-/* Destroy the crew even after a failure. */
-int audit_crew_start(const struct audit_job *job, struct audit_space *space,
-                     const struct audit_devices *devices, struct audit_crew **crew);
+/* Gives each job that is not idle a worker on each device. Destroy the crew even after a failure.
+ */
+int audit_crew_start(const struct audit_job *jobs, size_t count, struct audit_device_choice choice,
+                     struct audit_crew **crew);
 
 /* Stops the workers and waits for them. */
 void audit_crew_destroy(struct audit_crew *crew);

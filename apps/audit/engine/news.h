@@ -18,15 +18,17 @@ enum audit_worker_state {
     AUDIT_FINISHED,  /* this and those after it are final */
     AUDIT_SATISFIED, /* no hash is left */
     AUDIT_STOPPED,
-    AUDIT_LEFT_OUT, /* finished, but for salts that it had no memory for */
+    AUDIT_LEFT_OUT, /* finished, but for salts that it could not search */
     AUDIT_FAILED,
 };
 
 struct audit_progress {
     enum audit_worker_state state;
+    uint32_t job;
     char device[24], name[160], method[80];
     char problem[320];
     struct audit_mark mark;
+    uint64_t reached; /* the mark's position, but for salts that were left out */
     struct audit_tally tally;
     double candidates;           /* one tried on half of the salts counts as a half */
     int64_t began_ns, latest_ns; /* its first launch's start and its last one's end */
@@ -34,7 +36,8 @@ struct audit_progress {
 };
 
 struct audit_hit {
-    uint32_t hash, size;
+    uint32_t job, hash, size;
+    bool is_left_out; /* no password was found: this hash's salt cannot be searched */
     char password[AUDIT_MAX_PASSWORD_BYTES];
 };
 

@@ -13,6 +13,7 @@ struct audit_shelf {
     pthread_mutex_t lock;
     struct audit_space *space;
     struct audit_team *team;
+    uint32_t job;
     _Atomic double size;
     uint64_t start;
     uint64_t claimed, read; /* where the last claim here, and the last piece read, end */
@@ -46,8 +47,8 @@ struct audit_piece *audit_piece_copy(const struct audit_piece *piece)
     return copy;
 }
 
-int audit_shelf_create(struct audit_space *space, struct audit_team *team, uint64_t start,
-                       size_t workers, struct audit_shelf **shelf)
+int audit_shelf_create(struct audit_space *space, struct audit_team *team, uint32_t job,
+                       uint64_t start, size_t workers, struct audit_shelf **shelf)
 {
     struct audit_shelf *self = *shelf = calloc(1, sizeof *self + workers * sizeof *self->leases);
     if (!self)
@@ -55,6 +56,7 @@ int audit_shelf_create(struct audit_space *space, struct audit_team *team, uint6
     pthread_mutex_init(&self->lock, NULL);
     self->space = space;
     self->team = team;
+    self->job = job;
     self->size = audit_space_size(space);
     self->start = self->claimed = start;
     self->workers = workers;
@@ -167,7 +169,7 @@ int audit_shelf_claim(struct audit_shelf *self, size_t worker, uint64_t count, u
     int status = find(self, self->claimed, &piece);
     if (status > 0) {
         count = grain ? fit(piece, self->claimed, count, grain) : count;
-        status = audit_team_claim(self->team, &lease->first, &count);
+        status = audit_team_claim(self->team, self->job, &lease->first, &count);
     }
     if (status > 0) {
         self->claimed = lease->end = lease->first + count;

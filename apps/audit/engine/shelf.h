@@ -13,8 +13,8 @@ struct audit_lease {
 
 struct audit_shelf;
 
-int audit_shelf_create(struct audit_space *space, struct audit_team *team, uint64_t start,
-                       size_t workers, struct audit_shelf **shelf);
+int audit_shelf_create(struct audit_space *space, struct audit_team *team, uint32_t job,
+                       uint64_t start, size_t workers, struct audit_shelf **shelf);
 void audit_shelf_destroy(struct audit_shelf *shelf);
 
 /* These return 1, or 0 if the space ends first. A piece is valid until that worker's next call. */

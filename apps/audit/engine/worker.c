@@ -37,7 +37,20 @@ struct run {
 static void tell(struct run *self)
 {
     self->progress->tally = self->runner.tally;
-    self->worker->tell_progress(self->worker->listener, self->worker->index, self->progress);
+    self->worker->tell_progress(self->worker->listener, self->worker);
+}
+
+/* A worker that waits for words must not keep the turn from one that has to take them first. */
+static void before_reading(const struct run *self)
+{
+    if (self->job->shares_pipe)
+        audit_turn_give(self->worker->turns, self->job->index);
+}
+
+static void after_reading(const struct run *self)
+{
+    if (self->job->shares_pipe)
+        audit_turn_take(self->worker->turns, self->job->index);
 }
 
 static void confirm(void *context, uint64_t index)
@@ -52,7 +65,7 @@ static void confirm(void *context, uint64_t index)
     if (self->failure ||
         (self->failure = self->job->table->format->compute(&hash, units, block->length)))
         return;
-    struct audit_hit hit = {.hash = audit_table_find(self->job->table, &hash)};
+    struct audit_hit hit = {self->job->index, .hash = audit_table_find(self->job->table, &hash)};
     self->progress->unconfirmed += hit.hash == AUDIT_NO_HASH;
     if (!audit_goal_drop(self->job->goal, hit.hash))
         return;
@@ -102,6 +115,9 @@ static int leave_out(struct run *self, uint32_t salt, int status)
         return status;
     self->failure = 0;
     self->left_out[salt] = true;
+    struct audit_hit hit = {self->job->index, self->job->table->salts[salt].first,
+                            .is_left_out = true};
+    self->worker->tell_hit(self->worker->listener, &hit);
     if (!self->left_out_count++)
         snprintf(self->progress->problem, sizeof self->progress->problem, "%s", audit_error());
     tell(self);
@@ -110,6 +126,7 @@ static int leave_out(struct run *self, uint32_t salt, int status)
 
 static void set_mark(struct run *self, struct audit_mark mark)
 {
+    self->progress->reached = mark.position;
     if (!self->left_out_count)
         self->progress->mark = mark;
 }
@@ -124,6 +141,7 @@ static int search_salt(struct run *self, const struct audit_piece *piece, uint32
     search->first = search->joined ? 0 : self->ranges->first;
     search->count = range.end - range.first;
     while (search->count && (search->targets = audit_goal_targets(self->job->goal, salt))) {
+        audit_turn_offer(self->worker->turns, self->job->index);
         if (*self->job->stop)
             return -ECANCELED;
         uint64_t before = search->count;
@@ -176,7 +194,9 @@ static int search_lease(struct run *self, struct audit_lease lease)
     uint64_t partial_end = self->job->start.partial_end;
     while (lease.first < lease.end) {
         const struct audit_piece *piece;
+        before_reading(self);
         int status = audit_shelf_get(self->worker->shelf, self->worker->index, lease.first, &piece);
+        after_reading(self);
         if (status <= 0)
             return status;
         struct audit_lease range = lease;
@@ -236,7 +256,9 @@ static int prepare_first(struct run *self, const struct audit_piece *piece,
 static int find_first_pace(struct run *self)
 {
     const struct audit_piece *piece;
+    before_reading(self);
     int status = audit_shelf_peek(self->worker->shelf, self->worker->index, &piece);
+    after_reading(self);
     for (uint32_t salt = 0; status > 0 && salt < self->job->table->salt_count; salt++) {
         const struct audit_targets *targets = audit_goal_targets(self->job->goal, salt);
         if (!targets)
@@ -253,8 +275,10 @@ static int find_first_pace(struct run *self)
 static int claim_and_search(struct run *self)
 {
     struct audit_lease lease;
+    before_reading(self);
     int status = audit_shelf_claim(self->worker->shelf, self->worker->index, lease_size(self),
                                    joins(self) ? 0 : self->grain, &lease);
+    after_reading(self);
     if (status <= 0)
         return status;
     struct audit_tally before = self->runner.tally;
@@ -275,6 +299,8 @@ static int search_all(struct run *self)
 {
     const struct audit_job *job = self->job;
     struct audit_progress *progress = self->progress;
+    if (must_stop(self))
+        return -ECANCELED;
     int status = audit_runner_open(&self->runner, job->table->format, progress->device,
                                    job->table->salt_count, job->fixed);
     if (status || (status = audit_self_test(job->table->format, &self->runner)) ||
@@ -298,6 +324,7 @@ void audit_worker_run(struct audit_worker *worker)
     self.search =
         (struct audit_search){.report = confirm, .context = &self, .stop = self.job->stop};
     self.left_out = calloc(worker->job->table->salt_count, sizeof *self.left_out);
+    audit_turn_take(worker->turns, self.job->index);
     int status = self.left_out ? search_all(&self) : audit_no_memory();
     if (status == -ECANCELED) {
         progress->state = audit_goal_hashes(self.job->goal) ? AUDIT_STOPPED : AUDIT_SATISFIED;
@@ -309,5 +336,6 @@ void audit_worker_run(struct audit_worker *worker)
     }
     tell(&self);
     audit_runner_close(&self.runner);
+    audit_turn_give(worker->turns, self.job->index);
     free(self.left_out);
 }

@@ -5,27 +5,34 @@
 #include "engine/goal.h"
 #include "engine/news.h"
 #include "engine/shelf.h"
+#include "engine/turns.h"
 
-/* What all workers of a process share. */
+/* The search of one format, as all its workers in a process share it. */
 struct audit_job {
+    uint32_t index; /* among the jobs of the search */
     const struct audit_table *table;
     const struct audit_codec *codec;
+    struct audit_space *space;
     struct audit_goal *goal;
     struct audit_team *team;
     struct audit_sizes fixed;
     struct audit_mark start;
     int64_t epoch_ns; /* times in a worker's progress count from this */
     atomic_bool *stop;
+    bool is_idle;     /* it had nothing left to do at the start, and gets no workers */
+    bool shares_pipe; /* its words may come only once another job has taken them */
 };
 
 struct audit_worker {
     const struct audit_job *job;
     struct audit_shelf *shelf;
-    size_t index, peers; /* `peers` are those in all processes, itself included, at a guess */
+    struct audit_turns *turns;
+    size_t index; /* among the job's workers in this process */
+    size_t peers; /* the job's in all processes, itself included, at a guess */
     struct audit_progress progress;
     /* A hit is told before any progress that is past it. */
     void (*tell_hit)(void *listener, const struct audit_hit *hit);
-    void (*tell_progress)(void *listener, size_t index, const struct audit_progress *progress);
+    void (*tell_progress)(void *listener, const struct audit_worker *worker);
     void *listener;
 };
 

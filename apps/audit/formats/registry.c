@@ -9,6 +9,14 @@
 const struct audit_format *const audit_formats[] = {&audit_nt,     &audit_lm,     &audit_descrypt,
                                                     &audit_argon2, &audit_pbkdf2, &audit_crypt};
 
+int audit_format_index(const struct audit_format *format)
+{
+    int index = 0;
+    while (audit_formats[index] != format)
+        index++;
+    return index;
+}
+
 static bool is_called(const char *name, const char *known)
 {
     size_t size = strlen(known);

@@ -50,14 +50,6 @@ static int refuse(struct loader *self, const char *cause)
     return add_lacking(self, AUDIT_UNREADABLE, reason);
 }
 
-static int index_of(const struct audit_format *format)
-{
-    int index = 0;
-    while (audit_formats[index] != format)
-        index++;
-    return index;
-}
-
 static int add_hash(struct loader *self, int index, const char *text)
 {
     struct audit_hashes *hashes = self->hashes;
@@ -100,7 +92,7 @@ static int find_format(const struct audit_hashes *hashes, const char *text)
 {
     /* The format asked for settles what bare hex is; a tag speaks for itself. */
     if (hashes->wanted && *text != '$' && hashes->wanted->claims(text))
-        return index_of(hashes->wanted);
+        return audit_format_index(hashes->wanted);
     for (int index = 0; index < AUDIT_FORMAT_COUNT; index++)
         if (audit_formats[index]->claims(text))
             return index;
@@ -143,8 +135,8 @@ static int add_pwdump(struct loader *self, const char *lm, const char *nt)
     bool has_lm = !is_absent(lm) && !is_no_lm(lm);
     if (is_absent(nt) && !has_lm)
         return add_field(self, toupper((uint8_t)*nt) == 'N' ? "" : is_no_lm(lm) ? lm : "*");
-    int status = has_lm ? add_hash(self, index_of(&audit_lm), lm) : 0;
-    return status || is_absent(nt) ? status : add_hash(self, index_of(&audit_nt), nt);
+    int status = has_lm ? add_hash(self, audit_format_index(&audit_lm), lm) : 0;
+    return status || is_absent(nt) ? status : add_hash(self, audit_format_index(&audit_nt), nt);
 }
 
 static bool is_number_or_empty(const char *text)

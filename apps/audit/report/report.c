@@ -1,7 +1,7 @@
 /* Finds what the audit report says. */
 #include "report/report.h"
 
-#include "report/passwords.h"
+#include "report/verdicts.h"
 #include "text/json.h"
 
 #include <stdlib.h>
@@ -11,6 +11,9 @@ struct findings {
     bool with_passwords;
     json_t *weak, *empty, *lm, *shared, *formats;
     json_t *empty_logins, *shared_logins; /* used as sets */
+    json_t *searches;
+    struct audit_verdicts *verdicts;
+    struct audit_coverage coverages[AUDIT_FORMAT_COUNT];
 };
 
 /* Accounts with equal keys have the same password. */
@@ -129,7 +132,8 @@ static bool is_empty(const struct audit_table *table, uint32_t account,
     return audit_hash_is_empty(table->format, &hash);
 }
 
-static int judge_accounts(struct findings *self, const struct audit_passwords *passwords)
+static int judge_accounts(struct findings *self, const struct audit_passwords *passwords,
+                          const struct audit_coverage *coverage)
 {
     const struct audit_table *table = passwords->table;
     struct sharer *sharers = calloc(table->account_count, sizeof *sharers);
@@ -142,12 +146,17 @@ static int judge_accounts(struct findings *self, const struct audit_passwords *p
         audit_password_of(passwords, account, &password);
         if (is_empty(table, account, &password)) {
             add_empty(self, table, account);
+            audit_verdicts_note(self->verdicts, table, account, AUDIT_EMPTY);
             found++;
             continue;
         }
         found += password.known_parts == password.parts;
         if (password.known_parts)
             add_weak(self, table, account, &password);
+        audit_verdicts_note(self->verdicts, table, account,
+                            password.known_parts
+                                ? AUDIT_WEAK
+                                : audit_verdict_of_unknown(coverage, &table->accounts[account]));
         if (table->format == &audit_lm)
             json_array_append_new(self->lm, describe(table, account));
         sharers[count++] = sharer_of(passwords, account);
@@ -160,38 +169,53 @@ static int judge_accounts(struct findings *self, const struct audit_passwords *p
     return 0;
 }
 
-static int judge_table(struct findings *self, const struct audit_table *table, const char *pot)
+static int judge_table(struct findings *self, const struct audit_table *table,
+                       const struct audit_files *files, const char *pot)
 {
+    struct audit_coverage *coverage = &self->coverages[audit_format_index(table->format)];
     struct audit_passwords passwords;
     int status = audit_passwords_read(&passwords, table, pot);
-    if (!status)
-        status = judge_accounts(self, &passwords);
+    if (!status &&
+        !(status = audit_coverage_find(coverage, &passwords, files, pot, self->searches)))
+        status = judge_accounts(self, &passwords, coverage);
     audit_passwords_free(&passwords);
     return status;
+}
+
+static json_t *list_texts(const char *const *texts, size_t most)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < most && texts[i]; i++)
+        json_array_append_new(list, audit_json_text(texts[i]));
+    return list;
 }
 
 int audit_report_build(const struct audit_hashes *hashes, const struct audit_files *files,
                        const char *pot, bool with_passwords, json_t **report)
 {
-    struct findings self = {with_passwords, json_array(), json_array(),  json_array(),
-                            json_array(),   json_array(), json_object(), json_object()};
-    json_t *searches = json_array(), *paths = json_array();
-    for (size_t i = 0; i < files->count; i++)
-        json_array_append_new(paths, audit_json_text(files->paths[i]));
+    struct findings self = {with_passwords, json_array(),  json_array(),
+                            json_array(),   json_array(),  json_array(),
+                            json_object(),  json_object(), .searches = json_array()};
     for (uint32_t account = 0; account < hashes->unprotected.account_count; account++)
         add_empty(&self, &hashes->unprotected, account);
-    int status = 0;
-    for (int i = 0; i < AUDIT_FORMAT_COUNT && !status; i++) {
-        const struct audit_table *table = &hashes->tables[i];
-        if (table->account_count && !(status = judge_table(&self, table, pot)))
-            status = audit_history_find(pot, files, table, searches);
-    }
+    int status = audit_verdicts_create(hashes, &self.verdicts);
+    for (int i = 0; i < AUDIT_FORMAT_COUNT && !status; i++)
+        if (hashes->tables[i].account_count)
+            status = judge_table(&self, &hashes->tables[i], files, pot);
+    const char *guesses[3];
+    audit_hashes_guesses(hashes, guesses);
+    *report = json_pack("{si so so so sI sI so so so so so}", "format", 1, "files",
+                        list_texts(files->paths, files->count), "notes",
+                        list_texts(guesses, AUDIT_COUNT(guesses)), "hash_formats", self.formats,
+                        "locked", (json_int_t)hashes->locked, "refused_lines",
+                        (json_int_t)hashes->refused, "weak", self.weak, "shared", self.shared,
+                        "empty", self.empty, "lm_stored", self.lm, "searches", self.searches);
+    if (!status)
+        status = audit_verdicts_report(self.verdicts, self.coverages, *report);
+    for (int i = 0; i < AUDIT_FORMAT_COUNT; i++)
+        audit_coverage_free(&self.coverages[i]);
+    audit_verdicts_destroy(self.verdicts);
     json_decref(self.empty_logins);
     json_decref(self.shared_logins);
-    *report =
-        json_pack("{si so so sI sI so so so so so}", "format", 1, "files", paths, "hash_formats",
-                  self.formats, "locked", (json_int_t)hashes->locked, "refused_lines",
-                  (json_int_t)hashes->refused, "weak", self.weak, "shared", self.shared, "empty",
-                  self.empty, "lm_stored", self.lm, "searches", searches);
-    return *report ? status : audit_no_memory();
+    return status;
 }

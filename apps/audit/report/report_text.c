@@ -42,6 +42,13 @@ static void print_group(FILE *out, const json_t *group)
     print_list(out, json_object_get(group, "logins"));
 }
 
+static void print_untested(FILE *out, const json_t *account)
+{
+    print_account(out, account);
+    fputs(": ", out);
+    audit_print_escaped(out, text_at(account, "reason"));
+}
+
 static void print_search(FILE *out, const json_t *search)
 {
     fprintf(out, "%s", text_at(search, "hash_format"));
@@ -55,9 +62,13 @@ static void print_search(FILE *out, const json_t *search)
         audit_print_escaped(out, json_is_string(value) ? json_string_value(value) : "");
     }
     const char *date = text_at(search, "date");
-    fprintf(out, ": %lld candidates, %s, %.*s%s", number_at(search, "candidates"),
-            json_is_true(json_object_get(search, "complete")) ? "complete" : "NOT complete",
-            (int)strspn(date, "0123456789-"), date,
+    json_int_t candidates = number_at(search, "candidates");
+    if (json_is_true(json_object_get(search, "found_all")))
+        fputs(": found every hash", out);
+    else
+        fprintf(out, ": %lld candidate%s, %s", candidates, audit_plural((uint64_t)candidates, "s"),
+                json_is_true(json_object_get(search, "complete")) ? "complete" : "NOT complete");
+    fprintf(out, ", %.*s%s", (int)strspn(date, "0123456789-"), date,
             json_is_true(json_object_get(search, "same_hashes")) ? "" : " (on other hashes)");
 }
 
@@ -74,18 +85,65 @@ static void print_section(FILE *out, const json_t *items, const char *title, con
     }
 }
 
+static void print_headline(FILE *out, const json_t *report)
+{
+    const json_t *counts = json_object_get(report, "accounts"),
+                 *notes = json_object_get(report, "notes");
+    json_int_t all = number_at(counts, "all"), locked = number_at(counts, "locked");
+    json_int_t partly = number_at(counts, "partly_tested");
+    fprintf(out, "%lld account%s: %lld weak, %lld empty, %lld untested", all,
+            audit_plural((uint64_t)all, "s"), number_at(counts, "weak"), number_at(counts, "empty"),
+            number_at(counts, "untested"));
+    if (locked)
+        fprintf(out, " (%lld of them locked)", locked);
+    if (partly)
+        fprintf(out, ", %lld tested only in part", partly);
+    fprintf(out, ", %lld tested and not found\n", number_at(counts, "tested"));
+    json_int_t refused = number_at(report, "refused_lines");
+    if (refused)
+        fprintf(out, "Warning: %lld unreadable line%s\n", refused,
+                audit_plural((uint64_t)refused, "s"));
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        fprintf(out, "Note: %s\n", json_string_value(json_array_get(notes, i)));
+}
+
+static void print_tested(FILE *out, const json_t *report)
+{
+    const json_t *groups = json_object_get(report, "tested"),
+                 *searches = json_object_get(report, "searches");
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *group = json_array_get(groups, i),
+                     *places = json_object_get(group, "searches");
+        const json_t *logins = json_object_get(group, "logins");
+        fprintf(out, "\nTested %s: %zu\n",
+                json_is_true(json_object_get(group, "complete")) ? "and not found" : "only in part",
+                json_array_size(logins));
+        for (size_t j = 0; j < json_array_size(places); j++) {
+            fputs("  Against ", out);
+            print_search(out, json_array_get(
+                                  searches, (size_t)json_integer_value(json_array_get(places, j))));
+            putc('\n', out);
+        }
+        for (size_t j = 0; j < json_array_size(logins); j++)
+            fprintf(out, "    %s\n", json_string_value(json_array_get(logins, j)));
+    }
+}
+
 void audit_report_print(FILE *out, const json_t *report)
 {
     fputs("Password audit of ", out);
     print_list(out, json_object_get(report, "files"));
-    fprintf(out, "\nNot audited: %lld locked, %lld unreadable\n", number_at(report, "locked"),
-            number_at(report, "refused_lines"));
+    putc('\n', out);
+    print_headline(out, report);
     print_section(out, json_object_get(report, "hash_formats"), "Formats", NULL, print_format);
     print_section(out, json_object_get(report, "empty"), "Empty passwords", NULL, print_account);
     print_section(out, json_object_get(report, "weak"), "Weak passwords", NULL, print_account);
+    print_section(out, json_object_get(report, "untested"), "Untested accounts", NULL,
+                  print_untested);
     print_section(out, json_object_get(report, "shared"), "Shared passwords", NULL, print_group);
     print_section(out, json_object_get(report, "lm_stored"), "Stored LM hashes", NULL,
                   print_account);
+    print_tested(out, report);
     print_section(out, json_object_get(report, "searches"), "Searches",
                   "None is on record, so passwords that are not listed may be weak too.",
                   print_search);

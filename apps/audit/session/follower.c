@@ -25,8 +25,9 @@ static int send_news(struct audit_team *team, const struct audit_crew_news *news
     return status;
 }
 
-int audit_follow(const struct audit_job *job, struct audit_crew *crew)
+int audit_follow(struct audit_jobs *jobs, struct audit_crew *crew)
 {
+    struct audit_team *team = jobs->all->team;
     struct audit_crew_news news = {0};
     int status = 0;
     for (int64_t due = 0; !status && !news.has_ended;) {
@@ -34,10 +35,10 @@ int audit_follow(const struct audit_job *job, struct audit_crew *crew)
         bool is_due = news.has_ended || lull_now() >= due;
         if (is_due)
             due = lull_now() + PROGRESS_NS;
-        if (!(status = send_news(job->team, &news, is_due)))
-            status = audit_team_obey(job->team, job->goal, job->stop);
-        if (audit_signals_stop_asked())
-            *job->stop = true;
+        if (!(status = send_news(team, &news, is_due)))
+            status = audit_team_obey(team, jobs->goals, jobs->stops, jobs->count);
+        for (uint32_t job = 0; job < jobs->count && audit_signals_stop_asked(); job++)
+            jobs->stops[job] = true;
     }
     return status;
 }

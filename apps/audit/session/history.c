@@ -2,6 +2,7 @@
 #include "session/history.h"
 
 #include "base/files.h"
+#include "session/tried.h"
 #include "text/json.h"
 #include "text/lines.h"
 
@@ -13,7 +14,8 @@
 
 #define ENDING ".searches"
 
-enum { VERSION = 1, MOST_FILES = 100 };
+/* Version 2 added `tried`, `found_all` and `problem`. */
+enum { VERSION = 2, MOST_FILES = 100 };
 
 static json_t *real_path(const char *path)
 {
@@ -73,19 +75,27 @@ static int append_line(const char *pot, json_t *entry)
 }
 
 int audit_history_add(const char *pot, const struct audit_files *files,
-                      const struct audit_table *table, const struct audit_plan *plan,
-                      const struct audit_standing *standing)
+                      const struct audit_plan *plan, const struct audit_outcome *outcome)
 {
+    const struct audit_table *table = outcome->table;
+    const struct audit_standing *standing = &outcome->standing;
+    uint64_t tried = 0;
+    int status = standing->reached ? audit_tried_write(pot, table, outcome->is_known,
+                                                       outcome->is_left_out, &tried)
+                                   : 0;
+    if (status)
+        return status;
     char date[32];
     struct tm parts;
     strftime(date, sizeof date, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &parts));
-    json_t *entry =
-        json_pack("{si so so s{ss ss so sI sb sf}}", "format", VERSION, "hashes",
-                  audit_json_checksum(table->checksum), "files", real_paths(files), "search",
-                  "hash_format", table->format->name, "date", date, "options", describe_plan(plan),
-                  "candidates", (json_int_t)standing->mark.position, "complete",
-                  standing->is_complete, "elapsed_s", standing->seconds);
-    int status = append_line(pot, entry);
+    json_t *entry = json_pack(
+        "{si so so so s{ss ss so sI sb sb sf so}}", "format", VERSION, "hashes",
+        audit_json_checksum(table->checksum), "tried", audit_json_checksum(tried), "files",
+        real_paths(files), "search", "hash_format", table->format->name, "date", date, "options",
+        describe_plan(plan), "candidates", (json_int_t)standing->reached, "complete",
+        standing->is_complete, "found_all", standing->is_complete && !standing->left, "elapsed_s",
+        standing->seconds, "problem", audit_json_text(outcome->problem));
+    status = append_line(pot, entry);
     json_decref(entry);
     return status;
 }
@@ -99,42 +109,38 @@ static bool shares_a_file(const json_t *a, const json_t *b)
     return false;
 }
 
-static json_int_t candidates_of(const json_t *search)
+static json_int_t candidates_of(const json_t *entry)
 {
-    return json_integer_value(json_object_get(search, "candidates"));
+    return json_integer_value(json_object_get(json_object_get(entry, "search"), "candidates"));
 }
 
 /* `furthest` has a member for each distinct search, in the order in which they were first met. */
-static void keep_furthest(json_t *furthest, json_t *search, json_t *options, bool same_hashes)
+static void consider(json_t *entry, const json_t *paths, const struct audit_format *format,
+                     json_t *furthest)
 {
-    json_t *identity = json_pack("[O b]", options, same_hashes);
+    json_t *options;
+    const char *name, *date;
+    json_int_t version = json_integer_value(json_object_get(entry, "format"));
+    if (version < 1 || version > VERSION ||
+        json_unpack(entry, "{s{ss ss so}}", "search", "hash_format", &name, "date", &date,
+                    "options", &options) ||
+        !json_is_object(options) || strcmp(name, format->name) != 0)
+        return;
+    json_object_set_new(entry, "shares_a_file",
+                        json_boolean(shares_a_file(json_object_get(entry, "files"), paths)));
+    json_t *identity = json_pack("[O O?]", options, json_object_get(entry, "hashes"));
     char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
-    if (key && candidates_of(search) >= candidates_of(json_object_get(furthest, key)))
-        json_object_set(furthest, key, search);
+    if (key && candidates_of(entry) >= candidates_of(json_object_get(furthest, key)))
+        json_object_set(furthest, key, entry);
     free(key);
     json_decref(identity);
 }
 
-static void consider(json_t *entry, const json_t *paths, const struct audit_table *table,
-                     json_t *furthest)
-{
-    json_t *search = json_object_get(entry, "search"), *options;
-    const char *name, *date;
-    if (json_integer_value(json_object_get(entry, "format")) != VERSION ||
-        json_unpack(search, "{ss ss so}", "hash_format", &name, "date", &date, "options",
-                    &options) ||
-        !json_is_object(options) || strcmp(name, table->format->name) != 0)
-        return;
-    bool is_same = audit_json_read_checksum(json_object_get(entry, "hashes")) == table->checksum;
-    json_object_set_new(search, "same_hashes", json_boolean(is_same));
-    if (is_same || shares_a_file(json_object_get(entry, "files"), paths))
-        keep_furthest(furthest, search, options, is_same);
-}
-
 int audit_history_find(const char *pot, const struct audit_files *files,
-                       const struct audit_table *table, json_t *searches)
+                       const struct audit_format *format, json_t **records)
 {
     char path[PATH_MAX];
+    *records = json_array();
     if (audit_join_path(pot, ENDING, path) || access(path, F_OK))
         return 0;
     json_t *paths = real_paths(files), *furthest = json_object();
@@ -143,13 +149,13 @@ int audit_history_find(const char *pot, const struct audit_files *files,
     int status = audit_lines_open((struct audit_source){.path = path}, &lines);
     while (!status && (status = audit_lines_next(lines, &line)) > 0) {
         json_t *entry = json_loads(line.text, 0, NULL);
-        consider(entry, paths, table, furthest);
+        consider(entry, paths, format, furthest);
         json_decref(entry);
         status = 0;
     }
     audit_lines_close(lines);
     for (void *at = json_object_iter(furthest); at; at = json_object_iter_next(furthest, at))
-        json_array_append(searches, json_object_iter_value(at));
+        json_array_append(*records, json_object_iter_value(at));
     json_decref(furthest);
     json_decref(paths);
     return status;

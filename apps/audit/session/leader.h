@@ -3,15 +3,16 @@
 #define AUDIT_SESSION_LEADER_H
 
 #include "engine/crew.h"
+#include "session/jobs.h"
 #include "session/ledger.h"
 #include "session/results.h"
 #include "session/session.h"
 
 struct audit_leader {
-    const struct audit_job *job;
-    struct audit_results *results;
-    struct audit_session *session; /* its standing is kept up to date */
-    int64_t max_run_ns;            /* from the job's epoch; 0: no limit */
+    struct audit_jobs *jobs;
+    struct audit_results *results; /* by job */
+    struct audit_session *session; /* its standings are kept up to date */
+    int64_t max_run_ns;            /* from the jobs' epoch; 0: no limit */
     int64_t status_every_ns;       /* 0: only on a terminal, in place */
     struct audit_ledger ledger;
     bool is_out_of_time;

@@ -13,7 +13,7 @@ static bool learn(struct audit_results *self, uint32_t hash)
     self->is_known[hash] = true;
     self->left--;
     audit_goal_drop(self->job->goal, hash);
-    audit_team_drop(self->job->team, hash);
+    audit_team_drop(self->job->team, self->job->index, hash);
     return true;
 }
 
@@ -51,7 +51,8 @@ int audit_results_open(struct audit_results *self, const struct audit_job *job, 
     if (status || (prints && (status = find_owners(self))))
         return status;
     self->is_known = calloc(job->table->hash_count, sizeof *self->is_known);
-    return self->is_known ? audit_results_follow(self) : audit_no_memory();
+    self->is_left_out = calloc(job->table->salt_count, sizeof *self->is_left_out);
+    return self->is_known && self->is_left_out ? audit_results_follow(self) : audit_no_memory();
 }
 
 void audit_results_close(struct audit_results *self)
@@ -59,6 +60,7 @@ void audit_results_close(struct audit_results *self)
     if (self->job)
         audit_pot_close(&self->pot);
     free(self->is_known);
+    free(self->is_left_out);
     free(self->owners);
 }
 
@@ -78,7 +80,9 @@ static void print_hit(const struct audit_results *self, const struct audit_hit *
 
 int audit_results_add(struct audit_results *self, const struct audit_hit *hit)
 {
-    if (!learn(self, hit->hash))
+    if (hit->is_left_out)
+        self->is_left_out[audit_table_salt_of(self->job->table, hit->hash)] = true;
+    if (hit->is_left_out || !learn(self, hit->hash))
         return 0;
     self->found++;
     if (self->owners)

@@ -9,8 +9,9 @@ struct audit_results {
     const struct audit_job *job;
     struct audit_pot pot;
     uint32_t found, left;
-    bool *is_known;   /* by hash: whether the pot file has it */
-    uint32_t *owners; /* by hash: twice its first account, plus the part; NULL if not printing */
+    bool *is_known;    /* by hash: whether the pot file has it */
+    bool *is_left_out; /* by salt */
+    uint32_t *owners;  /* by hash: twice its first account, plus the part; NULL if not printing */
 };
 
 /* Drops from the goal what the pot file has. Close the results even after a failure. */

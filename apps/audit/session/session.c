@@ -11,9 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ENDING ".rec"
+#define ENDING AUDIT_SESSION_ENDING
 
-enum { VERSION = 1, MOST_DEFAULTS = 1000 };
+/* The first job stands at the top of the file. Version 2 added its `hash_format`, and `more_jobs`.
+ */
+enum { VERSION = 2 };
 
 int audit_session_locate(struct audit_session *self, const char *name)
 {
@@ -70,20 +72,6 @@ bool audit_session_is_running(const struct audit_session *self)
     return is_running;
 }
 
-int audit_session_lock_default(struct audit_session *self)
-{
-    int status = audit_session_locate(self, NULL);
-    for (int number = 2; !status; number++) {
-        if ((status = audit_session_lock(self)) != -EBUSY || number > MOST_DEFAULTS)
-            break;
-        char name[32], path[PATH_MAX];
-        snprintf(name, sizeof name, "audit-%d", number);
-        if (!(status = audit_data_path(name, path)))
-            status = audit_session_locate(self, path);
-    }
-    return status;
-}
-
 static int keep_argument(struct audit_session *self, char *argument)
 {
     if (!argument || audit_reserve(&self->arguments, &self->argument_capacity,
@@ -100,6 +88,20 @@ int audit_session_add_argument(struct audit_session *self, const char *argument)
     return keep_argument(self, strdup(argument));
 }
 
+static bool unpack_job(struct audit_session *self, const json_t *object, bool has_name)
+{
+    if (self->job_count == AUDIT_FORMAT_COUNT)
+        return false;
+    struct audit_saved_job *job = &self->jobs[self->job_count];
+    const char *name = json_string_value(json_object_get(object, "hash_format"));
+    if (has_name && (!name || audit_format_named(name, &job->format)))
+        return false;
+    job->hashes_checksum = audit_json_read_checksum(json_object_get(object, "hashes"));
+    job->space_checksum = audit_json_read_checksum(json_object_get(object, "space"));
+    return audit_standing_from_json(json_object_get(object, "standing"),
+                                    &self->standings[self->job_count++]);
+}
+
 static bool unpack(struct audit_session *self, json_t *root)
 {
     const json_t *arguments = json_object_get(root, "arguments");
@@ -107,10 +109,12 @@ static bool unpack(struct audit_session *self, json_t *root)
         if (keep_argument(self, audit_json_read_text(json_array_get(arguments, i))))
             return false;
     self->directory = audit_json_read_text(json_object_get(root, "directory"));
-    self->hashes_checksum = audit_json_read_checksum(json_object_get(root, "hashes"));
-    self->space_checksum = audit_json_read_checksum(json_object_get(root, "space"));
-    return self->argument_count && self->directory &&
-           audit_standing_from_json(json_object_get(root, "standing"), &self->standing);
+    bool is_valid = self->argument_count && self->directory &&
+                    unpack_job(self, root, json_is_string(json_object_get(root, "hash_format")));
+    const json_t *more = json_object_get(root, "more_jobs");
+    for (size_t i = 0; is_valid && i < json_array_size(more); i++)
+        is_valid = unpack_job(self, json_array_get(more, i), true);
+    return is_valid;
 }
 
 int audit_session_read(struct audit_session *self)
@@ -122,11 +126,25 @@ int audit_session_read(struct audit_session *self)
     if (status)
         return status;
     json_int_t version = json_integer_value(json_object_get(root, "format"));
-    bool is_valid = version == VERSION && unpack(self, root);
+    bool is_valid = version >= 1 && version <= VERSION && unpack(self, root);
     json_decref(root);
     if (version > VERSION)
         return audit_fail(EIO, "%s is from a newer lull-audit", self->path);
     return is_valid ? 0 : audit_fail(EIO, "%s is damaged, or not a lull-audit session", self->path);
+}
+
+static json_t *name_of(const struct audit_saved_job *job)
+{
+    return audit_json_text(job->format ? job->format->name : NULL);
+}
+
+static json_t *pack_job(const struct audit_session *self, size_t index)
+{
+    const struct audit_saved_job *job = &self->jobs[index];
+    return json_pack("{so so so so}", "hash_format", name_of(job), "hashes",
+                     audit_json_checksum(job->hashes_checksum), "space",
+                     audit_json_checksum(job->space_checksum), "standing",
+                     audit_standing_to_json(&self->standings[index]));
 }
 
 int audit_session_write(const struct audit_session *self)
@@ -134,16 +152,37 @@ int audit_session_write(const struct audit_session *self)
     json_t *arguments = json_array();
     for (size_t i = 0; i < self->argument_count; i++)
         json_array_append_new(arguments, audit_json_text(self->arguments[i]));
-    json_t *root = json_pack("{si so so so so so}", "format", VERSION, "directory",
-                             audit_json_text(self->directory), "arguments", arguments, "hashes",
-                             audit_json_checksum(self->hashes_checksum), "space",
-                             audit_json_checksum(self->space_checksum), "standing",
-                             audit_standing_to_json(&self->standing));
+    json_t *more = json_array();
+    for (size_t i = 1; i < self->job_count; i++)
+        json_array_append_new(more, pack_job(self, i));
+    json_t *root = json_pack("{si so so}", "format", VERSION, "directory",
+                             audit_json_text(self->directory), "arguments", arguments);
+    json_object_update_new(root, pack_job(self, 0));
+    json_object_set_new(root, "more_jobs", more);
     char *text = json_dumps(root, JSON_INDENT(2));
-    int status = text ? audit_replace_file(self->path, text) : audit_no_memory();
+    int status = text ? audit_replace_file(self->path, text, strlen(text)) : audit_no_memory();
     free(text);
     json_decref(root);
     return status;
+}
+
+struct audit_standing audit_session_standing(const struct audit_session *self)
+{
+    return audit_standing_sum(self->standings, self->job_count);
+}
+
+json_t *audit_session_standing_to_json(const struct audit_session *self)
+{
+    json_t *formats = json_array();
+    for (size_t i = 0; i < self->job_count; i++) {
+        json_t *format = json_pack("{so}", "name", name_of(&self->jobs[i]));
+        json_object_update_new(format, audit_standing_to_json(&self->standings[i]));
+        json_array_append_new(formats, format);
+    }
+    struct audit_standing standing = audit_session_standing(self);
+    json_t *object = audit_standing_to_json(&standing);
+    json_object_set_new(object, "hash_formats", formats);
+    return object;
 }
 
 void audit_session_forget_lock(struct audit_session *self)

@@ -2,9 +2,12 @@
 #ifndef AUDIT_SESSION_SESSION_H
 #define AUDIT_SESSION_SESSION_H
 
+#include "formats/registry.h"
 #include "session/standing.h"
 
 #include <limits.h>
+
+#define AUDIT_SESSION_ENDING ".rec"
 
 /* Start with zeros. */
 struct audit_session {
@@ -13,8 +16,13 @@ struct audit_session {
     char *directory;  /* that relative paths start from */
     char **arguments; /* those of the command that define the search */
     size_t argument_count, argument_capacity;
-    uint64_t hashes_checksum, space_checksum;
-    struct audit_standing standing;
+    size_t job_count;
+    struct audit_saved_job {
+        const struct audit_format *format; /* NULL in version 1, which has one job */
+        uint64_t hashes_checksum, space_checksum;
+    } jobs[AUDIT_FORMAT_COUNT];
+    struct audit_standing standings[AUDIT_FORMAT_COUNT];
+    size_t unfinished_others; /* of its family, when it was chosen for a restore */
     bool is_locked;
     int lock;
 };
@@ -26,12 +34,13 @@ int audit_session_locate(struct audit_session *session, const char *name);
 int audit_session_lock(struct audit_session *session);
 bool audit_session_is_running(const struct audit_session *session);
 
-/* Locks the default session, or if that is busy the first free one beside it. */
-int audit_session_lock_default(struct audit_session *session);
-
 int audit_session_add_argument(struct audit_session *session, const char *argument);
 int audit_session_read(struct audit_session *session);
 int audit_session_write(const struct audit_session *session);
+
+/* Of all its jobs together. The JSON also has each job's, under `hash_formats`. */
+struct audit_standing audit_session_standing(const struct audit_session *session);
+json_t *audit_session_standing_to_json(const struct audit_session *session);
 
 /* A forked child must not keep its parent's lock alive. */
 void audit_session_forget_lock(struct audit_session *session);

@@ -9,6 +9,47 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+/* Infinite if it is not known. */
+static double seconds_left(const struct audit_standing *standing)
+{
+    if (standing->seconds_left > 0)
+        return standing->seconds_left;
+    double rate = standing->candidates_per_s;
+    return rate > 0 ? MAX(standing->size - standing->done, 0) / rate : INFINITY;
+}
+
+struct audit_standing audit_standing_sum(const struct audit_standing *jobs, size_t count)
+{
+    if (count == 1)
+        return *jobs;
+    struct audit_standing sum = {.is_complete = true};
+    bool has_size = true;
+    double hashes = 0;
+    for (const struct audit_standing *job = jobs; job < jobs + count; job++) {
+        sum.mark.position = MIN(sum.mark.position + job->mark.position, AUDIT_MAX_POSITION);
+        sum.done += job->done;
+        sum.size += job->is_complete ? job->done : job->size;
+        sum.seconds = MAX(sum.seconds, job->seconds);
+        sum.found += job->found;
+        sum.left += job->left;
+        if (job->candidates_per_s > 0)
+            hashes += job->done * job->hashes_per_s / job->candidates_per_s;
+        if (job->is_complete)
+            continue;
+        sum.is_complete = false;
+        has_size &= job->size > 0;
+        sum.candidates_per_s += job->candidates_per_s;
+        sum.hashes_per_s += job->hashes_per_s;
+        sum.seconds_left = MAX(sum.seconds_left, seconds_left(job));
+    }
+    if (sum.is_complete && sum.seconds > 0) { /* their rates are of different times */
+        sum.candidates_per_s = sum.done / sum.seconds;
+        sum.hashes_per_s = hashes / sum.seconds;
+    }
+    sum.size = has_size ? sum.size : 0;
+    return sum;
+}
+
 static void describe_progress(const struct audit_standing *standing, char *text, size_t room)
 {
     if (standing->is_complete) {
@@ -20,9 +61,9 @@ static void describe_progress(const struct audit_standing *standing, char *text,
         return;
     }
     double percent = MIN(100 * standing->done / standing->size, 99.99);
-    double left = MAX(standing->size - standing->done, 0), rate = standing->candidates_per_s;
+    double left = seconds_left(standing);
     snprintf(text, room, "%.2f%% (ETA %s)", percent,
-             rate > 0 ? audit_duration(left / rate).text : "unknown");
+             isfinite(left) ? audit_duration(left).text : "unknown");
 }
 
 void audit_standing_line(const struct audit_standing *standing, char line[AUDIT_STATUS_SIZE])

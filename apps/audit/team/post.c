@@ -6,7 +6,7 @@
 
 #define AT(field) offsetof(struct audit_board, field)
 
-enum { DROPS_AT_ONCE = 4096 };
+enum { DROPS_AT_ONCE = 1024 };
 
 struct turn {
     struct audit_team *team;
@@ -44,53 +44,66 @@ int audit_team_send(struct audit_team *self, struct audit_letter *letter)
         lull_wait(is_slot_free, &turn, &patience))
         return lost_leader();
     uint64_t slot = AT(slots) + turn.number % AUDIT_LETTER_SLOTS * sizeof(struct audit_slot), old;
+    uint8_t sealed[AUDIT_SEALED(struct audit_letter)] = {0};
+    audit_seal(&self->seal, (struct audit_nonce){AUDIT_SEALS_LETTER, turn.number}, letter,
+               sizeof *letter, sealed);
     if (lull_remote_put(self->remote, AUDIT_LEADER, slot + offsetof(struct audit_slot, letter),
-                        letter, sizeof *letter) ||
+                        sealed, sizeof sealed) ||
         lull_remote_fetch64(self->remote, LULL_SWAP, AUDIT_LEADER, slot, turn.number + 1, &old))
         return lost_leader();
     return 0;
 }
 
-bool audit_team_receive(struct audit_team *self, struct audit_letter *letter)
+int audit_team_receive(struct audit_team *self, struct audit_letter *letter)
 {
     struct audit_slot *slot = &self->board->slots[self->letters_read % AUDIT_LETTER_SLOTS];
     if (self->size == 1 || slot->number != self->letters_read + 1)
-        return false;
-    *letter = slot->letter;
+        return 0;
+    struct audit_nonce nonce = {AUDIT_SEALS_LETTER, self->letters_read};
+    if (!audit_unseal(&self->seal, nonce, slot->letter, sizeof *letter, letter))
+        return audit_fail(EPROTO, "a letter from another rank was changed on its way");
     self->board->letters_read = ++self->letters_read;
-    return true;
+    return 1;
 }
 
-void audit_team_drop(struct audit_team *self, uint32_t hash)
+void audit_team_drop(struct audit_team *self, uint32_t job, uint32_t hash)
 {
     if (self->size == 1)
         return;
-    self->board->drops[self->board->drop_count % AUDIT_DROP_SLOTS] = hash;
+    struct audit_drop drop = {job, hash};
+    struct audit_nonce nonce = {AUDIT_SEALS_DROP, self->board->drop_count};
+    audit_seal(&self->seal, nonce, &drop, sizeof drop,
+               self->board->drops[nonce.number % AUDIT_DROP_SLOTS]);
     self->board->drop_count++;
 }
 
-void audit_team_stop(struct audit_team *self)
+void audit_team_stop(struct audit_team *self, uint32_t job)
 {
-    self->board->stop = true;
+    self->board->stop |= UINT64_C(1) << job;
 }
 
-int audit_team_obey(struct audit_team *self, struct audit_goal *goal, atomic_bool *stop)
+int audit_team_obey(struct audit_team *self, struct audit_goal *const *goals, atomic_bool *stops,
+                    size_t count)
 {
-    uint64_t must_stop, count;
-    if (read_word(self, AT(stop), &must_stop) || read_word(self, AT(drop_count), &count))
+    uint64_t must_stop, end;
+    if (read_word(self, AT(stop), &must_stop) || read_word(self, AT(drop_count), &end))
         return lost_leader();
-    if (must_stop)
-        *stop = true;
-    while (self->drops_seen < count) {
-        uint32_t hashes[DROPS_AT_ONCE];
+    for (size_t job = 0; job < count; job++)
+        if (must_stop >> job & 1)
+            stops[job] = true;
+    while (self->drops_seen < end) {
+        uint8_t sealed[DROPS_AT_ONCE][AUDIT_SEALED(struct audit_drop)];
         uint64_t at = self->drops_seen % AUDIT_DROP_SLOTS;
-        uint64_t size = MIN(MIN(count - self->drops_seen, AUDIT_DROP_SLOTS - at), DROPS_AT_ONCE);
-        if (lull_remote_get(self->remote, AUDIT_LEADER, AT(drops) + at * sizeof *hashes, hashes,
-                            size * sizeof *hashes))
+        uint64_t size = MIN(MIN(end - self->drops_seen, AUDIT_DROP_SLOTS - at), DROPS_AT_ONCE);
+        if (lull_remote_get(self->remote, AUDIT_LEADER, AT(drops) + at * sizeof *sealed, sealed,
+                            size * sizeof *sealed))
             return lost_leader();
-        for (uint64_t i = 0; i < size; i++)
-            audit_goal_drop(goal, hashes[i]);
-        self->drops_seen += size;
+        for (uint64_t i = 0; i < size; i++) {
+            struct audit_drop drop;
+            struct audit_nonce nonce = {AUDIT_SEALS_DROP, self->drops_seen++};
+            if (audit_unseal(&self->seal, nonce, sealed[i], sizeof drop, &drop) && drop.job < count)
+                audit_goal_drop(goals[drop.job], drop.hash);
+        }
     }
     return 0;
 }

@@ -9,6 +9,40 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static int cannot_start(void)
+{
+    return audit_fail(EIO, "the ranks could not start together: %s", lull_error());
+}
+
+static int give_key(struct audit_team *self, int rank)
+{
+    uint8_t public_key[AUDIT_KEY_BYTES], key[AUDIT_SEALED_KEY_BYTES];
+    if (lull_remote_get(self->remote, rank, offsetof(struct audit_board, public_key), public_key,
+                        sizeof public_key))
+        return cannot_start();
+    int status = audit_seal_share_key(&self->seal, public_key, key);
+    if (!status &&
+        lull_remote_put(self->remote, rank, offsetof(struct audit_board, key), key, sizeof key))
+        return cannot_start();
+    return status;
+}
+
+static int agree_on_key(struct audit_team *self)
+{
+    int status = audit_seal_create(&self->seal);
+    if (status)
+        return status;
+    memcpy(self->board->public_key, self->seal.public_key, AUDIT_KEY_BYTES);
+    if (lull_remote_barrier(self->remote))
+        return cannot_start();
+    for (int rank = 1; self->member == AUDIT_LEADER && rank < self->size; rank++)
+        if ((status = give_key(self, rank)))
+            return status;
+    if (lull_remote_barrier(self->remote))
+        return cannot_start();
+    return self->member == AUDIT_LEADER ? 0 : audit_seal_take_key(&self->seal, self->board->key);
+}
+
 int audit_team_open(struct audit_team **team)
 {
     struct audit_team *self = *team = calloc(1, sizeof *self);
@@ -23,7 +57,9 @@ int audit_team_open(struct audit_team **team)
     self->board = lull_remote_region(self->remote);
     self->member = lull_remote_rank(self->remote);
     self->size = lull_remote_ranks(self->remote);
-    return 0;
+    struct lull_remote_info info = {.size = sizeof info};
+    bool shares_memory = !lull_remote_info(self->remote, &info) && info.api == LULL_OVER_LOCAL;
+    return self->size == 1 || shares_memory ? 0 : agree_on_key(self);
 }
 
 /* Closing is collective, so a child or a rank out of step keeps it until the process ends. */
@@ -40,7 +76,8 @@ void audit_team_close(struct audit_team *self, bool in_step)
                 kill(self->children[member], SIGKILL);
             TEMP_FAILURE_RETRY(waitpid(self->children[member], NULL, 0));
         }
-    lull_claimer_destroy(self->claimer);
+    for (size_t job = 0; job < AUDIT_FORMAT_COUNT; job++)
+        lull_claimer_destroy(self->claims[job].claimer);
     if (self->remote && !is_child && (in_step || lull_remote_ranks(self->remote) == 1))
         lull_remote_close(self->remote);
     else
@@ -80,20 +117,25 @@ void audit_team_seat(const struct audit_team *self, int *seat, int *seats)
     }
 }
 
-int audit_team_agree(struct audit_team *self, uint64_t checksum, struct audit_mark *start)
+int audit_team_agree(struct audit_team *self, struct audit_terms *terms)
 {
-    struct audit_terms terms = self->board->terms = (struct audit_terms){checksum, *start};
+    const struct audit_nonce nonce = {AUDIT_SEALS_TERMS, 0};
+    uint64_t checksum = terms->checksum;
+    uint8_t sealed[sizeof self->board->terms];
+    if (self->member == AUDIT_LEADER)
+        audit_seal(&self->seal, nonce, terms, sizeof *terms, self->board->terms);
     if (lull_remote_barrier(self->remote) ||
-        lull_remote_get(self->remote, AUDIT_LEADER, offsetof(struct audit_board, terms), &terms,
-                        sizeof terms))
-        return audit_fail(EIO, "the ranks could not start together: %s", lull_error());
-    if (terms.checksum != checksum)
+        lull_remote_get(self->remote, AUDIT_LEADER, offsetof(struct audit_board, terms), sealed,
+                        sizeof sealed))
+        return cannot_start();
+    if (!audit_unseal(&self->seal, nonce, sealed, sizeof *terms, terms) ||
+        terms->checksum != checksum)
         return audit_fail(ESTALE,
                           "rank %d has other hashes, words, options or another lull-audit "
                           "than rank 0",
                           self->member);
-    *start = terms.start;
-    self->start = start->position;
+    for (size_t job = 0; job < AUDIT_FORMAT_COUNT; job++)
+        self->claims[job].start = terms->jobs[job].start.position;
     return 0;
 }
 
@@ -131,23 +173,25 @@ bool audit_team_has_exited(struct audit_team *self, int member)
 }
 
 /* Pieces must be whole launches, and a word list's end is not known, so workers size their own. */
-int audit_team_claim(struct audit_team *self, uint64_t *first, uint64_t *count)
+int audit_team_claim(struct audit_team *self, uint32_t job, uint64_t *first, uint64_t *count)
 {
+    struct audit_claims *claims = &self->claims[job];
     int status = 0;
-    if (*count != self->claim_size) {
+    if (*count != claims->size) {
         struct lull_claim_options options = {.size = sizeof options,
-                                             .first = self->start,
+                                             .first = claims->start,
                                              .count = INT64_MAX,
-                                             .offset = offsetof(struct audit_board, claim),
+                                             .offset = offsetof(struct audit_board, claims) +
+                                                       job * sizeof *self->board->claims,
                                              .home = AUDIT_LEADER,
                                              .min_piece = *count,
                                              .max_piece = *count};
-        lull_claimer_destroy(self->claimer);
-        status = lull_claimer_create(self->remote, &options, &self->claimer);
-        self->claim_size = status ? 0 : *count;
+        lull_claimer_destroy(claims->claimer);
+        status = lull_claimer_create(self->remote, &options, &claims->claimer);
+        claims->size = status ? 0 : *count;
     }
     struct lull_piece piece;
-    if (status || (status = lull_claim(self->claimer, &piece)) <= 0)
+    if (status || (status = lull_claim(claims->claimer, &piece)) <= 0)
         return audit_from_lull(status);
     *first = piece.first;
     *count = piece.count;

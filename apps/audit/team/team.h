@@ -5,6 +5,7 @@
 
 #include "engine/goal.h"
 #include "engine/news.h"
+#include "formats/registry.h"
 
 enum { AUDIT_MAX_FORKS = 1024, AUDIT_SILENCE_S = 60 };
 
@@ -22,9 +23,16 @@ int audit_team_member(const struct audit_team *team);
 /* This process among the team's on its host. */
 void audit_team_seat(const struct audit_team *team, int *seat, int *seats);
 
-/* All ranks call this together, and get the leader's start. Fails where the checksum, which
- * stands for the whole job, is not the leader's. */
-int audit_team_agree(struct audit_team *team, uint64_t checksum, struct audit_mark *start);
+struct audit_terms {
+    uint64_t checksum; /* stands for the whole search */
+    struct {
+        struct audit_mark start;
+        bool is_idle;
+    } jobs[AUDIT_FORMAT_COUNT];
+};
+
+/* All ranks call this together, and get the leader's terms. Fails where the checksum differs. */
+int audit_team_agree(struct audit_team *team, struct audit_terms *terms);
 
 /* Returns in `size` processes. No thread may have been started, and no device opened. */
 int audit_team_fork(struct audit_team *team, int size);
@@ -32,8 +40,8 @@ int audit_team_fork(struct audit_team *team, int size);
 /* Whether a forked member has exited. A launcher looks after ranks. */
 bool audit_team_has_exited(struct audit_team *team, int member);
 
-/* Claims up to `*count` positions. Returns 1, or 0 if none is left. One thread at a time. */
-int audit_team_claim(struct audit_team *team, uint64_t *first, uint64_t *count);
+/* Claims up to `*count` positions. Returns 1, or 0 if none is left. One thread a job at a time. */
+int audit_team_claim(struct audit_team *team, uint32_t job, uint64_t *first, uint64_t *count);
 
 /* Letters go to the leader, and those of one member arrive in order. */
 struct audit_letter {
@@ -46,13 +54,16 @@ struct audit_letter {
 };
 
 int audit_team_send(struct audit_team *team, struct audit_letter *letter);
-bool audit_team_receive(struct audit_team *team, struct audit_letter *letter);
+
+/* Returns 1, or 0 if no letter waits. */
+int audit_team_receive(struct audit_team *team, struct audit_letter *letter);
 
 /* The leader's orders. */
-void audit_team_drop(struct audit_team *team, uint32_t hash);
-void audit_team_stop(struct audit_team *team);
+void audit_team_drop(struct audit_team *team, uint32_t job, uint32_t hash);
+void audit_team_stop(struct audit_team *team, uint32_t job);
 
-/* Carries out the orders that are new. */
-int audit_team_obey(struct audit_team *team, struct audit_goal *goal, atomic_bool *stop);
+/* Carries out the orders that are new, on the goals and stops of `count` jobs. */
+int audit_team_obey(struct audit_team *team, struct audit_goal *const *goals, atomic_bool *stops,
+                    size_t count);
 
 #endif

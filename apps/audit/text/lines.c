@@ -24,6 +24,7 @@ struct audit_lines {
     char separator;
     iconv_t converter;
     uint64_t number, file_bytes, read_bytes;
+    off_t start;
     size_t raw_size, at, size;
     char raw[READ_BYTES];
     char text[AUDIT_MAX_LINE + 4 * READ_BYTES];
@@ -33,7 +34,7 @@ int audit_lines_open(struct audit_source source, struct audit_lines **lines)
 {
     const char *path = source.path;
     bool is_input = !strcmp(path, "-");
-    int fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = source.fd || is_input ? dup(source.fd) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return audit_fail(EIO, "cannot read %s: %s", path, strerror(errno));
     struct audit_lines *self = *lines = calloc(1, sizeof *self);
@@ -46,8 +47,10 @@ int audit_lines_open(struct audit_source source, struct audit_lines **lines)
     self->fd = fd;
     self->separator = '\n';
     struct stat file;
-    if (!fstat(fd, &file) && S_ISREG(file.st_mode))
+    if (!fstat(fd, &file) && S_ISREG(file.st_mode)) {
         self->file_bytes = (uint64_t)file.st_size;
+        self->start = lseek(fd, 0, SEEK_CUR);
+    }
     return 0;
 }
 
@@ -67,8 +70,12 @@ static int read_raw(struct audit_lines *self)
     while (self->source.cancel && poll(&input, 1, CANCEL_POLL_MS) <= 0)
         if (*self->source.cancel)
             return audit_fail(ECANCELED, "stopped while reading %s", self->path);
-    ssize_t got = TEMP_FAILURE_RETRY(
-        read(self->fd, self->raw + self->raw_size, sizeof self->raw - self->raw_size));
+    /* Several readers of a file on standard input must not share one offset. */
+    char *end = self->raw + self->raw_size;
+    size_t room = sizeof self->raw - self->raw_size;
+    off_t offset = self->start + (off_t)self->read_bytes;
+    ssize_t got = TEMP_FAILURE_RETRY(self->file_bytes ? pread(self->fd, end, room, offset)
+                                                      : read(self->fd, end, room));
     if (got < 0)
         return audit_fail(EIO, "cannot read %s: %s", self->path, strerror(errno));
     self->ended = !got;

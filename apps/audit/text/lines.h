@@ -25,6 +25,7 @@ struct audit_source {
     const char *encoding;      /* of a file with no mark; NULL: its bytes are given as they are */
     const char *option;        /* that states the encoding, for messages; may be NULL */
     const atomic_bool *cancel; /* once set, a read that waits gives -ECANCELED; may be NULL */
+    int fd;                    /* unless 0, gives the bytes in place of the path */
 };
 
 int audit_lines_open(struct audit_source source, struct audit_lines **lines);
