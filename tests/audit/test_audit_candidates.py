@@ -122,6 +122,12 @@ def test_words_in_the_wrong_encoding_are_counted(audit):
     assert audit.candidates("-w=w", "--format=nt", "--encoding=ISO-8859-1") == ["möller", "ok"]
 
 
+def test_a_list_that_looks_padded_is_tried_as_it_is_with_a_warning(audit):
+    result = audit("--stdout", "--stdin", text="a \nb\t\nc\n")
+    assert result.stdout == "a \nb\t\nc\n" and "end in a space" in result.stderr
+    assert not audit("--stdout", "--stdin", text="a \nb\nc\n").stderr
+
+
 def test_words_that_are_too_long_are_counted(audit):
     audit.write("w", "x" * 125, "x" * 126, "x" * 70_000)
     result = audit("--stdout", "--wordlist=w", "--format=nt")

@@ -14,6 +14,7 @@ struct audit_mode {
     uint64_t checksum; /* of what it reads besides the plan */
     uint64_t unusable; /* words that were passed over for their encoding */
     uint64_t too_long; /* or for the format's limit */
+    int64_t padding;   /* words that end in a blank, less those that do not */
     bool takes_share;  /* it has left out other nodes' candidates itself */
 };
 

@@ -146,6 +146,8 @@ void audit_space_warn(const struct audit_space *self)
     if (self->ended && !self->position && !self->plan->node.count)
         audit_say("Warning: there was no candidate to try; is the word list empty, or every word "
                   "outside the lengths?");
+    if (self->mode->padding > 0)
+        audit_say("Warning: most words end in a space or a tab, which was tried as part of each");
     uint64_t count = self->mode->too_long;
     if (count)
         audit_say("Warning: passed over %" PRIu64 " word%s too long for %s", count,

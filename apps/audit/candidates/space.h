@@ -45,7 +45,7 @@ double audit_space_size(const struct audit_space *space);
 /* Changes when a word list or a file of statistics does. */
 uint64_t audit_space_checksum(const struct audit_space *space);
 
-/* Says so, if words had to be passed over, or there were none. */
+/* Says so, if words had to be passed over, look padded, or there were none. */
 void audit_space_warn(const struct audit_space *space);
 
 #endif

@@ -4,6 +4,7 @@
 #include "text/lines.h"
 #include "text/quote.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -70,6 +71,8 @@ static int add_line(struct words *self, struct audit_line *line)
     if (line->too_long || !strncmp(line->text, "#!comment", 9) || (!line->size && self->had_empty))
         return 0;
     self->had_empty |= !line->size;
+    if (line->size)
+        self->mode.padding += isblank((uint8_t)line->text[line->size - 1]) ? 1 : -1;
     if (plan->node.count > 1) {
         uint64_t node = (line->number - 1) % plan->node.count + 1;
         if (node < plan->node.first || node > plan->node.last)
