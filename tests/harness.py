@@ -16,6 +16,8 @@ BIN = BUILD / "tests/bin"
 LIB = BUILD / "tests/lib"
 PROGRAMS = ROOT / "tests/programs"
 STANDIN = {"LD_LIBRARY_PATH": str(LIB)}
+# Before a command, this preloads the stand-in for NVIDIA's OpenCL after Lull's own library.
+SPINNING_OPENCL = ["sh", "-c", 'LD_PRELOAD="$LD_PRELOAD $0" exec "$@"', LIB / "libnvidia-opencl.so"]
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",

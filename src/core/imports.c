@@ -2,7 +2,7 @@
 #include "core/imports.h"
 
 #include <link.h>
-#include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -91,6 +91,32 @@ const char *ll_object_at(const void *address)
     struct holder holder = {.address = (uintptr_t)address};
     dl_iterate_phdr(check_holder, &holder);
     return holder.path;
+}
+
+struct named {
+    const char *name;
+    struct ll_code code;
+};
+
+static int check_name(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct named *named = context;
+    if (strncmp(basename(info->dlpi_name), named->name, strlen(named->name)) != 0)
+        return 0;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            named->code = (struct ll_code){info->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+    }
+    return 0;
+}
+
+struct ll_code ll_code_of(const char *name)
+{
+    struct named named = {.name = name};
+    dl_iterate_phdr(check_name, &named);
+    return named.code;
 }
 
 static int visit_object(struct dl_phdr_info *info, size_t size, void *context)

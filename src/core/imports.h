@@ -3,6 +3,7 @@
 #define LULL_CORE_IMPORTS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum ll_import_kind {
     LL_IMPORT_CALL,    /* for calls alone; it may still lead to the dynamic loader */
@@ -21,6 +22,12 @@ struct ll_import {
 /* The loader's own string for the object that holds `address`: empty for the program, and NULL for
  * none. dladdr would also search all its symbols, which costs milliseconds as an MPI starts. */
 const char *ll_object_at(const void *address);
+
+/* The code of the last loaded object whose file name begins with `name`; zeros for none. */
+struct ll_code {
+    uintptr_t start, size;
+};
+struct ll_code ll_code_of(const char *name);
 
 /* Visits the imports of the object that holds `address`, or of every object if that is NULL.
  * `visit` runs inside dl_iterate_phdr, so it must not call dlopen. */

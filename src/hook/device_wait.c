@@ -1,30 +1,25 @@
-/* Waiting for a GPU, whichever API it is behind. */
+/* Waiting for a GPU, whichever API it is behind: see device_wait.h. */
 #include "hook/device_wait.h"
 
 #include "core/clock.h"
-#include "core/hash.h"
-#include "hook/params.h"
-
-#include <errno.h>
 
 enum {
     /* Waits past this many on one submission share a key, or each would be a stranger. */
     DISTINCT_WAITS = 8,
-    /* In ll_record.long_waits: the last three calls of a kind all blocked. */
-    PROOF_OF_BLOCKING = 7,
-    /* The engine still sees one brief wait in this many, and so learns of new settings. */
+    /* A runtime also calls out for reasons of its own, but not this often from one place. */
+    TURNS_TO_WAIT = 8,
+    /* A host-bound program has the engine's code and tables cold, so only one brief wait in this
+     * many goes through them. */
     BRIEF_PASSES = 63,
+    /* A larger copy may go in pieces, with a wait for each. */
+    ONE_PIECE = 64 << 10,
 };
-
-void hook_work_add(struct hook_work *work, uint64_t identity, uint64_t size)
-{
-    if (work->waits || !work->started) {
-        work->kernels = work->sizes = work->waits = 0;
-        work->started = ll_now();
-    }
-    work->kernels = ll_hash(work->kernels, identity);
-    work->sizes = ll_hash(ll_hash(work->sizes, identity), size);
-}
+/* NVIDIA's turns are 200 ns apart, and under 1 us after a nap. A new call takes 4 us to begin. */
+#define NEW_CALL_GAP (3 * LL_US)
+/* Interrupts, and cold caches after a long sleep, widen a gap by less. A piece takes longer. */
+#define WORK_GAP (40 * LL_US)
+/* Long enough to tell from its CPU time whether a wait spun. */
+#define TELLING_WAIT (2 * LL_MS)
 
 static void count_wait(struct hook_work *work)
 {
@@ -42,94 +37,138 @@ void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waite
     count_wait(work);
 }
 
-static struct hook_brief *brief_of(struct hook_work *work, const struct hook_call *call,
-                                   uint16_t *tag)
+static bool may_go_in_pieces(const struct hook_device *device)
 {
-    uint64_t key = ll_hash(ll_hash(work->sizes, work->waits), (word)call);
-    *tag = (uint16_t)(key >> 48);
-    return &work->brief[key % HOOK_BRIEF_WAITS];
+    return (device->call == HOOK_COPIES || device->call == HOOK_QUEUES_COPY) &&
+           device->size > ONE_PIECE;
 }
 
-bool hook_brief_wait(struct hook_work *work, enum ll_api api, struct hook_call *call,
-                     const word *args, word *result)
+static void begin_wait(struct hook_device *device)
 {
-    uint16_t tag;
-    struct hook_brief *brief = brief_of(work, call, &tag);
-    if (brief->tag != tag || !brief->passes)
+    struct hook_work *work = &device->work;
+    struct ll_wait *wait = &device->waiter.wait;
+    if (device->call == HOOK_LAUNCHES && !device->waited)
+        hook_work_add(work, device->kernel, device->size);
+    bool first = !work->waits;
+    hook_work_describe(work, device->call ? device->api : LL_API_CUDA, &device->waiter);
+    if (may_go_in_pieces(device)) { /* The transfer itself is part of the wait. */
+        wait->key = ll_hash(wait->key, device->size) | 1;
+        wait->family = ll_hash(wait->family, device->size) << 1 | 2;
+        wait->started = first ? wait->started : 0;
+    }
+    if (device->call == HOOK_LAUNCHES && ll_backlog_is_deep(&device->backlog))
+        *wait = (struct ll_wait){.unhurried = true};
+    if (!device->call) {
+        wait->naps_only = true;
+        ll_self_uses(LL_API_CUDA);
+    }
+    device->waited = device->gives_turns = true;
+
+    struct hook_brief *kind = device->kind = &device->brief[(wait->key >> 1) % HOOK_BRIEF_WAITS];
+    uint16_t tag = (uint16_t)(wait->key >> 48);
+    if (kind->tag != tag)
+        *kind = (struct hook_brief){.tag = tag};
+    device->unseen_until = kind->passes ? device->begun + LL_TOO_SHORT_TO_SLEEP : 0;
+}
+
+int64_t hook_device_end_run(struct hook_device *device)
+{
+    unsigned turns = device->turns;
+    device->turns = 0;
+    if (turns < TURNS_TO_WAIT)
+        return 0;
+    struct ll_waiter *waiter = &device->waiter;
+    struct ll_tally *tally = &ll_self()->tally[waiter->api];
+    int64_t waited = device->left_at - device->begun;
+    /* The engine counts a wait from when it first sees it. */
+    ll_count(&tally->waits, !waiter->thread);
+    ll_count(&tally->waited, waiter->thread ? waiter->wait.begun - device->begun : waited);
+    ll_waiter_finish_at(waiter, device->left_at);
+
+    struct hook_brief *kind = device->kind;
+    if (waited >= LL_TOO_SHORT_TO_SLEEP || waiter->wait.slept)
+        kind->passes = 0;
+    else
+        kind->passes = kind->passes ? kind->passes - 1 : BRIEF_PASSES;
+    if (device->call != HOOK_LAUNCHES)
+        ll_backlog_waited(&device->backlog, waited);
+    return waited;
+}
+
+/* Whether the runtime has done something else since its last turn. To take two waits for one would
+ * make each sleep longer than the last. */
+static bool moved_on(const struct hook_device *device, int64_t now)
+{
+    if (device->call && !may_go_in_pieces(device))
         return false;
-    count_wait(work);
-    int64_t begun = ll_now();
-    *result = hook_pass(call, args);
-    int64_t waited = ll_now() - begun;
-    brief->passes = waited < LL_TOO_SHORT_TO_SLEEP ? brief->passes - 1 : 0;
-    struct ll_tally *tally = &ll_self()->tally[api];
+    bool brief = device->left_at - device->begun < LL_TOO_SHORT_TO_SLEEP;
+    bool strict = device->slept ? !device->call : brief;
+    return now - device->left_at > (strict ? NEW_CALL_GAP : WORK_GAP);
+}
+
+bool hook_device_turn(struct hook_device *device, const void *caller, const void *stack)
+{
+    /* A signal handler may yield during a turn. */
+    if (device->call == HOOK_POLLS || device->in_turn)
+        return false;
+    device->in_turn = true;
+    int64_t now = ll_now();
+    word place = ll_hash((word)caller, (word)stack);
+    if (device->turns && (place != device->place || moved_on(device, now)))
+        hook_device_end_run(device);
+    if (!device->turns) {
+        device->place = place;
+        device->begun = now;
+    }
+    if (device->turns < TURNS_TO_WAIT && ++device->turns == TURNS_TO_WAIT)
+        begin_wait(device);
+    enum ll_action action = LL_SPIN;
+    if (device->turns == TURNS_TO_WAIT && now >= device->unseen_until &&
+        (device->waiter.thread || hook_mode() != LL_MODE_OFF)) {
+        action = ll_waiter_pause(&device->waiter);
+        now = ll_now();
+    }
+    device->left_at = now;
+    device->slept = action != LL_SPIN;
+    device->in_turn = false;
+    return device->slept;
+}
+
+/* A blocking call in which the runtime gave no turns. `cpu` is 0, or the thread's time before it. */
+static void count_unreached(struct hook_device *device, int64_t waited, int64_t cpu)
+{
+    struct ll_tally *tally = &ll_self()->tally[device->api];
     ll_count(&tally->waits, 1);
     ll_count(&tally->waited, waited);
-    return true;
-}
-
-/* If the call would not have blocked this time, the work may be waiting for what the program does
- * next. So Lull waits for at most twice the longest length it has seen, and then wants new proof.
- */
-static bool outlasts_proof(const struct ll_wait *wait)
-{
-    if (ll_record_outlook(wait->record, (ll_now() - wait->started) / 2, 0).ahead)
-        return false;
-    wait->record->long_waits = 0;
-    return true;
-}
-
-/* Returns true if it left the end of the wait to the runtime. */
-static bool poll(struct ll_waiter *waiter, enum hook_blocking blocking, struct hook_probe *probe)
-{
-    while (probe->busy(probe)) {
-        if (hook_mode() == LL_MODE_OFF ||
-            (blocking == HOOK_MAY_BLOCK && outlasts_proof(&waiter->wait)))
-            return true;
-        /* A copy's own time would be mistaken for the work's, so copies are polled to the end. */
-        if (blocking == HOOK_SYNCHRONISES && ll_waiter_hand_over(waiter))
-            return true;
-        ll_waiter_pause(waiter);
+    if (waited < TELLING_WAIT)
+        return;
+    device->gives_turns = false;
+    if (cpu) {
+        bool spun = (ll_clock(CLOCK_THREAD_CPUTIME_ID) - cpu) * 4 > waited;
+        ll_self_passed(spun ? LL_PASS_DEVICE_UNREACHED : LL_PASS_DEVICE_SLEEPS);
     }
-    return false;
 }
 
-static bool unproven(const struct ll_waiter *waiter, enum hook_blocking blocking)
+word hook_device_call(struct hook_device *device, enum ll_api api, enum hook_device_call kind,
+                      uint64_t bytes, struct hook_call *call, const word *args)
 {
-    const struct ll_record *record = waiter->wait.record;
-    return blocking == HOOK_MAY_BLOCK &&
-           (!record || (record->long_waits & PROOF_OF_BLOCKING) != PROOF_OF_BLOCKING);
-}
-
-/* Whether a copy blocks depends on the call and its size. */
-static void key_by_copy(struct ll_wait *wait, struct hook_call *call, const word *args)
-{
-    int bytes = (int)hook_layout_of(call)->bytes;
-    wait->key = ll_hash(ll_hash(wait->family, (word)call), bytes < 0 ? 0 : args[bytes]) | 1;
-    wait->family = 0;
-}
-
-word hook_device_wait(struct hook_work *work, enum ll_api api, enum hook_blocking blocking,
-                      struct hook_probe *probe, struct hook_call *call, const word *args)
-{
-    int saved = errno;
-    uint16_t tag;
-    struct hook_brief *brief = brief_of(work, call, &tag);
-    struct ll_waiter waiter;
-    hook_work_describe(work, api, &waiter);
-    if (blocking == HOOK_MAY_BLOCK)
-        key_by_copy(&waiter.wait, call, args);
-    bool left_alone = ll_waiter_hand_over(&waiter);
-    bool watched = !left_alone && hook_mode() != LL_MODE_OFF && !unproven(&waiter, blocking) &&
-                   probe->open(probe);
-    if (watched && !poll(&waiter, blocking, probe))
-        ll_waiter_finish(&waiter);
-    if (watched)
-        probe->close(probe); /* Now, while the device may still be busy, it costs no time. */
-    errno = saved;
+    hook_device_enter(device, api, kind, 0, bytes);
+    /* A large copy's own work would look like spinning. */
+    bool blocks = kind == HOOK_WAITS || (kind == HOOK_COPIES && bytes <= ONE_PIECE);
+    bool suspect =
+        blocks && !device->gives_turns && !device->work.waits && hook_mode() != LL_MODE_OFF;
+    int64_t cpu = suspect ? ll_clock(CLOCK_THREAD_CPUTIME_ID) : 0, start = blocks ? ll_now() : 0;
     word result = hook_pass(call, args);
-    ll_waiter_finish(&waiter);
-    if (left_alone && waiter.reported_waited < LL_TOO_SHORT_TO_SLEEP)
-        *brief = (struct hook_brief){tag, BRIEF_PASSES};
+    if (device->turns)
+        hook_device_end_run(device);
+    device->call = HOOK_UNWRAPPED;
+    if (device->waited)
+        return result;
+    if (blocks)
+        count_unreached(device, ll_now() - start, cpu);
+    if (kind == HOOK_QUEUES_COPY)
+        hook_work_add(&device->work, kind, bytes);
+    else if (kind == HOOK_COPIES || kind == HOOK_WAITS)
+        count_wait(&device->work);
     return result;
 }

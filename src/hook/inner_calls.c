@@ -1,5 +1,6 @@
-/* The functions that MPI and OpenSHMEM libraries call from their progress loops. Standing in for
+/* The functions that runtimes call from their own waiting loops. Standing in for
  * them is how Lull gets a say inside a blocking call. */
+#include "hook/cuda/cuda.h"
 #include "hook/mpi/mpi.h"
 #include "hook/shmem/shmem.h"
 
@@ -37,8 +38,14 @@ HOOK_INLINE void yield(void)
 __attribute__((hot, flatten)) int hook_sched_yield(void)
 {
     struct hook_thread *thread = hook_this_thread;
-    if (!thread || !(osh_backs_off(thread) || mpi_progress_took_yield(thread)))
+    const void *caller = __builtin_return_address(0);
+    if ((thread && thread->device.call) || (cuda_driver_holds(caller) && (thread = hook_thread()))) {
+        if (!hook_device_turn(&thread->device, caller, __builtin_dwarf_cfa()) &&
+            !(cuda_driver_holds(caller) && cuda_would_spin()))
+            yield();
+    } else if (!thread || !(osh_backs_off(thread) || mpi_progress_took_yield(thread))) {
         yield();
+    }
     return 0;
 }
 HOOK_EXPORT int sched_yield(void) __attribute__((alias("hook_sched_yield")));

@@ -25,11 +25,7 @@ struct hook_thread {
     struct hook_loop mpi_loop;
     struct mpi_thread mpi;
     struct hook_loop cuda_loop;
-    struct hook_work cuda_work, opencl_work;
-    struct {
-        word stream;
-        uint64_t era; /* 0, or the count of destroyed streams and contexts + 1 at that launch */
-    } cuda_last;
+    struct hook_device device;
     struct {
         uint64_t run;     /* brief launches timed since the last slow one */
         uint64_t untimed; /* launches to leave untimed before the next */
@@ -40,7 +36,6 @@ struct hook_thread {
         int64_t launched;
         bool busy;
     } opencl_last;
-    bool in_opencl;
 };
 
 extern LL_THREAD_LOCAL struct hook_thread *hook_this_thread;

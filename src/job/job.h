@@ -9,7 +9,7 @@
 #include "job/doorbell.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
-#define LL_JOB_NAME "lull-job-v2-"
+#define LL_JOB_NAME "lull-job-v3-"
 #define LL_JOB_VARIABLE "LULL_JOB"
 enum { LL_JOB_MAX_PROCESSES = 4096 };
 
@@ -17,10 +17,8 @@ enum ll_api { LL_API_LIBRARY, LL_API_CUDA, LL_API_OPENCL, LL_API_MPI, LL_API_SHM
 
 /* Why a wait was left to the runtime. */
 enum ll_pass {
-    LL_PASS_CUDA_CAPTURE,
-    LL_PASS_CUDA_UNTRACKED,
-    LL_PASS_OPENCL_CHEAP,
-    LL_PASS_OPENCL_NO_EVENT,
+    LL_PASS_DEVICE_SLEEPS,
+    LL_PASS_DEVICE_UNREACHED,
     LL_PASS_MPI_UNREACHED,
     LL_PASS_MPI_UNKNOWN,
     LL_PASS_SHMEM_UNREACHED,
@@ -31,6 +29,14 @@ enum ll_pass {
 
 struct ll_tally {
     _Atomic int64_t waits, waited, given_back, delay, oversleeps;
+};
+
+/* What the guard's verdicts did to a process's waits. */
+struct ll_guard_tally {
+    _Atomic int64_t trials, harm_ppm;
+    _Atomic int64_t cap;          /* on the latest wait that could sleep */
+    _Atomic int64_t napped;       /* waits whose sleep was cut into naps */
+    _Atomic int64_t capped, spun; /* waits whose sleep was cut short, and the time that they spun */
 };
 
 /* Where a rank last yielded, and when: see wait/spread.h. */
@@ -50,7 +56,7 @@ struct ll_process {
     _Alignas(64) struct ll_tally tally[LL_API_COUNT];
     _Atomic int64_t passed[LL_PASS_COUNT];
     _Atomic int64_t most_delay;
-    _Atomic int64_t guard_trials, guard_cap, guard_naps, guard_harm_ppm;
+    struct ll_guard_tally guard;
     _Atomic struct ll_seat seat;
 };
 

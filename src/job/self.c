@@ -80,7 +80,7 @@ static struct ll_process *join(void)
     struct ll_process *process = job ? claim_entry(job) : &private_entry;
     if (process->pid != getpid()) {
         load_settings(&process->settings, job);
-        process->guard_cap = LL_FOREVER;
+        process->guard.cap = LL_FOREVER;
         process->pid = getpid();
     }
     return process;

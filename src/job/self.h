@@ -36,6 +36,13 @@ static inline void ll_count(_Atomic int64_t *counter, int64_t amount)
         atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
 }
 
+static inline void ll_raise(_Atomic int64_t *record, int64_t value)
+{
+    int64_t most = *record;
+    while (value > most && !atomic_compare_exchange_weak(record, &most, value))
+        continue;
+}
+
 static inline void ll_self_passed(enum ll_pass reason)
 {
     ll_count(&ll_self()->passed[reason], 1);

@@ -9,10 +9,8 @@ static const char *const api_names[LL_API_COUNT] = {
 };
 
 static const char *const pass_reasons[LL_PASS_COUNT] = {
-    [LL_PASS_CUDA_CAPTURE] = "a CUDA stream capture was in progress",
-    [LL_PASS_CUDA_UNTRACKED] = "this CUDA driver offered nothing to poll for them",
-    [LL_PASS_OPENCL_CHEAP] = "this OpenCL runtime was not seen to spin",
-    [LL_PASS_OPENCL_NO_EVENT] = "the OpenCL queue refused a marker",
+    [LL_PASS_DEVICE_SLEEPS] = "the runtime already slept in them",
+    [LL_PASS_DEVICE_UNREACHED] = "the runtime spun in them, in a loop that is out of reach",
     [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach, and they cannot be polled",
     [LL_PASS_MPI_UNKNOWN] = "MPI_Init and all after it, since Lull does not know this MPI's ABI",
     [LL_PASS_SHMEM_UNREACHED] = "this OpenSHMEM's progress loop is out of reach",
@@ -24,8 +22,8 @@ struct totals {
     unsigned apis;
     int64_t waits, waited, given_back, oversleeps;
     int64_t worst_process_delay, worst_wait_delay;
-    int64_t guard_trials, guard_cap, guard_harm_ppm;
-    bool guard_on, guard_naps;
+    int64_t guard_trials, guard_harm_ppm, guard_napped, guard_capped, guard_spun;
+    bool guard_on;
     int64_t passed[LL_PASS_COUNT];
 };
 
@@ -50,10 +48,11 @@ static void add(struct totals *sum, const struct ll_process *process)
     sum->worst_process_delay = ll_max(sum->worst_process_delay, delay);
     sum->worst_wait_delay = ll_max(sum->worst_wait_delay, process->most_delay);
     sum->guard_on |= process->settings.value[LL_SET_GUARD];
-    sum->guard_trials += process->guard_trials;
-    sum->guard_naps |= process->guard_naps;
-    sum->guard_cap = ll_min(sum->guard_cap, process->guard_cap);
-    sum->guard_harm_ppm = ll_max(sum->guard_harm_ppm, process->guard_harm_ppm);
+    sum->guard_trials += process->guard.trials;
+    sum->guard_harm_ppm = ll_max(sum->guard_harm_ppm, process->guard.harm_ppm);
+    sum->guard_napped += process->guard.napped;
+    sum->guard_capped += process->guard.capped;
+    sum->guard_spun += process->guard.spun;
 }
 
 static const char *plural(int64_t count, const char *ending)
@@ -77,36 +76,44 @@ static void print_cost(FILE *out, const struct totals *sum)
     fprintf(out, "lull: most delay added: about %s to a process, %s to a wait; %lld oversleep%s\n",
             ll_time_label(sum->worst_process_delay).text, ll_time_label(sum->worst_wait_delay).text,
             (long long)sum->oversleeps, plural(sum->oversleeps, "s"));
-    double harm = (double)sum->guard_harm_ppm * 100 / LL_PPM;
-    if (sum->guard_cap != LL_FOREVER)
-        fprintf(out,
-                "lull: guard: sleeping slowed each cycle by %.1f%%, so it is capped at %s a wait\n",
-                harm, ll_time_label(sum->guard_cap).text);
-    else if (sum->guard_naps)
-        fprintf(out,
-                "lull: guard: long sleeps slowed each cycle by %.1f%%, so they are cut into short "
-                "naps\n",
-                harm);
-    else if (sum->guard_trials)
-        fprintf(out, "lull: guard: sleeping did no harm in %lld trial%s\n",
-                (long long)sum->guard_trials, plural(sum->guard_trials, "s"));
-    else
-        fprintf(out, "lull: guard: %s\n", sum->guard_on ? "no trial was called for" : "off");
+}
+
+static void print_guard(FILE *out, const struct totals *sum)
+{
+    fputs("lull: guard: ", out);
+    if (sum->guard_napped || sum->guard_capped) {
+        fprintf(out, "sleeping slowed some cycles by up to %.1f%%",
+                (double)sum->guard_harm_ppm * 100 / LL_PPM);
+        if (sum->guard_napped)
+            fprintf(out, "; %lld wait%s slept in short naps", (long long)sum->guard_napped,
+                    plural(sum->guard_napped, "s"));
+        if (sum->guard_capped)
+            fprintf(out, "; %lld wait%s spun for %s instead", (long long)sum->guard_capped,
+                    plural(sum->guard_capped, "s"), ll_time_label(sum->guard_spun).text);
+    } else if (sum->guard_trials) {
+        fprintf(out, "no sleep had to be limited after %lld trial%s", (long long)sum->guard_trials,
+                plural(sum->guard_trials, "s"));
+    } else {
+        fputs(sum->guard_on ? "no trial was needed" : "off", out);
+    }
+    fputc('\n', out);
 }
 
 bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
 {
-    struct totals sum = {.guard_cap = LL_FOREVER};
+    struct totals sum = {0};
     for (int i = 0; i < ll_job_process_count(job); i++)
         if (job->process[i].pid && job->process[i].apis)
             add(&sum, &job->process[i]);
     if (!sum.processes)
         return false;
     print_waiting(out, &sum, wall);
-    if (sum.off == sum.processes && !sum.given_back)
+    if (sum.off == sum.processes && !sum.given_back) {
         fputs("lull: every call was passed through, because wait is off\n", out);
-    else
+    } else {
         print_cost(out, &sum);
+        print_guard(out, &sum);
+    }
     if (job->moves)
         fprintf(out, "lull: evened out ranks that shared cores, with %u move%s\n",
                 (unsigned)job->moves, plural(job->moves, "s"));

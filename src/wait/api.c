@@ -75,8 +75,8 @@ int lull_wait_stats(struct lull_wait_stats *stats)
 {
     const struct ll_process *process = ll_self();
     struct lull_wait_stats all = {
-        .guard_trials = process->guard_trials,
-        .guard_cap_ns = process->guard_cap == LL_FOREVER ? -1 : process->guard_cap,
+        .guard_trials = process->guard.trials,
+        .guard_cap_ns = process->guard.cap == LL_FOREVER ? -1 : process->guard.cap,
     };
     for (int api = 0; api < LL_API_COUNT; api++) {
         const struct ll_tally *tally = &process->tally[api];

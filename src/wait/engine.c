@@ -20,7 +20,6 @@ struct ll_engine_thread {
     int64_t queued; /* ll_time_queued() after the last long yield */
     int64_t supply_expiry;
     int ranks_seen;
-    int64_t reported_trials;
     struct ll_spread spread;
 };
 
@@ -188,47 +187,61 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
     return step.action;
 }
 
-bool ll_waiter_hand_over(struct ll_waiter *waiter)
-{
-    int64_t now = ll_now();
-    if (!waiter->thread && !begin(waiter, now))
-        return true;
-    return ll_policy_hand_over(&waiter->thread->policy, &waiter->thread->rules, &waiter->wait, now);
-}
-
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now)
 {
     waiter->wait.quiet_since = now;
 }
 
-static void report_guard(struct ll_engine_thread *thread, struct ll_process *process)
+static void report_guard(const struct ll_wait *wait, int64_t waited, struct ll_guard *guard)
 {
-    const struct ll_guard *guard = &thread->policy.guard;
-    if (guard->trials == thread->reported_trials && !guard->searching)
+    struct ll_guard_tally *tally = &ll_self()->guard;
+    if (!guard)
         return;
-    ll_count(&process->guard_trials, guard->trials - thread->reported_trials);
-    thread->reported_trials = guard->trials;
-    process->guard_cap = guard->verdict.cap;
-    process->guard_naps = guard->verdict.nap != LL_FOREVER;
-    process->guard_harm_ppm = (int64_t)(guard->harm * LL_PPM);
+    ll_count(&tally->trials, guard->trials);
+    guard->trials = 0;
+    tally->cap = guard->verdict.cap;
+    if (wait->capped || wait->cut_to_naps)
+        ll_raise(&tally->harm_ppm, (int64_t)(guard->harm * LL_PPM));
+    ll_count(&tally->napped, wait->cut_to_naps);
+    ll_count(&tally->capped, wait->capped);
+    ll_count(&tally->spun, wait->capped ? waited - wait->slept : 0);
 }
 
 void ll_waiter_finish(struct ll_waiter *waiter)
 {
+    if (waiter->thread)
+        ll_waiter_finish_at(waiter, ll_now());
+}
+
+void ll_waiter_finish_at(struct ll_waiter *waiter, int64_t now)
+{
     if (!waiter->thread)
         return;
-    int64_t now = ll_now();
     struct ll_outcome outcome = ll_policy_end(&waiter->thread->policy, &waiter->wait, now);
     struct ll_process *process = ll_self();
     report_time(waiter, now);
     ll_count(&process->tally[waiter->api].delay, outcome.delay);
     ll_count(&process->tally[waiter->api].oversleeps, outcome.overslept);
-    int64_t most = process->most_delay;
-    while (outcome.delay > most &&
-           !atomic_compare_exchange_weak(&process->most_delay, &most, outcome.delay))
-        continue;
-    report_guard(waiter->thread, process);
+    ll_raise(&process->most_delay, outcome.delay);
+    report_guard(&waiter->wait, outcome.waited, waiter->wait.guard);
     waiter->thread = NULL;
+}
+
+void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, uint64_t kernel,
+                              int64_t waited)
+{
+    int64_t now = ll_now(), rest = ll_backlog_full(backlog, kernel, waited, now);
+    const struct ll_engine_thread *thread = rest ? current_thread(now) : NULL;
+    rest = thread ? ll_backlog_take_rest(backlog, &thread->rules, rest) : 0;
+    if (!rest)
+        return;
+    int saved = errno;
+    enum ll_sleep_call call = (enum ll_sleep_call)ll_setting(LL_SET_SLEEP_CALL);
+    ll_sleep_until(call, now + rest);
+    errno = saved;
+    int64_t slept = ll_now() - now;
+    ll_count(&ll_self()->tally[api].waited, slept);
+    ll_count(&ll_self()->tally[api].given_back, call == LL_SLEEP_BUSY ? 0 : slept);
 }
 
 bool ll_engine_crowded(void)

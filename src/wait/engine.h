@@ -4,6 +4,7 @@
 #define LULL_WAIT_ENGINE_H
 
 #include "job/job.h"
+#include "wait/backlog.h"
 #include "wait/policy.h"
 
 struct ll_engine_thread;
@@ -28,10 +29,8 @@ struct ll_waiter {
 /* Returns what it did. */
 enum ll_action ll_waiter_pause(struct ll_waiter *waiter);
 void ll_waiter_finish(struct ll_waiter *waiter);
-
-/* Whether to leave the rest of the wait to the runtime's own spin (see ll_policy_hand_over).
- * Ask before the first poll or after one that found the work unfinished. */
-bool ll_waiter_hand_over(struct ll_waiter *waiter);
+/* The same for a wait whose end was noticed only later. */
+void ll_waiter_finish_at(struct ll_waiter *waiter, int64_t now);
 
 /* Ends a wait that the program walked away from at some unknown time. */
 static inline void ll_waiter_drop(struct ll_waiter *waiter)
@@ -41,6 +40,10 @@ static inline void ll_waiter_drop(struct ll_waiter *waiter)
 
 /* Says that the work is moving, so that the back-off starts again. */
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);
+
+/* After a launch of `kernel` that had to wait. May sleep while the device works off its backlog. */
+void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, uint64_t kernel,
+                              int64_t waited);
 
 /* Whether others want this thread's core, as of its latest wait. */
 bool ll_engine_crowded(void);

@@ -12,7 +12,11 @@ enum {
     /* A search spins; resting this many times as long holds its cost to 0.25% of a core. */
     REST_FACTOR = 400,
     SEARCH_PRECISION = 16,
+    KIND_FACTOR = 3,
+    /* A moving average of host work that varies at random stays within this factor. */
     RHYTHM_FACTOR = 6,
+    /* A new rhythm cuts the rest to a few times what the last search cost. */
+    NEW_RHYTHM_HASTE = 64,
     /* Naps cost little CPU time, so any harm past the budget calls for them. A cap costs much. */
     BUDGETS_TO_JUSTIFY_CAP = 3,
 };
@@ -33,9 +37,45 @@ static bool trying_no_limit(const struct ll_guard *guard)
     return guard->trying.nap == LL_FOREVER && guard->trying.cap == LL_FOREVER;
 }
 
-void ll_guard_init(struct ll_guard *guard)
+static double ratio_of(int64_t a, int64_t b)
 {
-    *guard = (struct ll_guard){.verdict = unlimited};
+    return (double)ll_max(a, b) / (double)ll_max(1, ll_min(a, b));
+}
+
+struct ll_guard *ll_guards_find(struct ll_guards *guards, int64_t length)
+{
+    struct ll_guard *nearest = NULL;
+    double least = KIND_FACTOR;
+    for (int i = 0; i < LL_GUARD_KINDS && guards->last_use[i]; i++) {
+        double ratio = ratio_of(guards->kind[i].usual.waited, length);
+        if (ratio < least) {
+            least = ratio;
+            nearest = &guards->kind[i];
+        }
+    }
+    return nearest;
+}
+
+static struct ll_guard *new_kind(struct ll_guards *guards, int64_t length)
+{
+    int oldest = 0;
+    for (int i = 1; i < LL_GUARD_KINDS; i++)
+        if (guards->last_use[i] < guards->last_use[oldest])
+            oldest = i;
+    guards->kind[oldest] = (struct ll_guard){.verdict = unlimited, .usual.waited = length};
+    return &guards->kind[oldest];
+}
+
+struct ll_guard *ll_guards_assign(struct ll_guards *guards, struct ll_guard *ruling, int64_t length)
+{
+    /* The ruling guard has first claim, or a sleep that lengthens a wait would escape its trial. */
+    struct ll_guard *guard = ruling && ratio_of(ruling->usual.waited, length) < KIND_FACTOR
+                                 ? ruling
+                                 : ll_guards_find(guards, length);
+    if (!guard)
+        guard = new_kind(guards, length);
+    guards->last_use[guard - guards->kind] = ++guards->uses;
+    return guard == ruling || !guard->searching ? guard : NULL;
 }
 
 /* Sleep, none, none, sleep: this order cancels a steady drift. */
@@ -46,6 +86,8 @@ static bool stretch_sleeps(const struct ll_guard *guard)
 
 struct ll_limits ll_guard_limits(const struct ll_guard *guard)
 {
+    if (!guard)
+        return unlimited;
     return !guard->searching ? guard->verdict : stretch_sleeps(guard) ? guard->trying : capped(0);
 }
 
@@ -65,11 +107,6 @@ void ll_guard_abandon(struct ll_guard *guard)
     guard->searching = false;
     guard->rest = guard->spun * REST_FACTOR;
     guard->rested = guard->sleepy_cycles = guard->spun = 0;
-}
-
-bool ll_guard_out_of_rhythm(const struct ll_guard *guard, int64_t age)
-{
-    return guard->searching && age > 8 * guard->usual.waited + 20 * LL_MS;
 }
 
 static void add_pair(struct ll_guard_series *series, double slowdown)
@@ -107,7 +144,7 @@ static enum finding judge(const struct ll_guard *guard, int pairs, double budget
 static void finish_search(struct ll_guard *guard)
 {
     guard->trials++;
-    guard->judged_wait = guard->usual.waited;
+    guard->judged = guard->usual;
     ll_guard_abandon(guard);
 }
 
@@ -173,15 +210,17 @@ static void average(int64_t *mean, int64_t value)
     *mean = *mean ? *mean + (value - *mean) / 4 : value;
 }
 
-/* A verdict on waits of quite another length says little, so the next search comes sooner. */
+/* A verdict says little once the waits or the host work have changed, so the next search comes
+ * sooner. Host work that is next to nothing beside the wait counts as the same. */
 static void notice_new_rhythm(struct ll_guard *guard)
 {
-    int64_t then = guard->judged_wait, now = guard->usual.waited;
-    if (!then || (now < then * RHYTHM_FACTOR && then < now * RHYTHM_FACTOR))
+    struct ll_cycle then = guard->judged, now = guard->usual;
+    int64_t trifle = then.waited / 100;
+    if (!then.waited || (ratio_of(then.waited, now.waited) < KIND_FACTOR &&
+                         ratio_of(then.worked + trifle, now.worked + trifle) < RHYTHM_FACTOR))
         return;
-    guard->judged_wait = 0;
-    guard->verdict.nap = LL_FOREVER;
-    guard->rest /= 16;
+    guard->judged = (struct ll_cycle){0};
+    guard->rest /= NEW_RHYTHM_HASTE;
     guard->sleepy_cycles = 0;
 }
 

@@ -4,7 +4,7 @@
 #include "core/clock.h"
 #include "core/hash.h"
 
-enum { HITS_TO_REGAIN_TRUST = 8, SAMPLES_TO_TRUST = 6 };
+enum { HITS_TO_REGAIN_TRUST = 8, SAMPLES_TO_TRUST = 6, WAITS_TO_SEE_A_HABIT = 4 };
 
 struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
 {
@@ -15,7 +15,6 @@ struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
     if (found->key != key) {
         found->key = key;
         found->count = found->amount = 0;
-        found->erratic = 0;
         found->long_waits = 0;
         found->doubt = found->hits = 0;
     }
@@ -52,6 +51,36 @@ struct ll_outlook ll_record_outlook(const struct ll_record *record, int64_t from
         outlook.next = ll_min(outlook.next, length);
     }
     return outlook;
+}
+
+static int samples_in(const struct ll_record *record)
+{
+    return (int)ll_min((int64_t)record->count, LL_HISTORY_SAMPLES);
+}
+
+bool ll_record_is_mostly_brief(const struct ll_record *record)
+{
+    return record->count >= WAITS_TO_SEE_A_HABIT &&
+           __builtin_popcount(record->long_waits) * 16 <= samples_in(record);
+}
+
+struct ll_scatter ll_record_scatter(const struct ll_record *record, double share, int64_t margin)
+{
+    int count = samples_in(record), lonely = 0;
+    /* Among many samples, one neighbour may be chance. */
+    int company = count > LL_HISTORY_SAMPLES / 2 ? 2 : 1;
+    int64_t shortest = LL_FOREVER, mean = 0, longest = 0;
+    for (int i = 0; i < count; i++) {
+        int64_t length = record->sample[i], close = (int64_t)(share * (double)length) + margin;
+        lonely += ll_record_outlook(record, length - close, length + close).near <= company;
+        shortest = ll_min(shortest, length);
+        longest = ll_max(longest, length);
+        mean += length / count;
+    }
+    if (count < 2 || lonely * 2 <= count)
+        return (struct ll_scatter){0};
+    /* The next length falls below the shortest once in `count` times, by about one gap. */
+    return (struct ll_scatter){shortest - (longest - shortest) / count * 4, mean, longest};
 }
 
 int64_t ll_record_uncertainty(const struct ll_record *record, int64_t length)

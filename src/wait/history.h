@@ -2,6 +2,7 @@
 #ifndef LULL_WAIT_HISTORY_H
 #define LULL_WAIT_HISTORY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { LL_HISTORY_SAMPLES = 32, LL_HISTORY_SETS = 32, LL_HISTORY_WAYS = 4, LL_MOST_DOUBT = 4 };
@@ -15,7 +16,6 @@ struct ll_record {
     uint64_t amount; /* of work for which the samples hold; 0 if it is always the same */
     int doubt;       /* rises when the work ends before its shortest sample; widens the margin */
     int hits;        /* waits since doubt last changed */
-    int64_t erratic; /* waits to go before it is trusted again not to run far over */
     uint32_t long_waits; /* a bit for each recent wait: was it seen to last long enough to sleep? */
     int64_t sample[LL_HISTORY_SAMPLES];
 };
@@ -41,6 +41,16 @@ struct ll_outlook {
     int behind;
 };
 struct ll_outlook ll_record_outlook(const struct ll_record *record, int64_t from, int64_t to);
+
+/* Whether nearly all recent waits for this work were too brief to sleep in. */
+bool ll_record_is_mostly_brief(const struct ll_record *record);
+
+/* Lengths that do not repeat. `earliest` is where they may begin, somewhat before the shortest. */
+struct ll_scatter {
+    int64_t earliest, mean, longest;
+};
+/* All zeros if most samples have others close by: within `share` of their length and `margin`. */
+struct ll_scatter ll_record_scatter(const struct ll_record *record, double share, int64_t margin);
 
 /* How much shorter than `length` the work may turn out, at the record's level of doubt. */
 int64_t ll_record_uncertainty(const struct ll_record *record, int64_t length);

@@ -18,7 +18,6 @@
 #define WORTH_A_SLEEP (200 * LL_US)
 /* A recorded length includes the poll that saw the end, which takes up to this long. */
 #define SEEING_THE_END (25 * LL_US)
-#define FAR_OVER (5 * LL_MS)
 /* What one long sleep adds to a cycle on a usual virtual machine, by ending late and cold. */
 #define COLD_START (40 * LL_US)
 
@@ -26,7 +25,6 @@ void ll_policy_init(struct ll_policy *policy, int64_t now)
 {
     memset(policy, 0, sizeof *policy);
     ll_lateness_init(&policy->lateness);
-    ll_guard_init(&policy->guard);
     policy->credit_time = now - HEAD_START;
 }
 
@@ -38,36 +36,39 @@ static void earn_credit(struct ll_policy *policy, double budget, int64_t now)
     policy->credit_time = now;
 }
 
+static int64_t expected_length(const struct ll_wait *wait, int64_t now)
+{
+    int64_t end = wait->scatter.mean ? wait->started + wait->scatter.mean : wait->target;
+    return ll_max(end, now) - wait->begun;
+}
+
 /* Whether a single cold start would spend the whole budget of a wait that is going as predicted. */
 static bool too_short_to_go_cold(const struct ll_rules *rules, const struct ll_wait *wait,
                                  int64_t now)
 {
-    int64_t length = ll_max(wait->target, now) - wait->begun;
-    return wait->target && rules->budget * (double)length < COLD_START;
+    return wait->target && rules->budget * (double)expected_length(wait, now) < COLD_START;
 }
 
 struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules *rules,
                                  struct ll_wait *wait, int64_t now)
 {
-    struct ll_guard *guard = &policy->guard;
     /* Spinning for a trial would take the core from someone who needs it. */
     bool applies = rules->guard && rules->mode == LL_MODE_AUTO && !rules->fixed_sleep &&
-                   !rules->preempted && !ll_policy_crowded(policy, rules, now);
-    if (applies && !wait->is_cycle && policy->cycle_end)
-        ll_guard_observe(guard,
+                   !wait->unhurried && !rules->preempted && !ll_policy_crowded(policy, rules, now);
+    if (applies && policy->cycle_guard)
+        ll_guard_observe(policy->cycle_guard,
                          (struct ll_cycle){policy->cycle_waited, wait->begun - policy->cycle_end},
                          rules->budget);
-    policy->cycle_end = 0;
+    policy->cycle_guard = NULL;
     wait->is_cycle = applies;
 
-    int64_t age = now - wait->begun;
-    if (!applies || ll_guard_out_of_rhythm(guard, age))
-        ll_guard_abandon(guard);
-    /* The verdict is about the program's rhythm; it does not hold for a long pause. */
-    if (!applies || age > 8 * guard->usual.waited + LL_S)
-        return (struct ll_limits){LL_FOREVER, LL_FOREVER};
-    struct ll_limits limits = ll_guard_limits(guard);
-    if (too_short_to_go_cold(rules, wait, now))
+    wait->guard = ll_guards_find(&policy->guards, expected_length(wait, now));
+    if (!applies && wait->guard)
+        ll_guard_abandon(wait->guard);
+    if (!applies)
+        wait->guard = NULL;
+    struct ll_limits limits = ll_guard_limits(wait->guard);
+    if (applies && too_short_to_go_cold(rules, wait, now))
         limits.nap = LL_WARM_NAP;
     return limits;
 }
@@ -159,7 +160,7 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
     const struct ll_nap *nap = &wait->nap;
     int64_t length = nap->to - nap->from, end = nap->from;
     outcome->delay = length / 2;
-    outcome->overslept = nap->purpose != LL_BACK_OFF;
+    outcome->overslept = nap->purpose == LL_LOOK_IN || nap->purpose == LL_APPROACH;
     if (nap->rung_at) {
         int64_t usual = ll_min(length, ll_lateness_usual(&policy->lateness, length));
         outcome->delay = ll_max(usual, nap->to - nap->rung_at);
@@ -177,18 +178,6 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
         end = nap->to - outcome->delay;
     }
     learn_length(wait, end);
-}
-
-/* Work that ran far over in the runtime's spin burnt a core for that long. Polling the next few
- * waits instead costs a small part of the same time. */
-static void judge_hand_over(const struct ll_wait *wait, int64_t now)
-{
-    struct ll_record *record = wait->record;
-    int64_t length = now - wait->started;
-    record->erratic -= record->erratic > 0;
-    if (wait->handed_over && now - wait->begun - wait->slept > FAR_OVER &&
-        !ll_record_outlook(record, length - FAR_OVER, LL_FOREVER).ahead)
-        record->erratic = (now - wait->begun) / (50 * LL_US);
 }
 
 /* Among brief waits a longer one is most likely a peer's stall. A sleep would then save little, and
@@ -212,16 +201,21 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
         /* The ring began an exchange, such as a large message's, that ended the wait. */
         outcome.delay = wait->nap.to - wait->nap.rung_at;
     } else if (wait->record) {
-        judge_hand_over(wait, now);
         learn_length(wait, now);
         ll_record_hit(wait->record);
     }
-    policy->credit = ll_max(policy->credit - outcome.delay, -DEEPEST_DEBT);
+    if (wait->unhurried)
+        outcome.delay = 0;
+    /* Steady naps keep the caches warm, so they have the whole budget. */
+    double price = wait->nap.open && wait->nap.purpose == LL_STEADY ? SPENDABLE : 1;
+    policy->credit =
+        ll_max(policy->credit - (int64_t)(price * (double)outcome.delay), -DEEPEST_DEBT);
     if (outcome.waited >= WORTH_A_SLEEP && !wait->slept)
         ll_lateness_fade(&policy->lateness);
     if (wait->on_peer)
         account_for_patience(policy, wait, now);
     if (wait->is_cycle) {
+        policy->cycle_guard = ll_guards_assign(&policy->guards, wait->guard, outcome.waited);
         policy->cycle_waited = outcome.waited;
         policy->cycle_end = now;
     }

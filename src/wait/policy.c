@@ -5,6 +5,8 @@
 
 /* A shorter sleep costs more processor time than it saves. */
 #define SHORTEST_SLEEP (30 * LL_US)
+/* Among other naps the core stays warm, and one costs about 6 us. */
+#define SHORTEST_STEADY_NAP (15 * LL_US)
 /* Being awake this long before the end absorbs jitter and warms the polling path. */
 #define APPROACH_MARGIN (16 * LL_US)
 #define FIRST_LOOK_IN (100 * LL_US)
@@ -15,7 +17,11 @@
 #define PEER_YIELD (1 * LL_MS)
 #define CROWDED_SLEEP (250 * LL_US)
 #define MOST_RISK_FROM_DEBT (500 * LL_US)
-#define WAITS_TO_SEE_A_HABIT 4
+/* Steady naps delay a wait by half their length. Naps of this many budgets' share of the mean wait
+ * leave a quarter of the budget spare. */
+#define STEADY_NAP_BUDGETS 1.5
+/* The driver may hold a lock at its turn, so even a wait that can afford it is not slept far over. */
+#define LONGEST_UNHURRIED_SLEEP (1 * LL_MS)
 #define SPIN_SLICE (10 * LL_US)
 
 static struct ll_step spin_until(int64_t until)
@@ -79,14 +85,43 @@ static struct ll_step sleep_towards(struct ll_wait *wait, int64_t wake, int64_t 
  * may still fit where a long sleep's margin leaves no room. */
 static int64_t alarm_for(const struct ll_lateness *lateness, int64_t aim, int64_t now)
 {
-    int64_t after_nap = ll_min(now + LL_WARM_NAP, aim - ll_lateness_high(lateness, 0));
-    return ll_max(after_nap, aim - ll_lateness_high(lateness, aim - now));
+    int64_t latest = aim - ll_lateness_high(lateness, 0);
+    return ll_min(latest, ll_max(now + LL_WARM_NAP, aim - ll_lateness_high(lateness, aim - now)));
+}
+
+/* Lengths that do not repeat give no moment to be awake for. Naps of one length then cost the
+ * least CPU time for a given mean delay. */
+static struct ll_step nap_steadily(const struct ll_policy *policy, const struct ll_rules *rules,
+                                   struct ll_wait *wait, int64_t now)
+{
+    const struct ll_scatter *scatter = &wait->scatter;
+    int64_t age = now - wait->started;
+    wait->target = wait->started + (age < scatter->earliest ? scatter->earliest : scatter->longest);
+    int64_t period = share(rules->budget * STEADY_NAP_BUDGETS, scatter->mean);
+    if (scatter->earliest - age > period + FIRST_LOOK_IN)
+        return sleep_until(LL_LOOK_IN, sleep_towards(wait, wait->target, now).until);
+    int64_t length = period - ll_lateness_usual(&policy->lateness, period);
+    if (short_of_cores(rules))
+        length = ll_max(length, age / 16);
+    if (length < SHORTEST_STEADY_NAP)
+        return spin_until(now + SPIN_SLICE);
+    return sleep_until(LL_STEADY, now + ll_min(length, LONGEST_SLEEP));
 }
 
 static struct ll_step predict(const struct ll_policy *policy, const struct ll_rules *rules,
                               struct ll_wait *wait, int64_t now)
 {
+    /* When the host is the bottleneck, the work ends soon after the wait begins, whenever that is.
+     * Its lengths then tell of the host's pace, and would predict sleeps that are not there. */
+    if (now - wait->begun < LL_TOO_SHORT_TO_SLEEP && ll_record_is_mostly_brief(wait->record))
+        return spin_until(wait->begun + LL_TOO_SHORT_TO_SLEEP);
+    if (!wait->surveyed)
+        wait->scatter = ll_record_scatter(wait->record, rules->budget, 2 * APPROACH_MARGIN);
+    wait->surveyed = true;
     int64_t age = now - wait->started;
+    if (age < wait->scatter.longest)
+        return nap_steadily(policy, rules, wait, now);
+
     int64_t window = share(rules->budget, age) + 2 * APPROACH_MARGIN;
     int64_t reach = window + ll_lateness_high(&policy->lateness, window);
     struct ll_outlook outlook = ll_record_outlook(wait->record, age - window, age + reach);
@@ -181,6 +216,9 @@ static struct ll_step choose(const struct ll_policy *policy, const struct ll_rul
                            now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
     if (wait->on_peer)
         return wait_for_peer(policy, rules, wait, now);
+    if (wait->unhurried)
+        return sleep_until(LL_STEADY,
+                           now + ll_clamp(quiet / 4, SHORTEST_SLEEP, LONGEST_UNHURRIED_SLEEP));
     if (wait->record)
         return predict(policy, rules, wait, now);
     return back_off(policy, rules, age, age / 16, now);
@@ -195,36 +233,16 @@ struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *r
         return step;
 
     struct ll_limits limits = ll_policy_guard(policy, rules, wait, now);
-    int64_t left = ll_min(ll_min(rules->max_sleep, limits.cap) - wait->slept,
-                          ll_min(rules->max_nap, limits.nap));
+    int64_t nap = ll_min(rules->max_nap, wait->naps_only ? LL_WARM_NAP : limits.nap);
+    int64_t left = ll_min(ll_min(rules->max_sleep, limits.cap) - wait->slept, nap);
     if (step.until - now <= left)
         return step;
+    if (wait->guard && !wait->guard->searching) {
+        wait->capped |= step.until - now > wait->guard->verdict.cap - wait->slept;
+        wait->cut_to_naps |= step.until - now > wait->guard->verdict.nap;
+    }
     if (left >= SHORTEST_SLEEP)
-        return sleep_until(step.purpose == LL_BACK_OFF ? LL_BACK_OFF : LL_LOOK_IN, now + left);
+        return sleep_until(step.purpose == LL_APPROACH ? LL_LOOK_IN : step.purpose, now + left);
     return wait->on_peer && ll_policy_crowded(policy, rules, now) ? yield
                                                                   : spin_until(now + SPIN_SLICE);
-}
-
-bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *rules,
-                         struct ll_wait *wait, int64_t now)
-{
-    const struct ll_record *record = wait->record;
-    if (rules->mode != LL_MODE_AUTO || rules->fixed_sleep || !record || !record->count ||
-        record->erratic)
-        return false;
-    /* When the host is the bottleneck, the work ends soon after the wait begins, whenever that is.
-     * Its lengths then tell of the host's pace, and would predict sleeps that are not there. */
-    if (now == wait->begun && record->count >= WAITS_TO_SEE_A_HABIT &&
-        __builtin_popcount(record->long_waits) * 8 <=
-            ll_min((int64_t)record->count, LL_HISTORY_SAMPLES) / 2)
-        return wait->handed_over = true;
-    int64_t age = now - wait->started;
-    int64_t reach = SHORTEST_SLEEP + APPROACH_MARGIN + ll_lateness_high(&policy->lateness, 0);
-    struct ll_outlook outlook = ll_record_outlook(record, age, age + reach + age / 200);
-    /* One straggler among many samples is the host's hiccup, not a second length. */
-    wait->handed_over = (outlook.ahead - outlook.near) * 16 <= outlook.near &&
-                        (outlook.ahead || now == wait->begun);
-    if (wait->handed_over)
-        wait->nap.open = false;
-    return wait->handed_over;
 }

@@ -30,20 +30,22 @@ struct ll_rules {
 struct ll_policy {
     struct ll_history history;
     struct ll_lateness lateness;
-    struct ll_guard guard;
+    struct ll_guards guards;
     int64_t credit, credit_time;     /* delay that the budget still allows, and as of when */
     int64_t crowded_until;           /* a recent yield let another thread run */
     int64_t yields_costly_until;     /* recent yields lost whole time slices */
     int64_t costly_yield_end;        /* when the latest of them returned */
     int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
     int64_t patience, peer_wait_end; /* yielding that brief waits have earned, and as of when */
-    int64_t cycle_waited, cycle_end; /* the last wait, until the guard has heard of it */
+    int64_t cycle_waited, cycle_end; /* the last wait, until its guard has heard of it */
+    struct ll_guard *cycle_guard;
 };
 
 enum ll_action { LL_SPIN, LL_YIELD, LL_SLEEP };
 
 enum ll_purpose {
     LL_BACK_OFF, /* the end is unknown, and may well come during this sleep */
+    LL_STEADY,   /* the same, in a row of naps whose delay is within the budget by their length */
     LL_LOOK_IN,  /* the end is not expected for a long time yet */
     LL_APPROACH, /* meant to end just before the work does */
 };
@@ -63,12 +65,17 @@ struct ll_wait {
     uint64_t amount;  /* to which the lengths under `key` are proportional, or 0 */
     bool on_peer;     /* waiting for another process, which may need this very core */
     bool all_ring;    /* every such process can end a sleep */
+    bool naps_only;   /* its end would go unnoticed after a long sleep */
+    bool unhurried;   /* the device has much more work queued, so waking late delays nothing */
 
     struct ll_record *record;   /* the history that predicts this wait */
     struct ll_record *relative; /* the other of the two keys' histories; it learns too */
     bool in_gap; /* it has just outlasted a sample, so the lengths are spread widely */
-    bool handed_over;
-    bool is_cycle; /* it was long enough to sleep in, so the guard counts it */
+    bool is_cycle;              /* it was long enough to sleep in, so the guard counts it */
+    struct ll_guard *guard;     /* of the kind that it seemed to be at its latest sleep */
+    bool surveyed;              /* `scatter` has been worked out */
+    struct ll_scatter scatter;  /* of `record` */
+    bool cut_to_naps, capped;   /* by a verdict of the guard's */
     int64_t begun;
     int64_t quiet_since; /* the last sign of progress */
     int64_t yielded_at;  /* when the latest yield returned */
@@ -100,11 +107,6 @@ struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *r
 /* The guard's limits on a sleep that ll_policy_next() is about to choose. */
 struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules *rules,
                                  struct ll_wait *wait, int64_t now);
-
-/* Whether the end is so near that no sleep is left to be had. The runtime's own spin then sees it
- * soonest, but cannot be called off, so saying yes marks the wait as handed over. */
-bool ll_policy_hand_over(const struct ll_policy *policy, const struct ll_rules *rules,
-                         struct ll_wait *wait, int64_t now);
 
 /* How the step went. `rung_at` is when a peer ended the sleep, or 0. */
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,

@@ -17,19 +17,19 @@ def job():
 
 
 def cycle(job):
-    """The program's process id, and how often its driver has been queried."""
+    """The program's process id, and how many turns its driver has given."""
     print(file=job.stdin, flush=True)
     return tuple(map(int, job.stdout.readline().split()))
 
 
 def test_a_process_changes_its_way_of_waiting(job):
-    pid, queries = cycle(job)
-    assert queries == 0
+    pid, turns = cycle(job)
+    assert turns == 0
     assert run(LULL, "set", pid, "wait=spin").stdout == "wait=spin in 1 process\n"
-    _, queries = cycle(job)
-    assert queries > 0
+    _, turns = cycle(job)
+    assert turns > 0
     assert "join the job later" in run(LULL, "set", job.pid, "WAIT=off").stdout
-    assert cycle(job)[1] == queries
+    assert cycle(job)[1] == turns
 
 
 def test_a_change_reaches_processes_that_start_later():

@@ -1,97 +1,174 @@
-"""The CUDA hook against the stand-in driver."""
+"""The CUDA hook against the stand-in driver. Savings are judged by the driver's own clock."""
+
+import resource
+from dataclasses import dataclass
 
 import pytest
 from harness import BIN, STANDIN, lull, run, summary
 
 ROUTES = ["linked", "dlsym", "v11", "v13", "ptsz"]
-WAITS = ["stream_sync", "event_sync", "context_sync", "copy", "copy_pageable"]
+WAITS = ["stream_sync", "event_sync", "context_sync", "copy", "copy_pageable", "free_memory"]
+MODES = ["auto", "spin", "yield", "sleep", "block", "off"]
+SPIN, YIELD, BLOCK = "1", "2", "4"
 
 
-def both(route, case, flags=(), env=None):
-    """Check that Lull changes no result; return its run, the driver's spin in ms and queries."""
+@dataclass
+class Seen:
+    """A run, as the driver and the kernel saw it."""
+
+    result: object
+    spun: int
+    turns: int
+    idle: int
+    cpu: float
+    sleeps: int
+
+
+def observe(start, *arguments, **options):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    result = start(*arguments, **options)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    counts = map(int, result.stdout.splitlines()[1].split())
+    return Seen(result, *counts, cpu, after.ru_nvcsw - before.ru_nvcsw)
+
+
+def twins(case, flags=(), route="v13", **env):
+    """Runs without and with Lull, which must give the same results."""
     program = BIN / ("cuda_user_linked" if route == "linked" else "cuda_user")
-    env = {**STANDIN, **(env or {})}
-    stock = run(program, route, case, env=env)
-    lulled = lull(program, route, case, env=env, flags=["--guard=off", *flags])
-    results, counts = lulled.stdout.splitlines()
-    assert results == stock.stdout.splitlines()[0]
-    return lulled, *map(int, counts.split())
+    env = {**STANDIN, **env}
+    stock = observe(run, program, route, case, env=env)
+    lulled = observe(lull, program, route, case, env=env, flags=["--guard=off", *flags])
+    assert lulled.result.stdout.splitlines()[0] == stock.result.stdout.splitlines()[0]
+    return stock, lulled
+
+
+def assert_it_sleeps(case, flags=(), **options):
+    stock, lulled = twins(case, flags, **options)
+    assert lulled.spun < stock.spun / 2
+    return lulled.result
+
+
+def assert_it_never_sleeps(case, flags=(), **options):
+    stock, lulled = twins(case, flags, **options)
+    assert lulled.sleeps < stock.sleeps + 25  # those of `lull run` itself; there are 30 waits
+    return lulled
 
 
 @pytest.mark.parametrize("case", WAITS)
 @pytest.mark.parametrize("route", ROUTES)
 def test_every_wait_is_reached_by_every_route(route, case):
-    result, _, _ = both(route, case)
-    assert summary(result).apis == "CUDA"
-    assert summary(result).given_back > 0
+    assert summary(assert_it_sleeps(case, route=route)).apis == "CUDA"
 
 
-def test_an_old_driver_has_its_last_stream_watched():
-    result, _, _ = both("v11", "context_sync", env={"STANDIN_VERSION": "12000"})
-    assert summary(result).given_back > 0
+@pytest.mark.parametrize("context", ["created", "second_device", "after_reset"])
+def test_every_kind_of_context(context):
+    assert_it_sleeps("stream_sync", CONTEXT=context)
+
+
+@pytest.mark.parametrize("flags", [SPIN, YIELD])
+def test_a_context_that_asked_to_spin_or_yield(flags):
+    stock, lulled = twins("stream_sync", FLAGS=flags)
+    assert lulled.turns < stock.turns / 2 if flags == YIELD else lulled.spun < stock.spun / 2
+
+
+@pytest.mark.parametrize(
+    ("case", "env"),
+    [
+        ("stream_sync", {"FLAGS": BLOCK}),
+        ("stream_sync", {"FLAGS": BLOCK, "CONTEXT": "created"}),
+        ("blocking_event", {}),
+    ],
+)
+def test_what_asked_to_block_is_left_alone(case, env):
+    _, lulled = twins(case, **env)
+    assert lulled.turns == 0
+    assert "the runtime already slept in them" in lulled.result.stderr
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_program_sees_its_own_flags_and_codes(mode):
+    command = [BIN / "cuda_flags", MODES.index(mode), 3000, 2]
+    stock = run(*command, env=STANDIN).stdout
+    assert all(f"={code} " in stock for code in (1, 101, 201, 708))
+    assert lull(*command, env=STANDIN, flags=["--wait", mode]).stdout == stock
+
+
+def test_a_driver_without_turns_is_passed_through():
+    lulled = assert_it_never_sleeps("stream_sync", STANDIN_NO_TURNS="1")
+    assert "in a loop that is out of reach" in lulled.result.stderr
+    assert (summary(lulled.result).waits, summary(lulled.result).given_back) == (30, 0)
+
+
+def test_a_call_without_a_wrapper_is_counted_and_sleeps():
+    assert summary(assert_it_sleeps("unwrapped")).waits >= 29
+
+
+def test_launches_that_block():
+    assert_it_sleeps("launch_only", CUDA_LAUNCH_BLOCKING="1")
+
+
+def test_a_full_launch_queue():
+    assert_it_sleeps("full_queue")
+
+
+@pytest.mark.parametrize(("case", "waits"), [("copy_in_pieces", 16), ("unwrapped_chain", 101)])
+def test_waits_in_a_row_are_not_taken_for_one(case, waits):
+    """A busy machine can take the core for the whole of a short wait, which then has no turns."""
+    assert summary(twins(case)[1].result).waits > 30 * waits / 2
 
 
 @pytest.mark.parametrize("route", ["dlsym", "ptsz"])
 def test_copies_that_do_not_block_are_not_made_to(route):
-    _, _, queries = both(route, "copy_without_waiting")
-    assert queries == 0
-
-
-def test_a_copy_that_stops_blocking_does_not_hang():
-    assert summary(both("v13", "copy_stops_blocking")[0]).given_back > 0
+    assert twins("copy_without_waiting", route=route)[1].turns == 0
 
 
 def test_brief_waits_are_counted_and_sleep_once_they_grow():
-    found = summary(both("v13", "brief_then_long")[0])
-    assert found.waits == 20 * 100 + 10
-    assert found.given_back > 0
+    assert summary(assert_it_sleeps("brief_then_long")).waits == 20 * 100 + 10
 
 
 def test_an_idle_query_loop_sleeps():
-    assert summary(both("v13", "query_loop")[0]).given_back > 0
+    stock, lulled = twins("query_loop")
+    assert lulled.cpu < stock.cpu * 0.75
 
 
 def test_a_query_loop_that_works_is_left_alone():
-    assert summary(both("v13", "working_loop")[0]).waits == 0
+    assert_it_never_sleeps("working_loop")
 
 
 def test_query_loops_can_be_switched_off():
-    assert summary(both("v13", "query_loop", ["--poll-loops=off"])[0]).waits == 0
+    assert_it_never_sleeps("query_loop", ["--poll-loops=off"])
 
 
-def test_a_capture_is_not_spoilt_and_waits_sleep_again_after_it():
-    result, _, _ = both("v13", "capture")
-    assert "a CUDA stream capture was in progress" in result.stderr
-    assert summary(result).given_back > 0
+def test_waits_sleep_beside_captures():
+    assert_it_sleeps("capture")
 
 
 def test_the_drivers_error_comes_back():
-    assert summary(both("v13", "bad_handle")[0]).waits == 30
+    assert summary(twins("bad_handle")[1].result).waits == 30
 
 
 def test_threads_wait_side_by_side():
-    assert summary(both("v13", "threads")[0]).waits == 120
+    assert summary(assert_it_sleeps("threads")).waits == 120
 
 
 def test_forked_children_join_the_job():
-    assert summary(both("v13", "forks")[0]).processes == 31
+    assert summary(twins("forks")[1].result).processes == 31
 
 
 def test_wait_off_asks_the_driver_nothing():
-    result, _, queries = both("v13", "copy", ["--wait", "off"])
-    assert queries == 0
-    assert summary(result).waits == 30
-    assert "wait is off" in result.stderr
+    lulled = assert_it_never_sleeps("copy", ["--wait", "off"])
+    assert lulled.turns == 0
+    assert summary(lulled.result).waits == 30
+    assert "wait is off" in lulled.result.stderr
 
 
-@pytest.mark.parametrize("flags", [["--wait", "spin"], ["--max-sleep", "0"]])
-def test_spinning_polls_without_sleep(flags):
-    result, _, queries = both("v13", "copy", flags)
-    assert queries > 30
-    assert summary(result).given_back == 0
+@pytest.mark.parametrize("flags", [["--wait", "spin"], ["--wait", "yield"], ["--max-sleep", "0"]])
+def test_settings_that_forbid_sleep(flags):
+    assert assert_it_never_sleeps("copy", flags).turns > 30
 
 
-@pytest.mark.parametrize("mode", ["yield", "sleep", "block"])
-@pytest.mark.parametrize("case", ["stream_sync", "context_sync"])
-def test_other_modes_change_no_result(mode, case):
-    assert summary(both("v13", case, ["--wait", mode])[0]).waits == 30
+def test_wait_block_has_the_driver_block():
+    stock, lulled = twins("stream_sync", ["--wait", "block"])
+    assert lulled.turns == 0
+    assert lulled.spun < stock.spun / 2

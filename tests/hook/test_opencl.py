@@ -1,43 +1,43 @@
-"""The OpenCL hook on PoCL."""
+"""The OpenCL hook on PoCL, and on a stand-in over it that waits as NVIDIA's runtime does."""
 
 import pytest
-from harness import BIN, BUILD, lull, run, summary
+from harness import BIN, BUILD, SPINNING_OPENCL, lull, run, summary
 
 USER = BIN / "opencl_user"
 pytestmark = pytest.mark.skipif(not USER.exists(), reason="built without OpenCL")
 
 
+def cases(result):
+    rows = [line.split() for line in result.stdout.splitlines()[1:]]
+    assert len(rows) == 8
+    return {name: (checksum, float(cpu)) for name, checksum, _, cpu in rows}
+
+
 def checksums(result):
-    return [line.split()[:2] for line in result.stdout.splitlines()[1:]]
+    return {name: checksum for name, (checksum, _) in cases(result).items()}
 
 
-@pytest.fixture(scope="module")
-def stock():
-    result = run(USER)
-    assert len(checksums(result)) == 8
-    return result
-
-
-@pytest.mark.parametrize(
-    "flags", [["--wait", "sleep"], ["--wait", "sleep", "--fixed-sleep", "1ms"]]
-)
-def test_results_are_the_programs_own_when_lull_does_the_waiting(stock, flags):
-    result = lull(USER, flags=flags)
+@pytest.mark.parametrize("mode", ["auto", "block"])
+def test_a_runtime_that_spins_sleeps_in_its_own_loop(mode):
+    stock = run(*SPINNING_OPENCL, USER, 8000000)
+    result = lull(*SPINNING_OPENCL, USER, 8000000, flags=["--wait", mode])
     assert checksums(result) == checksums(stock)
-    assert summary(result).given_back > 0
+    for name in ("finish", "wait_for_events", "blocking_read"):
+        assert cases(result)[name][1] < cases(stock)[name][1] / 2
 
 
-def test_a_runtime_that_waits_cheaply_is_left_alone(stock):
+@pytest.mark.parametrize("mode", ["auto", "sleep"])
+def test_a_runtime_that_waits_cheaply_is_left_alone(mode):
+    stock = run(USER)
     if "NVIDIA" in stock.stdout:
         pytest.skip("the first platform spins")
-    result = lull(USER)
+    result = lull(USER, flags=["--wait", mode])
     assert checksums(result) == checksums(stock)
     assert summary(result).given_back == 0
-    assert "not seen to spin" in result.stderr
+    assert "the runtime already slept in them" in result.stderr
 
 
 def test_a_loader_opened_at_run_time_is_reached():
-    load = BUILD / "lib/lull/gpu-load"
-    result = lull(load, "opencl", "stock", text="calibrate\n", flags=["--wait", "sleep"])
+    result = lull(BUILD / "lib/lull/gpu-load", "opencl", "stock", text="calibrate\n")
     assert summary(result).apis == "OpenCL"
-    assert summary(result).given_back > 0
+    assert summary(result).waits > 0

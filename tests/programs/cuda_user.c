@@ -4,7 +4,7 @@
  *
  * ROUTE is how it finds the driver: linked, dlsym, or cuGetProcAddress as the runtime of CUDA 11,
  * CUDA 13 or CUDA 13 with per-thread streams does (v11, v13, ptsz). It prints its results on one
- * line, and on the next the driver's spinning time in ms and its count of queries. */
+ * line, and on the next the driver's counts: CPU time in its waits, turns, and idle time. */
 #include "standin/cuda_driver.h"
 
 #include <dlfcn.h>
@@ -25,9 +25,9 @@ enum { CYCLES = 30, THREADS = 4 };
                          unsigned, void *, void **, void **))                                \
     X(cuStreamSynchronize, , (void *)) X(cuStreamQuery, , (void *))                          \
     X(cuEventSynchronize, , (void *)) X(cuCtxSynchronize, , (void *))                        \
-    X(cuMemcpyDtoH, _v2, (void *, uintptr_t, size_t))                                        \
-    X(cuMemcpyDtoHAsync, _v2, (void *, uintptr_t, size_t, void *))                           \
-    X(cuMemcpyHtoD, _v2, (uintptr_t, const void *, size_t))                                  \
+    X(cuMemcpyDtoH, _v2, (void *, const void *, size_t))                                     \
+    X(cuMemcpyDtoHAsync, _v2, (void *, const void *, size_t, void *))                        \
+    X(cuMemFree, _v2, (void *)) X(cuDevicePrimaryCtxRetain, , (void **, int))                \
     X(cuStreamBeginCapture, _v2, (void *, int)) X(cuStreamEndCapture, , (void *, void **))
 // clang-format on
 
@@ -37,6 +37,7 @@ static struct {
 } cu;
 static void *driver;
 static _Atomic unsigned long results;
+static const char on_device = 42;
 
 #define PLAIN(name, types) ((int(*) types)dlsym(driver, #name))
 
@@ -64,6 +65,22 @@ static void load(const char *route)
 #define LOAD(name, suffix, types) cu.name = look_up(route, #name, #name #suffix);
 #endif
     HOOKED(LOAD)
+    /* CONTEXT is which one to work in, and FLAGS its flags. */
+    const char *which = getenv("CONTEXT"), *text = getenv("FLAGS");
+    unsigned flags = text ? (unsigned)strtoul(text, NULL, 0) : 0;
+    int device = which && !strcmp(which, "second_device");
+    void *context = NULL;
+    if (text)
+        PLAIN(cuDevicePrimaryCtxSetFlags_v2, (int, unsigned))(device, flags);
+    if (which && !strcmp(which, "after_reset")) {
+        cu.cuDevicePrimaryCtxRetain(&context, device);
+        PLAIN(cuDevicePrimaryCtxReset_v2, (int))(device);
+    }
+    if (which && !strcmp(which, "created"))
+        PLAIN(cuCtxCreate_v2, (void **, unsigned, int))(&context, flags, device);
+    else
+        cu.cuDevicePrimaryCtxRetain(&context, device);
+    PLAIN(cuCtxSetCurrent, (void *))(context);
 }
 
 static void note(int value)
@@ -92,14 +109,24 @@ static void stream_sync(void)
     note(cu.cuStreamQuery(NULL));
 }
 
-static void event_sync(void)
+static void wait_for_event(unsigned flags)
 {
     void *stream = new_stream(), *event = NULL;
     launch(stream, 10 * MS);
-    PLAIN(cuEventCreate, (void **, unsigned))(&event, 0);
+    PLAIN(cuEventCreate, (void **, unsigned))(&event, flags);
     PLAIN(cuEventRecord, (void *, void *))(event, stream);
     note(cu.cuEventSynchronize(event));
     note(cu.cuStreamQuery(stream));
+}
+
+static void event_sync(void)
+{
+    wait_for_event(0);
+}
+
+static void blocking_event(void)
+{
+    wait_for_event(EVENT_BLOCKING);
 }
 
 static void context_sync(void)
@@ -114,7 +141,7 @@ static void copy(void)
 {
     char byte = 0;
     launch(NULL, 10 * MS);
-    note(cu.cuMemcpyDtoH(&byte, 1, 1));
+    note(cu.cuMemcpyDtoH(&byte, &on_device, 1));
     note(byte);
 }
 
@@ -122,30 +149,56 @@ static void copy_pageable(void)
 {
     char byte = 0;
     launch(NULL, 10 * MS);
-    note(cu.cuMemcpyDtoHAsync(&byte, 1, 1, NULL));
+    note(cu.cuMemcpyDtoHAsync(&byte, &on_device, 1, NULL));
     note(byte);
 }
 
-/* Behind a kernel of an hour, neither of these copies may wait. */
+/* Behind a kernel of an hour, a copy to pinned memory must not wait. */
 static void copy_without_waiting(void)
 {
     void *pinned = NULL;
-    char byte = 0;
     PLAIN(cuMemAllocHost_v2, (void **, size_t))(&pinned, 1);
     launch(NULL, 3600000 * MS);
-    note(cu.cuMemcpyDtoHAsync(pinned, 1, 1, NULL));
-    note(cu.cuMemcpyHtoD(STAGED, &byte, 1));
+    note(cu.cuMemcpyDtoHAsync(pinned, &on_device, 1, NULL));
 }
 
-/* A kind of copy that has always blocked, until the driver stages one behind a kernel of an hour.
- */
-static void copy_stops_blocking(void)
+static void copy_in_pieces(void)
 {
-    static int cycle;
-    char byte = 0;
-    int last = ++cycle == CYCLES;
-    launch(NULL, last ? 3600000 * MS : 5 * MS);
-    note(cu.cuMemcpyHtoD(last ? STAGED : BLOCKING, &byte, 1));
+    static char large[16 * COPY_PIECE];
+    launch(NULL, 10 * MS);
+    note(cu.cuMemcpyDtoH(large, large, sizeof large));
+}
+
+static void free_memory(void)
+{
+    launch(NULL, 10 * MS);
+    note(cu.cuMemFree(NULL));
+}
+
+static void unwrapped(void)
+{
+    launch(NULL, 10 * MS);
+    note(PLAIN(cuMemsetD8_v2, (void *, unsigned char, size_t))(NULL, 0, 0));
+}
+
+/* They follow one another closely, but are no single wait. */
+static void unwrapped_chain(void)
+{
+    int (*set)(void *, unsigned char, size_t) = dlsym(driver, "cuMemsetD8_v2");
+    unwrapped();
+    for (int i = 0; i < 100; i++)
+        note(set(NULL, 0, 50000));
+}
+
+static void launch_only(void)
+{
+    launch(NULL, 10 * MS);
+}
+
+static void full_queue(void)
+{
+    for (int i = 0; i < 200; i++)
+        launch(NULL, MS / 5);
 }
 
 /* One kernel that takes no time, until it takes long in each of the last ten cycles. */
@@ -186,9 +239,9 @@ static void capture(void)
 {
     void *busy = new_stream(), *captured = new_stream(), *graph;
     launch(busy, 2 * MS);
-    note(cu.cuStreamBeginCapture(captured, 0));
+    note(cu.cuStreamBeginCapture(captured, CAPTURE_GLOBAL));
+    usleep(3000); /* by which time a kernel that was being timed is due */
     launch(captured, MS);
-    note(cu.cuStreamSynchronize(busy));
     note(cu.cuStreamEndCapture(captured, &graph));
     launch(busy, 20 * MS);
     note(cu.cuStreamSynchronize(busy));
@@ -229,14 +282,14 @@ static void forks(void)
     note(status);
 }
 
-/* One cycle for each line of input; answers with the driver's count of queries. */
+/* One cycle for each line of input; answers with the driver's count of turns. */
 static void on_demand(void)
 {
     for (char line[16]; fgets(line, sizeof line, stdin); fflush(stdout)) {
         launch(NULL, 20 * MS);
         cu.cuStreamSynchronize(NULL);
         struct standin_counts (*counts)(void) = dlsym(driver, "standin_counts");
-        printf("%d %lld\n", getpid(), (long long)counts().queries);
+        printf("%d %lld\n", getpid(), (long long)counts().turns);
     }
 }
 
@@ -249,13 +302,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*cycle)(void);
-    } cases[] = {CASE(stream_sync),     CASE(event_sync),
-                 CASE(context_sync),    CASE(copy),
-                 CASE(copy_pageable),   CASE(copy_without_waiting),
-                 CASE(query_loop),      CASE(working_loop),
-                 CASE(capture),         CASE(bad_handle),
-                 CASE(threads),         CASE(forks),
-                 CASE(on_demand),       CASE(copy_stops_blocking),
+    } cases[] = {CASE(stream_sync), CASE(event_sync), CASE(blocking_event), CASE(context_sync),
+                 CASE(copy), CASE(copy_pageable), CASE(copy_without_waiting), CASE(copy_in_pieces),
+                 CASE(free_memory), CASE(unwrapped), CASE(unwrapped_chain), CASE(launch_only),
+                 CASE(full_queue), CASE(query_loop), CASE(working_loop), CASE(capture),
+                 CASE(bad_handle), CASE(threads), CASE(forks), CASE(on_demand),
                  CASE(brief_then_long), CASE(many_launches)};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) != 0)
@@ -265,8 +316,8 @@ int main(int argc, char **argv)
             cases[i].cycle();
         struct standin_counts (*read_counts)(void) = dlsym(driver, "standin_counts");
         struct standin_counts counts = read_counts();
-        printf("results=%lx events=%d\n%lld %lld\n", results, counts.live_events,
-               (long long)(counts.spun_ns / MS), (long long)counts.queries);
+        printf("results=%lx events=%d\n%lld %lld %lld\n", results, counts.live_events,
+               (long long)counts.spun_ns, (long long)counts.turns, (long long)counts.idle_ns);
         return 0;
     }
     return 2;

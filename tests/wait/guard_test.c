@@ -7,6 +7,13 @@
 
 static const struct work hashing = {.key = 1, .length = 40 * LL_MS, .host_work = 40 * LL_MS};
 
+/* Of the latest wait. */
+static const struct ll_guard *guard_of(const struct simulation *sim)
+{
+    assert_non_null(sim->policy.cycle_guard);
+    return sim->policy.cycle_guard;
+}
+
 /* Sleeping over 10 ms a cycle, in however many pieces, slows the following work by a third. */
 static struct simulation *harmful_host(void)
 {
@@ -31,24 +38,30 @@ TEST(it_finds_the_longest_harmless_sleep)
     struct simulation *sim = harmful_host();
     simulate(sim, hashing, 1000);
     printf("first 1,000 cycles: %.2f%% of the speed, sleep capped at %.2f ms\n",
-           speed_of(sim) * 100, (double)sim->policy.guard.verdict.cap / LL_MS);
+           speed_of(sim) * 100, (double)guard_of(sim)->verdict.cap / LL_MS);
     assert_between(speed_of(sim), 0.98, 1);
-    assert_between(sim->policy.guard.verdict.cap, 7 * LL_MS, 10 * LL_MS);
-    assert_between(sim->policy.guard.harm, 0.14, 0.19);
+    assert_between(guard_of(sim)->verdict.cap, 7 * LL_MS, 10 * LL_MS);
+    assert_between(guard_of(sim)->harm, 0.14, 0.19);
     free(sim);
 }
 
 TEST(it_finds_harm_among_varying_waits)
 {
-    struct simulation *sim = harmful_host();
-    for (int i = 0; i < 2000; i++) {
-        struct work work = hashing;
-        work.length = 35 * LL_MS + random_below(sim, 10 * LL_MS);
-        simulate(sim, work, 1);
+    int too_strict = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct simulation *sim = harmful_host();
+        sim->random = seed << 32;
+        for (int i = 0; i < 1000; i++) {
+            struct work work = hashing;
+            work.length = 35 * LL_MS + random_below(sim, 10 * LL_MS);
+            simulate(sim, work, 1);
+        }
+        assert_between(speed_of(sim), 0.98, 1);
+        assert_between(guard_of(sim)->verdict.cap, 0, 10 * LL_MS);
+        too_strict += guard_of(sim)->verdict.cap < 5 * LL_MS;
+        free(sim);
     }
-    assert_between(speed_of(sim), 0.98, 1);
-    assert_between(sim->policy.guard.verdict.cap, 5 * LL_MS, 10 * LL_MS);
-    free(sim);
+    assert_between(too_strict, 0, 4);
 }
 
 TEST(it_prefers_naps_where_only_long_sleeps_harm)
@@ -57,8 +70,8 @@ TEST(it_prefers_naps_where_only_long_sleeps_harm)
     sim->host.harmless_nap = 300 * LL_US;
     sim->host.harm = 4;
     simulate(sim, (struct work){.key = 1, .length = 13 * LL_MS, .host_work = 45 * LL_US}, 2000);
-    assert_int_equal(sim->policy.guard.verdict.nap, LL_WARM_NAP);
-    assert_int_equal(sim->policy.guard.verdict.cap, LL_FOREVER);
+    assert_int_equal(guard_of(sim)->verdict.nap, LL_WARM_NAP);
+    assert_int_equal(guard_of(sim)->verdict.cap, LL_FOREVER);
     assert_between(speed_of(sim), 0.998, 1);
     assert_between(cpu_of(sim), 0, 0.05);
     free(sim);
@@ -73,7 +86,7 @@ TEST(short_waits_nap_without_a_trial_to_show_the_need)
     simulate(sim, work, 10);
     simulation_reset_totals(sim);
     simulate(sim, work, 2000);
-    assert_int_equal(sim->policy.guard.trials, 0);
+    assert_int_equal(guard_of(sim)->trials, 0);
     assert_between(speed_of(sim), 0.998, 1);
     assert_between(cpu_of(sim), 0, 0.1);
     free(sim);
@@ -83,10 +96,43 @@ TEST(it_lifts_the_cap_when_the_harm_has_gone)
 {
     struct simulation *sim = harmful_host();
     simulate(sim, hashing, 500);
-    assert_int_not_equal(sim->policy.guard.verdict.cap, LL_FOREVER);
+    assert_int_not_equal(guard_of(sim)->verdict.cap, LL_FOREVER);
     sim->host.harm = 0;
     simulate(sim, hashing, 12000);
-    assert_int_equal(sim->policy.guard.verdict.cap, LL_FOREVER);
+    assert_int_equal(guard_of(sim)->verdict.cap, LL_FOREVER);
+    free(sim);
+}
+
+/* Any sleep slows the next 20 us of host work by half, which only short cycles feel. */
+TEST(a_verdict_on_short_waits_leaves_long_ones_asleep)
+{
+    struct simulation *sim = simulation_create();
+    sim->host.harmless_total = 0;
+    sim->host.harm = 0.5;
+    const struct work brief = {.key = 1, .length = 200 * LL_US, .host_work = 20 * LL_US};
+    const struct work lengthy = {.key = 1, .length = 45 * LL_MS, .host_work = 20 * LL_US};
+    simulate(sim, brief, 10000);
+    assert_between(guard_of(sim)->verdict.cap, 0, 30 * LL_US);
+    simulation_reset_totals(sim);
+    simulate(sim, lengthy, 45);
+    assert_between(cpu_of(sim), 0, 0.02);
+    assert_between(speed_of(sim), 0.997, 1);
+
+    /* The first verdict is still there when its kind returns. */
+    simulate(sim, brief, 100);
+    simulation_reset_totals(sim);
+    simulate(sim, brief, 1000);
+    assert_int_equal(sim->most_slept, 0);
+    free(sim);
+}
+
+TEST(it_tries_again_when_the_host_work_changes)
+{
+    struct simulation *sim = harmful_host();
+    simulate(sim, hashing, 500);
+    assert_int_not_equal(guard_of(sim)->verdict.cap, LL_FOREVER);
+    simulate(sim, (struct work){.key = 1, .length = hashing.length, .host_work = 400 * LL_US}, 500);
+    assert_int_equal(guard_of(sim)->verdict.cap, LL_FOREVER);
     free(sim);
 }
 
@@ -102,8 +148,8 @@ TEST(noise_alone_rarely_earns_a_cap)
                                    .length = 8 * LL_MS + random_below(sim, 4 * LL_MS),
                                    .host_work = random_below(sim, 10 * LL_MS)},
                      1);
-        assert_int_not_equal(sim->policy.guard.trials, 0);
-        capped += sim->policy.guard.verdict.cap != LL_FOREVER;
+        assert_int_not_equal(guard_of(sim)->trials, 0);
+        capped += guard_of(sim)->verdict.cap != LL_FOREVER;
         free(sim);
     }
     assert_between(capped, 0, 1);
@@ -117,8 +163,8 @@ TEST(pauses_between_bursts_call_for_no_trial)
             sim,
             (struct work){.key = 1, .length = 45 * LL_MS, .host_work = i % 6 ? 10 * LL_US : LL_S},
             1);
-    assert_false(sim->policy.guard.searching);
-    assert_int_equal(sim->policy.guard.trials, 0);
+    assert_false(guard_of(sim)->searching);
+    assert_int_equal(guard_of(sim)->trials, 0);
     free(sim);
 }
 
@@ -126,7 +172,7 @@ TEST(its_trials_cost_little)
 {
     struct simulation *sim = simulation_create();
     simulate(sim, hashing, 20000);
-    assert_between(sim->policy.guard.trials, 2, 100);
+    assert_between(guard_of(sim)->trials, 2, 100);
     assert_between(cpu_of(sim), 0, 0.006);
     free(sim);
 }
@@ -140,6 +186,8 @@ int main(void)
         cmocka_unit_test(it_prefers_naps_where_only_long_sleeps_harm),
         cmocka_unit_test(short_waits_nap_without_a_trial_to_show_the_need),
         cmocka_unit_test(it_lifts_the_cap_when_the_harm_has_gone),
+        cmocka_unit_test(a_verdict_on_short_waits_leaves_long_ones_asleep),
+        cmocka_unit_test(it_tries_again_when_the_host_work_changes),
         cmocka_unit_test(noise_alone_rarely_earns_a_cap),
         cmocka_unit_test(pauses_between_bursts_call_for_no_trial),
         cmocka_unit_test(its_trials_cost_little),

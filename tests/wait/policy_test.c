@@ -91,6 +91,15 @@ TEST(random_lengths_stay_within_the_budget)
     assert_between(cpu_of(SIM), 0, 0.15);
 }
 
+TEST(random_lengths_of_some_milliseconds_sleep)
+{
+    SIM->host.lateness = SIM->host.jitter = 5 * LL_US;
+    for (int i = 0; i < 200; i++)
+        simulate(SIM, kernel(LL_MS + random_below(SIM, 19 * LL_MS)), 1);
+    assert_between(speed_of(SIM), 0.992, 1);
+    assert_between(cpu_of(SIM), 0, 0.12);
+}
+
 TEST(a_rare_short_kernel_stays_within_the_budget)
 {
     for (int i = 0; i < 5000; i++)
@@ -337,6 +346,7 @@ int main(void)
         CASE(lengths_mixed_under_one_key),
         CASE(lengths_in_proportion_to_an_amount),
         CASE(random_lengths_stay_within_the_budget),
+        CASE(random_lengths_of_some_milliseconds_sleep),
         CASE(a_rare_short_kernel_stays_within_the_budget),
         CASE(jitter_does_not_cost_the_core),
         CASE(work_that_gets_shorter_is_relearnt),

@@ -57,10 +57,6 @@ static void cycle(struct simulation *sim, struct work work)
                            .all_ring = work.all_ring};
     ll_policy_begin(&sim->policy, &sim->rules, &wait, start);
     while (sim->now < end) {
-        if (ll_policy_hand_over(&sim->policy, &sim->rules, &wait, sim->now)) {
-            sim->now = end;
-            break;
-        }
         struct ll_step step = ll_policy_next(&sim->policy, &sim->rules, &wait, sim->now);
         if (step.action == LL_SLEEP) {
             longest = ll_max(longest, sleep_step(sim, &wait, step, work.rung ? end : LL_FOREVER));

@@ -6,26 +6,29 @@
 #include "hook/thread.h"
 
 enum cuda_role {
-    CUDA_LOOK_UP,
     CUDA_LAUNCH,
     CUDA_LAUNCH_EX,
     CUDA_LAUNCH_GRAPH,
-    CUDA_SYNC_STREAM,
-    CUDA_SYNC_EVENT,
-    CUDA_SYNC_CONTEXT,
+    CUDA_SYNC,
     CUDA_QUERY,
-    CUDA_COPY_TO_HOST,
-    CUDA_COPY_FROM_HOST,
-    CUDA_COPY_ON_DEVICE, /* or otherwise never blocking */
-    CUDA_COPY_ANY,
+    CUDA_FREE, /* waits for the device first */
+    CUDA_COPY,
+    CUDA_COPY_TO_DEVICE, /* as a rule it does not wait */
     CUDA_COPY_2D,
     CUDA_COPY_3D,
-    CUDA_BEGIN_CAPTURE,
-    CUDA_END_CAPTURE,
-    CUDA_DESTROY,
+    CUDA_LOOK_UP,
+    CUDA_RETAIN_PRIMARY,
+    CUDA_RELEASE_PRIMARY,
+    CUDA_SET_PRIMARY_FLAGS,
+    CUDA_GET_PRIMARY_FLAGS,
+    CUDA_CREATE_CONTEXT,
+    CUDA_DESTROY_CONTEXT,
+    CUDA_SET_FLAGS,
+    CUDA_GET_FLAGS,
 };
 
-#define CUDA_LAUNCHES(role) ((role) >= CUDA_LAUNCH && (role) <= CUDA_LAUNCH_GRAPH)
+#define CUDA_LAUNCHES(role) ((role) <= CUDA_LAUNCH_GRAPH)
+#define CUDA_COPIES(role) ((role) >= CUDA_COPY && (role) <= CUDA_COPY_3D)
 
 #include "hook/cuda/layout.h"
 
@@ -43,35 +46,45 @@ word cuda_dispatch_launch(struct hook_call *call, const word *args, const struct
 /* cuGetProcAddress, with the wrappers put in place of what it finds. */
 word cuda_look_up(struct hook_call *call, const word *args);
 
-/* The driver's functions that Lull itself calls. Those after `event_destroy` may be NULL. */
+/* The driver's functions that Lull itself calls. One that it lacks returns an error. */
 struct cuda_driver {
-    void *stream_query, *stream_is_capturing, *event_query, *event_create, *event_record;
-    void *event_synchronize, *pointer_attributes, *context_current, *event_destroy;
-    void *context_record_event, *event_elapsed, *function_name, *kernel_name;
+    void *context_current, *context_device, *context_push, *context_pop;
+    void *context_flags, *context_set_flags, *primary_state, *primary_set_flags;
+    void *event_create, *event_record, *event_elapsed, *event_destroy;
+    void *stream_is_capturing, *exchange_capture_mode, *function_name, *kernel_name;
 };
-/* NULL if the library that `call` leads to is not a whole driver. */
+/* The driver that `call` leads to. */
 const struct cuda_driver *cuda_driver(const struct hook_call *call);
 
-/* The stream that a call acts on, with the default one spelt out. */
-word cuda_stream_of(const struct hook_call *call, word given);
+/* Whether `address` is in the driver's code. Safe at any moment. */
+extern _Atomic uintptr_t cuda_code_start, cuda_code_size;
+static inline bool cuda_driver_holds(const void *address)
+{
+    uintptr_t size = cuda_code_size;
+    return (uintptr_t)address - cuda_code_start < size;
+}
 
-/* Stream captures in progress, and a count that moves whenever a stream may have died. */
-extern _Atomic int cuda_captures;
-extern _Atomic uint64_t cuda_era, cuda_context_era;
+/* A call that makes or ends a context, or sets or reads its flags. */
+word cuda_context_call(struct hook_call *call, const word *args);
 
-/* Waits cheaply for the stream, event or context that `role` names, then makes the call. */
-word cuda_wait(struct hook_thread *thread, enum cuda_role role, word object,
-               enum hook_blocking blocking, struct hook_call *call, const word *args);
+/* Gives every context the flag that the `wait` setting now calls for, if that has changed. */
+void cuda_follow_mode(const struct hook_call *call);
+
+/* Whether the driver yields only because Lull told it to, so that it need not really. */
+bool cuda_would_spin(void);
+
+/* Moves whenever a context may have died. */
+extern _Atomic uint64_t cuda_context_era;
 
 struct cuda_launch {
     word kernel, stream;
     uint64_t shape;
 };
-/* Returns false if the call is no launch. */
+/* Returns false if the call is no launch. The stream is as given, so 0 for the default one. */
 bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch);
 word cuda_launch(struct hook_thread *thread, struct hook_call *call, const word *args);
 
-/* A launch, wait, query or copy; and the same with a record of it. */
+/* A launch, wait, query, free or copy; and the same with a record of it. */
 word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args,
               const struct hook_site *site);
 word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args,
@@ -82,19 +95,20 @@ static inline unsigned cuda_record_id(const struct hook_call *call)
     return RECORD_CUDA + (unsigned)(call - hook_cuda_table.calls);
 }
 
+/* Whether a launch into this stream would only be captured for a graph, or fail. */
+bool cuda_is_capturing(const struct hook_call *call, word stream);
+
 /* True for a kernel's first launches, until one of them has been sampled. */
 bool cuda_kernel_is_new(const struct profile_call *kernel);
 /* Whether it is time to collect the sample that is under way, or else to take one of `kernel`. */
 bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call *kernel,
                      int64_t now);
 /* Before a launch. If it returns true, stop the sample after the launch. */
-bool cuda_sample_start(const struct cuda_driver *driver, struct cuda_sample *sample,
+bool cuda_sample_start(const struct hook_call *call, struct cuda_sample *sample,
                        struct profile_call *kernel, word stream, int64_t now);
-void cuda_sample_stop(const struct cuda_driver *driver, struct hook_thread *thread, word stream,
-                      const struct record *launch);
+void cuda_sample_stop(struct hook_thread *thread, word stream, const struct record *launch);
 void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *thread, int64_t now);
 
 uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args);
-word cuda_copy(struct hook_thread *thread, struct hook_call *call, const word *args);
 
 #endif

@@ -3,14 +3,9 @@
 
 #include "hook/params.h"
 
-#include <errno.h>
-
-_Atomic int cuda_captures;
-_Atomic uint64_t cuda_era = 1, cuda_context_era;
-
 static void describe_query_loop(struct ll_waiter *waiter)
 {
-    hook_work_describe(&hook_this_thread->cuda_work, LL_API_CUDA, waiter);
+    hook_work_describe(&hook_this_thread->device.work, LL_API_CUDA, waiter);
 }
 
 static word query(struct hook_thread *thread, struct hook_call *call, const word *args,
@@ -23,7 +18,7 @@ static word query(struct hook_thread *thread, struct hook_call *call, const word
                                                  .python_gap = 1500,
                                                  .describe = describe_query_loop};
     hook_loop_before_poll(&thread->cuda_loop);
-    word result = hook_pass(call, args);
+    word result = hook_device_call(&thread->device, LL_API_CUDA, HOOK_POLLS, 0, call, args);
     if ((int)result == DRIVER_NOT_READY)
         hook_loop_missed(&thread->cuda_loop, &style, site);
     else
@@ -31,58 +26,40 @@ static word query(struct hook_thread *thread, struct hook_call *call, const word
     return result;
 }
 
-static word begin_capture(struct hook_call *call, const word *args)
+uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args)
 {
-    cuda_captures++;
-    word result = hook_pass(call, args);
-    if ((int)result)
-        cuda_captures--;
-    return result;
+    const struct driver_copy_2d *plane = (const void *)args[0];
+    const struct driver_copy_3d *box = (const void *)args[0];
+    if (call->role == CUDA_COPY_2D)
+        return plane ? plane->width_bytes * plane->height : 0;
+    if (call->role == CUDA_COPY_3D)
+        return box ? box->width_bytes * box->height * box->depth : 0;
+    return args[hook_layout_of(call)->bytes];
 }
 
-static bool is_capturing(const struct hook_call *call, word stream)
+static word copy(struct hook_device *device, struct hook_call *call, const word *args)
 {
-    const struct cuda_driver *driver = cuda_driver(call);
-    int status = 0;
-    return driver && !HOOK_CALL(driver->stream_is_capturing, stream, (word)&status) && status;
-}
-
-/* A failed cuStreamEndCapture may or may not have ended a capture, so the driver is asked. */
-static word end_capture(struct hook_call *call, const word *args)
-{
-    word stream = cuda_stream_of(call, args[0]);
-    bool before = cuda_captures && is_capturing(call, stream);
-    word result = hook_pass(call, args);
-    int saved = errno;
-    if (before && !is_capturing(call, stream))
-        cuda_captures--;
-    errno = saved;
-    return result;
+    uint64_t bytes = cuda_copy_bytes(call, args);
+    bool queued = call->role == CUDA_COPY_TO_DEVICE || hook_layout_of(call)->queue >= 0;
+    return hook_device_call(device, LL_API_CUDA, queued ? HOOK_QUEUES_COPY : HOOK_COPIES, bytes,
+                            call, args);
 }
 
 word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_site *site)
 {
     if (!hook_real(call, site->caller))
         return DRIVER_NOT_INITIALIZED;
-    switch (call->role) {
-    case CUDA_LOOK_UP:
+    if (call->role == CUDA_LOOK_UP)
         return cuda_look_up(call, args);
-    case CUDA_BEGIN_CAPTURE:
-        return begin_capture(call, args);
-    case CUDA_END_CAPTURE:
-        return end_capture(call, args);
-    case CUDA_DESTROY:
-        cuda_era++;
-        cuda_context_era += call->params[0] != HOOK_QUEUE;
-        return hook_pass(call, args);
-    default:
-        break;
-    }
+    if (call->role > CUDA_LOOK_UP)
+        return cuda_context_call(call, args);
 
     struct hook_thread *thread = hook_thread();
-    if (!thread)
+    /* Another tool may make calls of its own within the program's. */
+    if (!thread || thread->device.call)
         return hook_pass(call, args);
     ll_self_uses(LL_API_CUDA);
+    cuda_follow_mode(call);
     if (thread->recorder && recorder_enter(thread->recorder, site))
         return cuda_recorded(thread, call, args, site);
     return cuda_act(thread, call, args, site);
@@ -96,18 +73,8 @@ word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *ar
     hook_loop_break(&thread->cuda_loop);
     if (CUDA_LAUNCHES(call->role))
         return cuda_launch(thread, call, args);
-    word result;
-    if (hook_brief_wait(&thread->cuda_work, LL_API_CUDA, call, args, &result))
-        return result;
-    switch (call->role) {
-    case CUDA_SYNC_STREAM:
-        return cuda_wait(thread, call->role, cuda_stream_of(call, args[0]), HOOK_SYNCHRONISES, call,
-                         args);
-    case CUDA_SYNC_EVENT:
-    case CUDA_SYNC_CONTEXT:
-        return cuda_wait(thread, call->role, call->arity ? args[0] : 0, HOOK_SYNCHRONISES, call,
-                         args);
-    default:
-        return cuda_copy(thread, call, args);
-    }
+    if (CUDA_COPIES(call->role))
+        return copy(&thread->device, call, args);
+    return hook_device_call(&thread->device, LL_API_CUDA,
+                            call->role == CUDA_SYNC ? HOOK_WAITS : HOOK_MAY_WAIT, 0, call, args);
 }

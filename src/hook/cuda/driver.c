@@ -1,53 +1,70 @@
 /* The driver's entry points: those that Lull calls, and those that it hands to the program. */
 #include "hook/cuda/cuda.h"
 
-#include "hook/once.h"
+#include "core/imports.h"
+#include "core/sleep.h"
 
 #include <string.h>
 
-static struct cuda_driver driver;
+_Atomic uintptr_t cuda_code_start, cuda_code_size;
 
-static bool load(const void *inside)
+static word missing(void)
+{
+    return DRIVER_NOT_INITIALIZED;
+}
+
+static void load(struct cuda_driver *driver, const void *inside)
 {
     const struct {
         void **function;
         const char *name;
-    } needed[] = {
-        {&driver.stream_query, "cuStreamQuery"},
-        {&driver.stream_is_capturing, "cuStreamIsCapturing"},
-        {&driver.event_query, "cuEventQuery"},
-        {&driver.event_create, "cuEventCreate"},
-        {&driver.event_record, "cuEventRecord"},
-        {&driver.event_synchronize, "cuEventSynchronize"},
-        {&driver.pointer_attributes, "cuPointerGetAttributes"},
-        {&driver.context_current, "cuCtxGetCurrent"},
-        {&driver.event_destroy, "cuEventDestroy_v2"},
+    } wanted[] = {
+        {&driver->context_current, "cuCtxGetCurrent"},
+        {&driver->context_device, "cuCtxGetDevice"},
+        {&driver->context_push, "cuCtxPushCurrent_v2"},
+        {&driver->context_pop, "cuCtxPopCurrent_v2"},
+        {&driver->context_flags, "cuCtxGetFlags"},
+        {&driver->context_set_flags, "cuCtxSetFlags"},
+        {&driver->primary_state, "cuDevicePrimaryCtxGetState"},
+        {&driver->primary_set_flags, "cuDevicePrimaryCtxSetFlags_v2"},
+        {&driver->event_create, "cuEventCreate"},
+        {&driver->event_record, "cuEventRecord"},
+        {&driver->event_elapsed, "cuEventElapsedTime"},
+        {&driver->event_destroy, "cuEventDestroy_v2"},
+        {&driver->stream_is_capturing, "cuStreamIsCapturing"},
+        {&driver->exchange_capture_mode, "cuThreadExchangeStreamCaptureMode"},
+        {&driver->function_name, "cuFuncGetName"},
+        {&driver->kernel_name, "cuKernelGetName"},
     };
-    for (size_t i = 0; i < LL_COUNT(needed); i++) {
-        *needed[i].function = hook_find_beside(inside, needed[i].name);
-        if (!*needed[i].function)
-            *needed[i].function = hook_find(needed[i].name, NULL);
-        if (!*needed[i].function)
-            return false;
+    /* `inside` may be another tool that stands in for a few of the calls. */
+    if (!hook_find_beside(inside, wanted[0].name))
+        inside = hook_find(wanted[0].name, NULL);
+    for (size_t i = 0; i < LL_COUNT(wanted); i++) {
+        void *found = hook_find_beside(inside, wanted[i].name);
+        *wanted[i].function = found ? found : (void *)missing;
     }
-    driver.context_record_event = hook_find_beside(driver.event_create, "cuCtxRecordEvent");
-    driver.event_elapsed = hook_find_beside(driver.event_create, "cuEventElapsedTime");
-    driver.function_name = hook_find_beside(driver.event_create, "cuFuncGetName");
-    driver.kernel_name = hook_find_beside(driver.event_create, "cuKernelGetName");
-    return true;
+    struct ll_code code = ll_code_of("libcuda.so");
+    cuda_code_start = code.start;
+    cuda_code_size = code.size;
 }
 
+/* Threads that arrive together each load a copy: a lock could deadlock with the dynamic loader's. */
 const struct cuda_driver *cuda_driver(const struct hook_call *call)
 {
-    static struct hook_once once;
-    return hook_load_once(&once, load, call->real) ? &driver : NULL;
-}
-
-word cuda_stream_of(const struct hook_call *call, word given)
-{
-    if (given)
-        return given;
-    return cuda_entry_of(call)->per_thread ? DRIVER_STREAM_PER_THREAD : DRIVER_STREAM_LEGACY;
+    static const struct cuda_driver *_Atomic loaded;
+    if (!loaded) {
+        static struct cuda_driver first;
+        static atomic_flag taken = ATOMIC_FLAG_INIT;
+        struct cuda_driver copy;
+        load(&copy, call->real);
+        if (!atomic_flag_test_and_set(&taken)) {
+            first = copy;
+            loaded = &first;
+        }
+        while (!loaded)
+            ll_yield();
+    }
+    return loaded;
 }
 
 /* The row that the driver means by this request: the newest signature that is not too new. */

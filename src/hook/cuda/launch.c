@@ -25,7 +25,6 @@ HOOK_INLINE bool read_launch(const struct hook_call *call, const word *args,
         *launch = (struct cuda_launch){args[0], args[1], 0};
     else
         return false;
-    launch->stream = cuda_stream_of(call, launch->stream);
     return true;
 }
 
@@ -37,13 +36,8 @@ bool cuda_read_launch(const struct hook_call *call, const word *args, struct cud
 HOOK_INLINE word submit(struct hook_thread *thread, struct hook_call *call, const word *args,
                         const struct cuda_launch *launch)
 {
-    word result = hook_pass(call, args);
-    if ((int)result)
-        return result;
-    hook_work_add(&thread->cuda_work, launch->kernel, launch->shape);
-    thread->cuda_last.stream = launch->stream;
-    thread->cuda_last.era = cuda_era;
-    return result;
+    return hook_device_launch(&thread->device, LL_API_CUDA, launch->kernel, launch->shape, call,
+                              args);
 }
 
 word cuda_launch(struct hook_thread *thread, struct hook_call *call, const word *args)
@@ -87,7 +81,8 @@ word cuda_dispatch_launch(struct hook_call *call, const word *args, const struct
 {
     struct hook_thread *thread = hook_this_thread;
     struct cuda_launch launch;
-    if (!thread || !thread->cuda_last.era || thread->cuda_loop.misses || !call->real ||
+    if (!thread || thread->device.call || !thread->device.backlog.launches ||
+        thread->device.api != LL_API_CUDA || thread->cuda_loop.misses || !call->real ||
         !read_launch(call, args, &launch))
         return cuda_dispatch(call, args, site);
     struct recorder *recorder = thread->recorder;
@@ -96,7 +91,7 @@ word cuda_dispatch_launch(struct hook_call *call, const word *args, const struct
 
     struct profile_call *entry = recorder->calls[cuda_record_id(call)];
     struct profile_call *kernel = recorder_find_kernel(recorder, launch.kernel);
-    if (!entry || !kernel || cuda_captures)
+    if (!entry || !kernel || cuda_is_capturing(call, launch.stream))
         return cuda_dispatch(call, args, site);
     bool timed = !may_go_untimed(thread, kernel);
     int64_t start = timed ? recorder_now(recorder) : 0;

@@ -12,13 +12,12 @@ enum {
     DRIVER_STREAM_LEGACY = 1,
     DRIVER_STREAM_PER_THREAD = 2,
     DRIVER_LOOK_UP_PER_THREAD = 2,
-    DRIVER_EVENT_BLOCKING = 1,
-    DRIVER_EVENT_UNTIMED = 2,
-    DRIVER_ATTRIBUTE_MEMORY_TYPE = 2,
-    DRIVER_MEMORY_PAGEABLE = 0, /* what the driver says of memory that it does not know */
-    DRIVER_MEMORY_HOST = 1,
-    DRIVER_MEMORY_DEVICE = 2,
-    DRIVER_MEMORY_UNIFIED = 4,
+    DRIVER_SCHEDULE_SPIN = 1, /* 0 leaves the choice to the driver, which spins */
+    DRIVER_SCHEDULE_YIELD = 2,
+    DRIVER_SCHEDULE_BLOCK = 4,
+    DRIVER_SCHEDULE_MASK = 7,
+    DRIVER_MAP_HOST = 8,
+    DRIVER_CAPTURE_RELAXED = 2,
 };
 
 struct driver_launch_config {
@@ -26,27 +25,14 @@ struct driver_launch_config {
     uintptr_t stream;
 };
 
-struct driver_place {
-    int memory_type;
-    uintptr_t host, device, array;
-};
-
+/* Each begins with its source and its target. */
 struct driver_copy_2d {
-    struct {
-        size_t x, y;
-        struct driver_place place;
-        size_t pitch;
-    } from, to;
+    uintptr_t places[14];
     size_t width_bytes, height;
 };
 
 struct driver_copy_3d {
-    struct {
-        size_t x, y, z, level;
-        struct driver_place place;
-        uintptr_t reserved;
-        size_t pitch, height;
-    } from, to;
+    uintptr_t places[22];
     size_t width_bytes, height, depth;
 };
 

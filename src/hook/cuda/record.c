@@ -16,22 +16,21 @@ static void note_libraries(void)
 static const char *name_of(const struct cuda_driver *driver, word kernel)
 {
     const char *name = NULL;
-    if (driver && driver->function_name && HOOK_CALL(driver->function_name, (word)&name, kernel) &&
-        driver->kernel_name)
+    if (HOOK_CALL(driver->function_name, (word)&name, kernel))
         HOOK_CALL(driver->kernel_name, (word)&name, kernel);
     return name;
 }
 
 /* Returns the kernel's name. */
 static const char *count_launch(struct recorder *recorder, const struct hook_call *call,
-                                word kernel)
+                                word kernel, bool runs)
 {
     struct profile_call *entry = recorder_find_kernel(recorder, kernel);
     if (!entry)
         entry = recorder_add_kernel(
             recorder, kernel,
             call->role == CUDA_LAUNCH_GRAPH ? "(graph)" : name_of(cuda_driver(call), kernel));
-    entry->count += !cuda_captures;
+    entry->count += runs;
     return entry->name;
 }
 
@@ -39,7 +38,7 @@ static enum profile_class class_of(enum cuda_role role)
 {
     if (role == CUDA_QUERY)
         return PROFILE_POLL;
-    return CUDA_LAUNCHES(role) || role == CUDA_COPY_ON_DEVICE ? PROFILE_OTHER : PROFILE_BLOCKING;
+    return CUDA_LAUNCHES(role) || role == CUDA_COPY_TO_DEVICE ? PROFILE_OTHER : PROFILE_BLOCKING;
 }
 
 word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args,
@@ -48,13 +47,13 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     struct recorder *recorder = thread->recorder;
     int saved = errno;
     const struct cuda_driver *driver = cuda_driver(call);
-    if (driver)
-        note_libraries();
+    note_libraries();
     struct cuda_launch launch;
     bool launches = cuda_read_launch(call, args, &launch);
     struct profile_call *kernel = launches ? recorder_find_kernel(recorder, launch.kernel) : NULL;
-    bool sampling = kernel && driver && !cuda_captures &&
-                    cuda_sample_start(driver, &thread->cuda_sample, kernel, launch.stream,
+    bool runs = launches && !cuda_is_capturing(call, launch.stream);
+    bool sampling = kernel && runs &&
+                    cuda_sample_start(call, &thread->cuda_sample, kernel, launch.stream,
                                       recorder_now(recorder));
     errno = saved;
 
@@ -69,12 +68,12 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     record.end = recorder_now(recorder);
     saved = errno;
     if (sampling)
-        cuda_sample_stop(driver, thread, launch.stream, &record);
-    else if (driver && !cuda_captures)
+        cuda_sample_stop(thread, launch.stream, &record);
+    else
         cuda_sample_collect(driver, thread, record.end);
     if (launches && !(int)record.result)
-        record.kernel = count_launch(recorder, call, launch.kernel);
-    bool copies = call->role >= CUDA_COPY_TO_HOST;
+        record.kernel = count_launch(recorder, call, launch.kernel, runs);
+    bool copies = CUDA_COPIES(call->role);
     record.bytes = copies && !(int)record.result ? (int64_t)cuda_copy_bytes(call, args) : 0;
     record.empty = (int)record.result == DRIVER_NOT_READY;
     errno = saved;

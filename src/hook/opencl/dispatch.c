@@ -4,49 +4,28 @@
 #include "core/hash.h"
 #include "hook/params.h"
 
-static word submit(struct hook_thread *thread, struct hook_call *call, const word *args)
+static word launch(struct hook_device *device, struct hook_call *call, const word *args)
 {
-    word result = hook_pass(call, args);
-    uint64_t identity = call->role, size = 0;
-    if (call->role == OPENCL_KERNEL) {
-        const size_t *global = (const size_t *)args[4];
-        identity = args[1];
-        for (unsigned i = 0; !(int)result && global && i < (unsigned)args[2]; i++)
-            size = ll_hash(size, global[i]);
-    } else {
-        int bytes = (int)hook_layout_of(call)->bytes;
-        size = bytes < 0 ? 0 : args[bytes];
-    }
-    hook_work_add(&thread->opencl_work, identity, size);
-    return result;
+    /* The runtime refuses more dimensions than three, without reading the sizes. */
+    const size_t *global = (unsigned)args[2] <= 3 ? (const size_t *)args[4] : NULL;
+    uint64_t size = 0;
+    for (unsigned i = 0; global && i < (unsigned)args[2]; i++)
+        size = ll_hash(size, global[i]);
+    return hook_device_launch(device, LL_API_OPENCL, args[1], size, call, args);
 }
 
-static word transfer(struct hook_thread *thread, struct hook_call *call, const word *args)
+static word act(struct hook_device *device, struct hook_call *call, const word *args)
 {
-    if (!(unsigned)args[hook_layout_of(call)->blocking])
-        return submit(thread, call, args);
-    int list = call->arity - (call->role == OPENCL_MAP ? 4 : 3);
-    struct opencl_target target = {args[0], (const word *)args[list + 1], (unsigned)args[list]};
-    /* A blocking write may return as soon as the runtime has taken a copy of the data. */
-    return opencl_wait(thread, target,
-                       call->role == OPENCL_WRITE ? HOOK_MAY_BLOCK : HOOK_THEN_COPIES, call, args);
-}
-
-static word act(struct hook_thread *thread, struct hook_call *call, const word *args)
-{
-    switch (call->role) {
-    case OPENCL_FINISH:
-        return opencl_wait(thread, (struct opencl_target){args[0], NULL, 0}, HOOK_SYNCHRONISES,
-                           call, args);
-    case OPENCL_WAIT:
-        return opencl_wait(thread, (struct opencl_target){0, (const word *)args[1], args[0]},
-                           HOOK_SYNCHRONISES, call, args);
-    case OPENCL_KERNEL:
-    case OPENCL_SUBMIT:
-        return submit(thread, call, args);
-    default:
-        return transfer(thread, call, args);
-    }
+    if (call->role == OPENCL_KERNEL)
+        return launch(device, call, args);
+    if (call->role == OPENCL_WAIT)
+        return hook_device_call(device, LL_API_OPENCL, HOOK_WAITS, 0, call, args);
+    const struct hook_layout *layout = hook_layout_of(call);
+    bool blocks = layout->blocking >= 0 && (unsigned)args[layout->blocking];
+    /* An image or a rectangle may be of any size. */
+    uint64_t bytes = layout->bytes < 0 ? UINT64_MAX : args[layout->bytes];
+    return hook_device_call(device, LL_API_OPENCL, blocks ? HOOK_COPIES : HOOK_QUEUES_COPY, bytes,
+                            call, args);
 }
 
 static word dispatch(struct hook_call *call, const word *args, const struct hook_site *site)
@@ -55,16 +34,15 @@ static word dispatch(struct hook_call *call, const word *args, const struct hook
         return call->role == OPENCL_MAP ? 0 : (word)OPENCL_INVALID_OPERATION;
     struct hook_thread *thread = hook_thread();
     /* A layer, or a runtime built on another, comes back here within the program's one call. */
-    if (!thread || thread->in_opencl)
+    if (!thread || thread->device.call)
         return hook_pass(call, args);
     ll_self_uses(LL_API_OPENCL);
-    thread->in_opencl = true;
+    opencl_ask_for_turns();
     bool recorded = thread->recorder && recorder_enter(thread->recorder, site);
     int64_t start = recorded ? recorder_now(thread->recorder) : 0;
-    word result = act(thread, call, args);
+    word result = act(&thread->device, call, args);
     if (recorded)
         opencl_record(thread, call, args, result, start);
-    thread->in_opencl = false;
     return result;
 }
 

@@ -44,7 +44,7 @@ void opencl_record(struct hook_thread *thread, const struct hook_call *call, con
 {
     struct recorder *recorder = thread->recorder;
     int blocking = (int)hook_layout_of(call)->blocking;
-    bool waits = call->role <= OPENCL_WAIT || (blocking >= 0 && (unsigned)args[blocking]);
+    bool waits = call->role == OPENCL_WAIT || (blocking >= 0 && (unsigned)args[blocking]);
     struct record record = {.call = call,
                             .id = RECORD_OPENCL + (unsigned)(call - hook_opencl_table.calls),
                             .class = waits ? PROFILE_BLOCKING : PROFILE_OTHER,
@@ -61,7 +61,7 @@ void opencl_record(struct hook_thread *thread, const struct hook_call *call, con
         record.kernel = kernel->name;
         alone = kernel->count++ && !thread->opencl_last.busy ? kernel : NULL;
         thread->opencl_last.launched = record.end;
-    } else if (call->role <= OPENCL_WAIT && thread->opencl_last.alone &&
+    } else if (call->role == OPENCL_WAIT && thread->opencl_last.alone &&
                record.end - start > TELLING_WAIT) {
         recorder_add_time(thread->opencl_last.alone, record.end - thread->opencl_last.launched, 1);
     }

@@ -1,0 +1,151 @@
+/* Resting behind a full launch queue, with a device in simulated time. */
+#include "unit.h"
+
+#include "core/hash.h"
+#include "wait/backlog.h"
+
+#include <stdlib.h>
+
+enum { DEPTH = 1000 };
+#define LAUNCH_COST (5 * LL_US)
+
+struct machine {
+    struct ll_backlog backlog;
+    struct ll_rules rules;
+    bool launches_block;
+    int64_t now, rested, launched, last_end, ends[DEPTH];
+};
+
+static void launch(struct machine *m, uint64_t kernel, int64_t length)
+{
+    int64_t *slot = &m->ends[m->launched++ % DEPTH];
+    m->now += LAUNCH_COST;
+    int64_t waited = ll_max(0, *slot - m->now);
+    *slot = m->last_end = ll_max(m->last_end, m->now + waited) + length;
+    if (m->launches_block)
+        waited = m->last_end - m->now;
+    m->now += waited;
+    m->backlog.launches++;
+    int64_t safe = waited ? ll_backlog_full(&m->backlog, kernel, waited, m->now) : 0;
+    int64_t rest = safe ? ll_backlog_take_rest(&m->backlog, &m->rules, safe) : 0;
+    m->now += rest;
+    m->rested += rest;
+}
+
+static void synchronize(struct machine *m)
+{
+    if (m->last_end > m->now)
+        ll_backlog_waited(&m->backlog, m->last_end - m->now);
+    m->now = ll_max(m->now, m->last_end);
+}
+
+struct result {
+    double speed, rested;
+};
+
+/* Beside a twin that never rests. */
+static struct result compare(void (*program)(struct machine *, uint64_t), uint64_t seed)
+{
+    struct machine *twins = calloc(2, sizeof *twins);
+    assert_non_null(twins);
+    for (int i = 0; i < 2; i++) {
+        twins[i].rules = (struct ll_rules){.mode = i ? LL_MODE_AUTO : LL_MODE_SPIN,
+                                           .budget = 0.005,
+                                           .max_sleep = LL_FOREVER,
+                                           .max_nap = LL_FOREVER};
+        program(&twins[i], seed);
+        synchronize(&twins[i]);
+    }
+    assert_int_equal(twins[0].rested, 0);
+    struct result result = {(double)twins[0].now / (double)twins[1].now,
+                            (double)twins[1].rested / (double)twins[1].now};
+    free(twins);
+    return result;
+}
+
+static void one_kernel(struct machine *m, uint64_t length)
+{
+    for (int i = 0; i < 30000; i++)
+        launch(m, 1, (int64_t)length);
+}
+
+TEST(a_full_queue_is_rested_through_at_full_speed)
+{
+    for (int64_t length = 50 * LL_US; length < 2 * LL_MS; length *= 2) {
+        struct result result = compare(one_kernel, (uint64_t)length);
+        assert_between(result.speed, 0.9999, 1);
+        assert_between(result.rested, 0.8, 1);
+    }
+}
+
+static void training(struct machine *m, uint64_t steps)
+{
+    for (uint64_t i = 0; i < steps * 72; i++)
+        launch(m, i % 12, i % 4 ? 20 * LL_US : 700 * LL_US);
+}
+
+TEST(so_is_one_of_long_and_short_kernels)
+{
+    struct result result = compare(training, 300);
+    assert_between(result.speed, 0.9999, 1);
+    assert_between(result.rested, 0.8, 1);
+}
+
+/* A capture makes launches that never wait, and so looks like a deep queue. */
+static void blocking_after_capture(struct machine *m, uint64_t length)
+{
+    m->backlog.launches = 2000;
+    m->launches_block = true;
+    one_kernel(m, length);
+}
+
+TEST(launches_that_block_are_not_taken_for_a_queue)
+{
+    for (int64_t length = 10 * LL_US; length < 10 * LL_MS; length *= 3)
+        assert_between(compare(blocking_after_capture, (uint64_t)length).speed, 0.993, 1);
+}
+
+static void loading_kernels(struct machine *m, uint64_t kernels)
+{
+    for (uint64_t i = 0; i < 500 + 5 * kernels; i++) {
+        m->launches_block = i >= 500 && i % 5 == 0;
+        launch(m, m->launches_block ? i : 0, 100 * LL_US);
+    }
+}
+
+TEST(nor_are_first_launches_that_load_their_kernel)
+{
+    assert_between(compare(loading_kernels, 2000).speed, 0.9999, 1);
+}
+
+/* Stretches of launches of any length, host work, and waits for the device. */
+static void anything(struct machine *m, uint64_t seed)
+{
+    for (uint64_t i = 0; i < 200; i++) {
+        uint64_t dice = ll_hash(ll_hash(seed, i), 1);
+        int64_t length = LL_US << (dice >> 8) % 11;
+        for (uint64_t n = (dice >> 16) % 4000; n; n--)
+            launch(m, i % 7, length);
+        m->now += dice >> 32 & 1 ? LL_US << (dice >> 40) % 20 : 0;
+        if (dice >> 33 & 1)
+            synchronize(m);
+    }
+}
+
+TEST(no_program_loses_more_than_the_budget)
+{
+    for (uint64_t seed = 0; seed < 30; seed++)
+        assert_between(compare(anything, seed).speed, 0.995, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_full_queue_is_rested_through_at_full_speed),
+        cmocka_unit_test(so_is_one_of_long_and_short_kernels),
+        cmocka_unit_test(launches_that_block_are_not_taken_for_a_queue),
+        cmocka_unit_test(nor_are_first_launches_that_load_their_kernel),
+        cmocka_unit_test(no_program_loses_more_than_the_budget),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
