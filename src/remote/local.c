@@ -85,15 +85,15 @@ static int progress(struct ll_transport *transport)
     return 0;
 }
 
-static void close_local(struct ll_transport *transport, bool together)
+static int close_local(struct ll_transport *transport, int status)
 {
-    (void)together;
     struct local *local = (struct local *)transport;
     if (local->memory)
         munmap(local->memory, local->stride * transport->ranks);
     free(local->direct.regions);
     free(local->pids);
     free(local);
+    return status;
 }
 
 static const struct ll_transport_ops ops = {LL_DIRECT_OPS, .barrier = barrier, .progress = progress,
@@ -156,8 +156,7 @@ int ll_local_open(const struct lull_remote_options *options, const struct ll_mee
     };
     int status = share(local, meeting);
     if (status)
-        close_local(&local->direct.transport, false);
-    else
-        *transport = &local->direct.transport;
-    return status;
+        return close_local(&local->direct.transport, status);
+    *transport = &local->direct.transport;
+    return 0;
 }

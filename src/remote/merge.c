@@ -201,11 +201,12 @@ static int descriptor(struct ll_transport *transport)
     return inner->ops->descriptor ? inner->ops->descriptor(inner) : -ENOTSUP;
 }
 
-static void close_merger(struct ll_transport *transport, bool together)
+static int close_merger(struct ll_transport *transport, int status)
 {
     struct merger *merger = (struct merger *)transport;
-    merger->inner->ops->close(merger->inner, together);
+    status = merger->inner->ops->close(merger->inner, status);
     free(merger);
+    return status;
 }
 
 static const struct ll_transport_ops ops = {.update = update,

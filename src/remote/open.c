@@ -127,7 +127,7 @@ int lull_remote_open(const struct lull_remote_options *given, struct lull_remote
         remote->ranks = remote->backend->ranks;
         remote->region_bytes = options.region_bytes;
         if ((status = stack_layers(remote, options.flags)))
-            remote->ops.close(remote->top, false);
+            remote->ops.close(remote->top, status);
     }
     if (status)
         free(remote);
@@ -140,8 +140,7 @@ int lull_remote_close(struct lull_remote *remote)
 {
     if (!remote)
         return 0;
-    int status = lull_remote_barrier(remote);
-    remote->ops.close(remote->top, !status);
+    int status = remote->ops.close(remote->top, lull_remote_barrier(remote));
     free(remote);
     return status;
 }

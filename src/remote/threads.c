@@ -105,14 +105,15 @@ static void *serve_peers(void *context)
     return NULL;
 }
 
-static void close_shared(struct ll_transport *transport, bool together)
+static int close_shared(struct ll_transport *transport, int status)
 {
     struct shared *shared = (struct shared *)transport;
     if (atomic_exchange(&shared->serving, false))
         pthread_join(shared->server, NULL);
-    shared->inner->ops->close(shared->inner, together);
+    status = shared->inner->ops->close(shared->inner, status);
     pthread_mutex_destroy(&shared->lock);
     free(shared);
+    return status;
 }
 
 static const struct ll_transport_ops ops = {.update = update,

@@ -58,8 +58,8 @@ struct ll_transport_ops {
     /* A descriptor that a peer's next request makes readable, -EAGAIN if one is waiting already,
      * or -ENOTSUP. May be NULL. */
     int (*descriptor)(struct ll_transport *);
-    /* Collective only if `together`, which it is not after a failure. */
-    void (*close)(struct ll_transport *, bool together);
+    /* Collective only if `status` is 0. An earlier failure is returned, and keeps its message. */
+    int (*close)(struct ll_transport *, int status);
 };
 
 /* How a waiting rank may give up its core. */

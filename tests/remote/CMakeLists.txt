@@ -6,6 +6,13 @@ add_library(fatal_unlock MODULE fatal_unlock.c)
 target_link_libraries(fatal_unlock PRIVATE ${CMAKE_DL_LIBS})
 lull_warnings(fatal_unlock)
 
+if(LULL_FABRIC_INCLUDE)
+  add_library(strict_fabric MODULE strict_fabric.c)
+  target_include_directories(strict_fabric SYSTEM PRIVATE ${LULL_FABRIC_INCLUDE})
+  target_link_libraries(strict_fabric PRIVATE ${CMAKE_DL_LIBS})
+  lull_warnings(strict_fabric)
+endif()
+
 include_directories(..)
 lull_unit_test(claim_test.c)
 

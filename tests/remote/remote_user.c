@@ -111,6 +111,25 @@ static void table(void)
     free(model);
 }
 
+/* Updates side by side, a little apart and far apart, in both directions and to all ranks. */
+static void spread(void)
+{
+    enum { WORDS = REGION_BYTES / 4, UPDATES = 150 };
+    static const uint64_t strides[] = {1, 3, 31, 33, 4099, WORDS - 5};
+    uint32_t *halves = lull_remote_region(remote);
+    for (unsigned round = 0; round < sizeof strides / sizeof *strides; round++) {
+        for (uint64_t i = 0; i < UPDATES; i++)
+            for (int to = 0; to < ranks; to++)
+                OK(lull_remote_increment32(remote, to,
+                                           (WORDS - 1 - i * strides[round] % WORDS) * 4));
+        OK(lull_remote_barrier(remote));
+        for (uint64_t i = 0; i < UPDATES; i++)
+            CHECK(halves[WORDS - 1 - i * strides[round] % WORDS] == (uint32_t)ranks);
+        memset(halves, 0, REGION_BYTES);
+        OK(lull_remote_barrier(remote));
+    }
+}
+
 /* All ranks, its owner too, add to one word in each of the three ways. */
 static void contention(void)
 {
@@ -238,6 +257,7 @@ static const struct {
     void (*run)(void);
 } cases[] = {{"operations", operations},
              {"table", table},
+             {"spread", spread},
              {"contention", contention},
              {"copies", copies},
              {"claims", claims},

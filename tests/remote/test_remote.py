@@ -22,6 +22,7 @@ from remote_jobs import (
 )
 
 DEFAULT_TIMEOUT_MS = 30000
+STRICT = ["env", f"LD_PRELOAD={LIB}/libstrict_fabric.so"]
 CASES = ["operations", "table", "copies", "claims", "refusals"]
 TRANSPORTS = [
     (ORTE, "auto", "local: shared memory"),
@@ -78,11 +79,28 @@ def test_a_rank_s_own_updates_are_atomic_with_its_peers(launcher, api):
 
 @pytest.mark.parametrize("provider", ["shm", RXM])
 @pytest.mark.parametrize("counter", [ON, OFF])
-@pytest.mark.parametrize(("inject", "selective"), [(ON, OFF), (OFF, ON), (OFF, OFF)])
-def test_each_way_of_completing(provider, counter, inject, selective):
-    ways = [f"counter={counter}", f"inject={inject}", f"selective={selective}"]
-    result = job(HYDRA, 3, USER, f"fabric:{provider}", *ways, "window=16", "operations", "copies")
+@pytest.mark.parametrize("inject", [ON, OFF])
+@pytest.mark.parametrize("selective", [ON, OFF])
+def test_each_way_of_completing_on_a_strict_provider(provider, counter, inject, selective):
+    ways = [f"counter={counter}", f"inject={inject}", f"selective={selective}", "window=16"]
+    cases = ["operations", "copies", "spread"]
+    result = job(HYDRA, 3, *STRICT, USER, f"fabric:{provider}", *ways, *cases)
     assert "passed on 3 ranks" in result.stdout
+
+
+@pytest.mark.parametrize("provider", ["shm", RXM, "sockets"])
+@pytest.mark.parametrize("flags", [0, MERGE])
+def test_a_quiet_covers_every_word_on_a_strict_provider(provider, flags):
+    result = job(HYDRA, 2, *STRICT, USER, f"fabric:{provider}", f"flags={flags}", "table", "spread")
+    assert "passed on 2 ranks" in result.stdout
+
+
+@pytest.mark.parametrize(("counter", "call"), [(OFF, "lull_remote_close"), (0, "lull_remote_open")])
+def test_a_refusal_to_close_is_reported(counter, call):
+    need()
+    command = [*STRICT, "REFUSE_TO_CLOSE=1", USER, "fabric:shm", f"counter={counter}"]
+    error = run(*command, status=1).stderr
+    assert re.search(rf"{call}.*shm: fi_close of the domain gave error 16", error)
 
 
 @pytest.mark.parametrize(

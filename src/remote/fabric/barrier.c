@@ -30,7 +30,7 @@ static int poll_round(void *context)
 static int add(struct ll_fabric *fabric, int rank, uint64_t offset, uint64_t value)
 {
     struct ll_fetch request = {.op = LULL_ADD, .width = sizeof value, .wait = true, .rank = rank};
-    return ll_fabric_fetch(&fabric->transport, request, offset, value, &fabric->scratch);
+    return ll_fabric_fetch(&fabric->transport, request, offset, value, fabric->scratch);
 }
 
 /* A rank may be late for as long as it answers. It cannot leave with a question unanswered, since

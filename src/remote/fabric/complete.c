@@ -19,9 +19,11 @@ int ll_fabric_fail(struct ll_fabric *fabric, int status)
     if (!fabric->failure) {
         fabric->failure = status;
         snprintf(fabric->failure_text, sizeof fabric->failure_text, "%s", lull_error());
-        if (!fabric->abandoned)
-            fi_close(&fabric->endpoint->fid);
-        fabric->endpoint = NULL;
+        if (ll_fabric_close_endpoint(fabric, 0)) {
+            size_t used = strlen(fabric->failure_text);
+            snprintf(fabric->failure_text + used, sizeof fabric->failure_text - used, "; then %s",
+                     lull_error());
+        }
         /* Sends every later operation down the slow path, which reports the failure. */
         fabric->in_flight = fabric->transport.info.window;
     }
@@ -67,7 +69,7 @@ static int read_counter(struct ll_fabric *fabric, struct fid_cntr *counter, uint
     return 0;
 }
 
-/* Returns the number of entries. Even with a counter it must be read, or they pile up. */
+/* Returns the number of entries. */
 static int read_queue(struct ll_fabric *fabric)
 {
     ssize_t count = ll_guard_call(fabric, NULL, take_entries, fabric->queue);
@@ -75,8 +77,8 @@ static int read_queue(struct ll_fabric *fabric)
         return report_queue_error(fabric);
     if (count < 0 && count != -FI_EAGAIN)
         return ll_fabric_fail(fabric, ll_fabric_check(fabric, "fi_cq_read", count));
-    if (count > 0 && !fabric->counter)
-        fabric->completed += count;
+    if (count > 0)
+        fabric->entries.completed += count;
     return count > 0 ? (int)count : 0;
 }
 
@@ -100,7 +102,7 @@ int ll_fabric_progress(struct ll_transport *transport)
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
     if (fabric->failure)
         return ll_fabric_failed(fabric);
-    bool only_serving = fabric->requests && fabric->completed >= fabric->expected;
+    bool only_serving = fabric->requests && ll_fabric_awaited(fabric) <= 0;
     int entries = only_serving && !is_full_poll(fabric) ? 0 : read_queue(fabric);
     if (entries || !fabric->requests)
         return entries < 0 ? entries : entries > 0;
@@ -139,28 +141,27 @@ int ll_fabric_await(struct ll_fabric *fabric, int (*poll)(void *), void *context
 
 static bool awaits_a_stream(const struct ll_fabric *fabric)
 {
-    return fabric->shares_locks && fabric->expected >= fabric->completed + ANSWERS_IN_A_STREAM;
+    return fabric->shares_locks && ll_fabric_awaited(fabric) >= ANSWERS_IN_A_STREAM;
 }
 
 static int poll_completions(void *context)
 {
     struct ll_fabric *fabric = context;
-    uint64_t before = fabric->completed;
+    int64_t before = ll_fabric_awaited(fabric);
     int moving = 0;
     if (is_full_poll(fabric))
         moving = ll_fabric_progress(&fabric->transport);
-    else if (!fabric->counter || !fabric->selective)
+    else if (ll_fabric_due(&fabric->entries) > 0)
         moving = read_queue(fabric);
-    /* The counter may be done before the queue is drained. */
-    if (moving >= 0 && fabric->counter && (fabric->selective || !moving))
-        read_counter(fabric, fabric->counter, &fabric->completed);
+    if (moving >= 0 && ll_fabric_due(&fabric->counts) > 0)
+        read_counter(fabric, fabric->counter, &fabric->counts.completed);
     if (fabric->failure)
         return ll_fabric_failed(fabric);
-    if (fabric->completed >= fabric->expected)
+    if (ll_fabric_awaited(fabric) <= 0)
         return LL_POLL_DONE;
     if (awaits_a_stream(fabric))
         stand_back(ANSWERING_TIME);
-    return moving || fabric->completed != before ? LL_POLL_MOVING : LL_POLL_IDLE;
+    return moving || ll_fabric_awaited(fabric) != before ? LL_POLL_MOVING : LL_POLL_IDLE;
 }
 
 /* Most answers come within these few polls, which share one guard. A fault ends them, and the full
@@ -168,15 +169,15 @@ static int poll_completions(void *context)
 static ssize_t poll_briefly(void *context)
 {
     struct ll_fabric *fabric = context;
-    for (int poll = 0; poll < BRIEF_POLLS && fabric->completed < fabric->expected; poll++) {
-        if (fabric->counter) {
-            fabric->completed = fi_cntr_read(fabric->counter);
+    for (int poll = 0; poll < BRIEF_POLLS && ll_fabric_awaited(fabric) > 0; poll++) {
+        if (ll_fabric_due(&fabric->counts) > 0) {
+            fabric->counts.completed = fi_cntr_read(fabric->counter);
             continue;
         }
         ssize_t count = take_entries(fabric->queue);
         if (count < 0 && count != -FI_EAGAIN)
             break;
-        fabric->completed += count > 0 ? count : 0;
+        fabric->entries.completed += count > 0 ? count : 0;
     }
     return 0;
 }
@@ -186,7 +187,5 @@ int ll_fabric_await_completions(struct ll_fabric *fabric)
     bool brief = fabric->shares_locks && fabric->selective && !awaits_a_stream(fabric);
     if (brief && ll_guard_call(fabric, NULL, poll_briefly, fabric))
         return ll_fabric_failed(fabric);
-    return fabric->completed >= fabric->expected
-               ? 0
-               : ll_fabric_await(fabric, poll_completions, fabric);
+    return ll_fabric_awaited(fabric) <= 0 ? 0 : ll_fabric_await(fabric, poll_completions, fabric);
 }

@@ -22,6 +22,12 @@ static int lacks(const struct ll_fabric *fabric, const char *what)
     return ll_fail(ENOTSUP, "%s has no %s", fabric->info->fabric_attr->prov_name, what);
 }
 
+/* A full window, and at most as many reads to confirm it. */
+static size_t most_in_flight(const struct ll_fabric *fabric)
+{
+    return 2 * (size_t)fabric->transport.info.window;
+}
+
 /* The window is no larger than the provider's queue, so that it never queues without bound. */
 static int allocate(struct ll_fabric *fabric, const struct lull_remote_options *options)
 {
@@ -30,13 +36,15 @@ static int allocate(struct ll_fabric *fabric, const struct lull_remote_options *
     fabric->staging_bytes = transport->info.window * 2 * sizeof(uint64_t) + 16 * LL_VECTOR_BYTES;
     fabric->staging = malloc(fabric->staging_bytes);
     fabric->peers = calloc(transport->ranks, sizeof *fabric->peers);
-    fabric->to_flush = calloc(transport->ranks, sizeof *fabric->to_flush);
+    fabric->to_read_back = calloc(transport->ranks, sizeof *fabric->to_read_back);
+    fabric->contexts = calloc(most_in_flight(fabric), sizeof *fabric->contexts);
     fabric->control = (options->region_bytes + 63) / 64 * 64;
     fabric->mapped_bytes = fabric->control + sizeof(struct ll_fabric_control);
     void *region = mmap(NULL, fabric->mapped_bytes, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     transport->region = region == MAP_FAILED ? NULL : region;
-    if (fabric->staging && fabric->peers && fabric->to_flush && transport->region)
+    if (fabric->staging && fabric->peers && fabric->to_read_back && fabric->contexts &&
+        transport->region)
         return 0;
     return ll_fail(ENOMEM, "no memory for a region of %zu bytes", fabric->mapped_bytes);
 }
@@ -44,15 +52,18 @@ static int allocate(struct ll_fabric *fabric, const struct lull_remote_options *
 /* A blocking call on a queue without a wait object is invalid, so only opening one may probe. */
 static int open_queue(struct ll_fabric *fabric, enum lull_choice block)
 {
-    struct fi_cq_attr attr = {.format = FI_CQ_FORMAT_CONTEXT,
-                              .size = fabric->transport.info.window + fabric->transport.ranks,
-                              .wait_obj = FI_WAIT_FD};
+    struct fi_cq_attr attr = {
+        .format = FI_CQ_FORMAT_CONTEXT, .size = most_in_flight(fabric), .wait_obj = FI_WAIT_FD};
     if (block != LULL_CHOICE_OFF) {
         int status = CHECKED(fi_cq_open, fabric->domain, &attr, &fabric->queue, NULL);
         if (!status) {
             if (!CHECKED(fi_control, &fabric->queue->fid, FI_GETWAIT, &fabric->descriptor))
                 return 0;
-            fi_close(&fabric->queue->fid);
+            fabric->descriptor = -1;
+            if ((status = CHECKED(fi_close, &fabric->queue->fid))) {
+                fabric->stuck = true;
+                return status;
+            }
         }
         fabric->queue = NULL;
         if (block == LULL_CHOICE_ON)
@@ -82,21 +93,30 @@ static int choose_rest(struct ll_fabric *fabric, enum lull_choice block)
     return 0;
 }
 
-static int open_endpoint(struct ll_fabric *fabric, enum lull_choice block, bool counter)
+/* An injection makes no entry in the queue, so it takes a counter or a read to confirm it. */
+static int choose_injection(struct ll_fabric *fabric, enum lull_choice inject)
+{
+    bool fits = fabric->info->tx_attr->inject_size >= sizeof(uint64_t);
+    if (inject == LULL_CHOICE_ON && !fits)
+        return lacks(fabric, "injection of 8 bytes");
+    fabric->inject = inject == LULL_CHOICE_AUTO ? fits && (fabric->by_counter || fabric->reads_back)
+                                                : inject == LULL_CHOICE_ON;
+    return 0;
+}
+
+static int open_endpoint(struct ll_fabric *fabric, enum lull_choice block)
 {
     struct fi_av_attr table = {.type = FI_AV_TABLE, .count = fabric->transport.ranks};
     uint64_t transmit = FI_TRANSMIT | (fabric->selective ? FI_SELECTIVE_COMPLETION : 0);
+    bool counter = fabric->by_counter || (fabric->inject && !fabric->reads_back);
     /* For the calls that take no flags. */
-    fabric->info->tx_attr->op_flags = FI_COMPLETION;
+    fabric->info->tx_attr->op_flags =
+        ll_fabric_entry_flag(fabric) | (fabric->reads_back ? 0 : FI_DELIVERY_COMPLETE);
     int status;
-    if ((status = ll_fabric_open_provider(fabric)) ||
-        (status = CHECKED(fi_domain, fabric->fabric, fabric->info, &fabric->domain, NULL)) ||
+    if ((status = CHECKED(fi_domain, fabric->fabric, fabric->info, &fabric->domain, NULL)) ||
         (status = CHECKED(fi_av_open, fabric->domain, &table, &fabric->addresses, NULL)) ||
-        (status = open_queue(fabric, block)))
-        return status;
-    if (counter && fabric->selective)
-        fabric->info->tx_attr->op_flags = 0;
-    if ((status = CHECKED(fi_endpoint, fabric->domain, fabric->info, &fabric->endpoint, NULL)) ||
+        (status = open_queue(fabric, block)) ||
+        (status = CHECKED(fi_endpoint, fabric->domain, fabric->info, &fabric->endpoint, NULL)) ||
         (status = CHECKED(fi_ep_bind, fabric->endpoint, &fabric->addresses->fid, 0)) ||
         (status = CHECKED(fi_ep_bind, fabric->endpoint, &fabric->queue->fid, transmit)) ||
         (status = CHECKED(fi_ep_bind, fabric->endpoint, &fabric->queue->fid, FI_RECV)) ||
@@ -114,10 +134,13 @@ static int words_at_once(struct ll_fabric *fabric, int op, int width, size_t *wo
     int status = CHECKED(fi_fetch_atomicvalid, fabric->endpoint, type, ll_fabric_ops[op], words);
     if (status || op == LULL_READ)
         return status;
-    return CHECKED(fi_atomicvalid, fabric->endpoint, type, ll_fabric_ops[op], words);
+    size_t fetched = *words;
+    status = CHECKED(fi_atomicvalid, fabric->endpoint, type, ll_fabric_ops[op], words);
+    *words = *words < fetched ? *words : fetched;
+    return status;
 }
 
-static int ask_abilities(struct ll_fabric *fabric, const struct lull_fabric_choices *choices)
+static int ask_abilities(struct ll_fabric *fabric)
 {
     const struct fi_tx_attr *transmit = fabric->info->tx_attr;
     struct ll_transport *transport = &fabric->transport;
@@ -128,15 +151,10 @@ static int ask_abilities(struct ll_fabric *fabric, const struct lull_fabric_choi
             size_t words;
             if (words_at_once(fabric, op, width, &words))
                 return ll_fail(ENOTSUP, "an atomic operation is missing: %s", lull_error());
-            if (op <= LULL_SWAP && words < transport->vector_bytes / width)
+            if (op <= LULL_READ && words < transport->vector_bytes / width)
                 transport->vector_bytes = words * width;
         }
     }
-    fabric->ordered = transmit->msg_order & (FI_ORDER_ATOMIC_RAW | FI_ORDER_RAW);
-    bool may_inject = fabric->ordered && transmit->inject_size >= sizeof(uint64_t);
-    if (choices->inject == LULL_CHOICE_ON && !may_inject)
-        return lacks(fabric, "ordered injection of 8 bytes");
-    fabric->inject = may_inject && choices->inject != LULL_CHOICE_OFF;
     return 0;
 }
 
@@ -158,13 +176,13 @@ static int register_region(struct ll_fabric *fabric, struct card *card)
 }
 
 static int prepare(struct ll_fabric *fabric, const struct lull_remote_options *options,
-                   bool one_host, bool counter, struct card *card)
+                   bool one_host, struct card *card)
 {
     int status;
     if ((status = ll_fabric_find(options, one_host, &fabric->info)) ||
-        (status = allocate(fabric, options)) ||
-        (status = open_endpoint(fabric, options->fabric.block, counter)) ||
-        (status = ask_abilities(fabric, &options->fabric)))
+        (status = allocate(fabric, options)) || (status = ll_fabric_open_provider(fabric)) ||
+        (status = choose_injection(fabric, options->fabric.inject)) ||
+        (status = open_endpoint(fabric, options->fabric.block)) || (status = ask_abilities(fabric)))
         return status;
     return register_region(fabric, card);
 }
@@ -200,31 +218,14 @@ int ll_fabric_connect(const struct lull_remote_options *options, const struct ll
                       .ranks = meeting->ranks,
                       .timeout = options->timeout_ns},
         .descriptor = -1,
+        .by_counter = counter,
         .selective = options->fabric.selective != LULL_CHOICE_OFF,
     };
     struct card card = {0};
-    int status = prepare(fabric, options, meeting->one_host, counter, &card);
+    int status = prepare(fabric, options, meeting->one_host, &card);
     if ((status = ll_meeting_agree(meeting, status)) ||
         (status = exchange_cards(fabric, meeting, &card)))
-        ll_fabric_disconnect(fabric);
-    else
-        *connected = fabric;
-    return status;
-}
-
-void ll_fabric_disconnect(struct ll_fabric *fabric)
-{
-    /* Each begins with its fid. */
-    void *objects[] = {fabric->endpoint, fabric->registration, fabric->counter, fabric->requests,
-                       fabric->queue,    fabric->addresses,    fabric->domain,  fabric->fabric};
-    for (size_t i = 0; !fabric->abandoned && i < LL_COUNT(objects); i++)
-        if (objects[i])
-            fi_close(objects[i]);
-    ll_fabric_free_info(fabric->info);
-    if (fabric->transport.region)
-        munmap(fabric->transport.region, fabric->mapped_bytes);
-    free(fabric->staging);
-    free(fabric->peers);
-    free(fabric->to_flush);
-    free(fabric);
+        return ll_fabric_disconnect(fabric, status);
+    *connected = fabric;
+    return 0;
 }

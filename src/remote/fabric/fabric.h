@@ -2,6 +2,7 @@
 #ifndef LULL_REMOTE_FABRIC_FABRIC_H
 #define LULL_REMOTE_FABRIC_FABRIC_H
 
+#include "core/clock.h"
 #include "remote/launch/meeting.h"
 #include "remote/transport.h"
 
@@ -15,7 +16,7 @@
 /* Words of Lull's own that follow each region. */
 enum { LL_BARRIER_ROUNDS = 16 };
 struct ll_fabric_control {
-    uint64_t probe; /* read to flush a peer, and updated to time the ways of completing */
+    uint64_t probe; /* updated to ask a peer for life, and to time the ways of completing */
     uint64_t arrivals[LL_BARRIER_ROUNDS];
 };
 
@@ -23,8 +24,14 @@ struct ll_fabric_peer {
     fi_addr_t address;
     uint64_t base, key;
     pthread_spinlock_t *lock; /* of its queue on shm, once known: see guard.h */
-    bool unflushed; /* it has updates whose completion here does not show that they arrived */
-    bool listed;    /* in `to_flush` */
+    /* Where updates are read back: how many it has had since the last quiet, and the offsets of
+     * the first and last 64-bit words that must be read. */
+    uint64_t updates, first, last;
+};
+
+/* Of the operations that the queue, or the counter, reports. */
+struct ll_fabric_tally {
+    uint64_t expected, completed;
 };
 
 struct ll_fabric {
@@ -34,28 +41,32 @@ struct ll_fabric {
     struct fid_domain *domain;
     struct fid_av *addresses;
     struct fid_cq *queue;
-    struct fid_cntr *counter;  /* NULL when the queue completes operations */
+    struct fid_cntr *counter;  /* counts this rank's operations; or NULL */
     struct fid_cntr *requests; /* counts what peers ask, where no descriptor tells; or NULL */
-    struct fid_ep *endpoint;   /* NULL after a failure */
+    struct fid_ep *endpoint;
     struct fid_mr *registration;
     int descriptor; /* of the queue, or -1 */
     size_t mapped_bytes;
     uint64_t control; /* the offset of the ll_fabric_control */
 
-    bool ordered; /* a fetch from a peer comes after earlier atomics to it */
+    bool reads_back; /* updates, to learn that they have arrived: see post.c */
     bool inject, selective;
+    bool by_counter;   /* was asked for; injection may need `counter` even if not */
     bool shares_locks; /* with its peers */
     bool abandoned;    /* in the middle of a call: see guard.h */
+    bool stuck;        /* the provider refused to close something */
 
     struct ll_fabric_peer *peers;
-    int *to_flush, to_flush_count;
-    /* Operations, and those of them that the counter or the queue will report. */
-    uint64_t in_flight, expected, completed;
-    /* Operands must stay put while their operation is in flight. */
+    int *to_read_back, to_read_back_count;
+    uint64_t in_flight;
+    struct ll_fabric_tally entries, counts;
+    /* The provider owns an operation's context and operands until it has completed. */
+    struct fi_context2 *contexts;
     unsigned char *staging;
     size_t staged, staging_bytes;
-    uint64_t polls, seen_requests, barriers, scratch;
-    int last_rank; /* to name in an error */
+    uint64_t polls, seen_requests, barriers;
+    uint64_t scratch[LL_VECTOR_BYTES / sizeof(uint64_t)]; /* for old values that nobody wants */
+    int last_rank;                                        /* to name in an error */
 
     int failure;
     char failure_text[256];
@@ -71,6 +82,24 @@ static inline enum fi_datatype ll_fabric_type(int width)
     return width == 4 ? FI_UINT32 : FI_UINT64;
 }
 
+/* The flag with which an operation that is waited for asks for an entry in the queue, or 0. */
+static inline uint64_t ll_fabric_entry_flag(const struct ll_fabric *fabric)
+{
+    return fabric->by_counter && fabric->selective ? 0 : FI_COMPLETION;
+}
+
+static inline int64_t ll_fabric_due(const struct ll_fabric_tally *tally)
+{
+    return (int64_t)(tally->expected - tally->completed);
+}
+
+/* Positive while a completion is awaited. Even beside a counter every entry is, since a provider
+ * may keep it in the operation's context until it has been read. */
+static inline int64_t ll_fabric_awaited(const struct ll_fabric *fabric)
+{
+    return ll_max(ll_fabric_due(&fabric->entries), ll_fabric_due(&fabric->counts));
+}
+
 /* provider.c: the library, and the choice of a provider. */
 int ll_fabric_find(const struct lull_remote_options *options, bool one_host, struct fi_info **info);
 int ll_fabric_open_provider(struct ll_fabric *fabric);
@@ -81,7 +110,10 @@ int ll_fabric_check(const struct ll_fabric *fabric, const char *name, long code)
 /* endpoint.c: all ranks together open one with a counter or without. */
 int ll_fabric_connect(const struct lull_remote_options *options, const struct ll_meeting *meeting,
                       bool counter, struct ll_fabric **fabric);
-void ll_fabric_disconnect(struct ll_fabric *fabric);
+
+/* close.c. Both return an earlier failure in `status` with its message, or else their own. */
+int ll_fabric_close_endpoint(struct ll_fabric *fabric, int status);
+int ll_fabric_disconnect(struct ll_fabric *fabric, int status);
 
 /* complete.c. A failure is final: it closes the endpoint, so that no buffer is written later.
  * Both give the first one. */

@@ -67,9 +67,6 @@ void ll_guard_install(const struct ll_library *library)
     ll_library_rebind(library, "pthread_spin_lock", take_lock);
 }
 
-/* What cannot be closed stays reachable, so that a leak checker does not report it. */
-static void *_Atomic left_open __attribute__((used));
-
 /* The abandoned call may hold other locks, so nothing of libfabric's can be closed. Only the
  * endpoint's file in /dev/shm would outlive the process; its name ends the endpoint's address. */
 static int abandon(struct ll_fabric *fabric)
@@ -80,7 +77,6 @@ static int abandon(struct ll_fabric *fabric)
     if (name)
         shm_unlink(name);
     fabric->abandoned = true;
-    left_open = fabric->endpoint;
     return ll_fabric_fail(fabric,
                           ll_fail(ETIMEDOUT, "shm: a rank has held the lock of a queue for %s",
                                   ll_time_label(fabric->transport.timeout).text));

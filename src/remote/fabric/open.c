@@ -16,11 +16,11 @@ static int poll_forever(void *transport)
     return status < 0 ? status : LL_POLL_IDLE;
 }
 
-static void close_fabric(struct ll_transport *transport, bool together)
+static int close_fabric(struct ll_transport *transport, int status)
 {
-    if (together)
+    if (!status)
         ll_remote_wait(transport, poll_forever, transport, LINGER);
-    ll_fabric_disconnect((struct ll_fabric *)transport);
+    return ll_fabric_disconnect((struct ll_fabric *)transport, status);
 }
 
 static const struct ll_transport_ops ops = {.update = ll_fabric_update,
@@ -87,7 +87,7 @@ static void describe(struct ll_fabric *fabric, enum lull_choice block)
     struct lull_remote_info *info = &fabric->transport.info;
     info->api = LULL_OVER_FABRIC;
     info->provider = fabric->info->fabric_attr->prov_name;
-    info->fabric = (struct lull_fabric_choices){choice(fabric->inject), choice(fabric->counter),
+    info->fabric = (struct lull_fabric_choices){choice(fabric->inject), choice(fabric->by_counter),
                                                 choice(fabric->selective), block};
 }
 
@@ -123,9 +123,11 @@ int ll_fabric_open(const struct lull_remote_options *options, const struct ll_me
     struct ll_fabric *kept = status ? NULL : ways[best].fabric;
     for (int i = 0; i < count; i++)
         if (ways[i].fabric != kept && (i == 0 || ways[i].fabric != ways[i - 1].fabric))
-            ll_fabric_disconnect(ways[i].fabric);
-    if (status)
+            status = ll_fabric_disconnect(ways[i].fabric, status);
+    if (!kept)
         return status;
+    if (status)
+        return ll_fabric_disconnect(kept, status);
     kept->inject = ways[best].inject;
     describe(kept, options->fabric.block);
     *transport = &kept->transport;

@@ -1,13 +1,20 @@
 /* Posting operations on libfabric, a window at a time.
  *
- * Where atomics are ordered, an update goes without a word back, and the quiet flushes its peer
- * with one fetch. Elsewhere it completes on delivery. The first is also the only safe way on shm
- * in libfabric 1.17, where updates that ask for completion on delivery corrupt later ones. */
+ * An update completes on delivery, so a quiet only has to wait for completions.
+ *
+ * The shm provider cannot do that: in libfabric 1.17 it counts an injection at once, and frees the
+ * buffer of an update that asks for delivery twice, which corrupts later ones. There the quiet
+ * reads the updated words back. Reading any other word would prove nothing, since fi_endpoint(3)
+ * orders operations only where their locations overlap. A vector, or an update far from the others,
+ * is sent as a fetch, which confirms itself. */
 #include "remote/fabric/fabric.h"
 
 #include "core/clock.h"
 #include "remote/fabric/guard.h"
 #include "remote/wait.h"
+
+/* Reading this much more back costs less than making an update a fetch. */
+enum { READ_BACK_BYTES_AN_UPDATE = 128 };
 
 enum call { INJECT, ATOMIC, FETCH, COMPARE, WRITE, READ };
 static const char *const call_names[] = {
@@ -19,11 +26,16 @@ struct operation {
     enum call call;
     int op, width, rank;
     uint64_t flags;
-    struct fi_ioc local; /* the operands, or a copy's bytes */
-    void *expected, *old;
+    struct fi_ioc local;  /* the operands, or a copy's bytes */
+    void *expected, *old; /* `old` has room for as many words as `local` */
     struct fi_rma_ioc *runs;
     size_t run_count;
 };
+
+static struct fi_context2 *next_context(const struct ll_fabric *fabric)
+{
+    return &fabric->contexts[fabric->in_flight];
+}
 
 static ssize_t try_copy(const struct operation *operation, fi_addr_t address)
 {
@@ -33,7 +45,8 @@ static ssize_t try_copy(const struct operation *operation, fi_addr_t address)
                                  .iov_count = 1,
                                  .addr = address,
                                  .rma_iov = &(struct fi_rma_iov){run->addr, run->count, run->key},
-                                 .rma_iov_count = 1};
+                                 .rma_iov_count = 1,
+                                 .context = next_context(operation->fabric)};
     return (operation->call == WRITE ? fi_writemsg : fi_readmsg)(operation->fabric->endpoint,
                                                                  &message, operation->flags);
 }
@@ -48,8 +61,10 @@ static ssize_t hand_over(void *context)
                                     .rma_iov = operation->runs,
                                     .rma_iov_count = operation->run_count,
                                     .datatype = ll_fabric_type(operation->width),
-                                    .op = ll_fabric_ops[operation->op]};
-    struct fi_ioc old = {operation->old, 1}, expected = {operation->expected, 1};
+                                    .op = ll_fabric_ops[operation->op],
+                                    .context = next_context(operation->fabric)};
+    struct fi_ioc old = {operation->old, operation->local.count},
+                  expected = {operation->expected, 1};
     switch (operation->call) {
     case INJECT:
         return fi_inject_atomic(endpoint, operation->local.addr, 1, message.addr,
@@ -105,7 +120,8 @@ static int retry(const struct operation *operation)
 static inline int count_posted(struct ll_fabric *fabric, uint64_t flags)
 {
     fabric->in_flight++;
-    fabric->expected += fabric->counter || flags & FI_COMPLETION;
+    fabric->counts.expected += fabric->counter != NULL;
+    fabric->entries.expected += (flags & FI_COMPLETION) != 0;
     return 0;
 }
 
@@ -118,10 +134,11 @@ static inline int post(const struct operation *operation)
     return status ? status : count_posted(fabric, operation->flags);
 }
 
-/* The flags of an operation whose completion is waited for. */
-static uint64_t reported(const struct ll_fabric *fabric)
+/* The flags of a write. A read or a fetch completes on delivery unasked, and cxi refuses a fetch
+ * that asks. */
+static uint64_t delivered(const struct ll_fabric *fabric)
 {
-    return FI_DELIVERY_COMPLETE | (fabric->counter && fabric->selective ? 0 : FI_COMPLETION);
+    return FI_DELIVERY_COMPLETE | ll_fabric_entry_flag(fabric);
 }
 
 static struct fi_rma_ioc run_at(const struct ll_fabric *fabric, int rank, uint64_t offset,
@@ -156,27 +173,31 @@ static void *stage_word(struct ll_fabric *fabric, uint64_t value, int width)
     return place;
 }
 
-/* Notes an update to `rank`, and returns its flags. */
-static uint64_t begin_update(struct ll_fabric *fabric, int rank)
+/* Adds a word to those that the quiet reads back, unless it lies too far from them. */
+static inline bool plan_to_read_back(struct ll_fabric *fabric, int rank, uint64_t offset)
 {
-    if (!fabric->ordered)
-        return reported(fabric);
     struct ll_fabric_peer *peer = &fabric->peers[rank];
-    fabric->last_rank = rank;
-    if (!peer->listed)
-        fabric->to_flush[fabric->to_flush_count++] = rank;
-    peer->listed = peer->unflushed = true;
-    return fabric->selective ? 0 : FI_COMPLETION;
+    uint64_t word = offset / sizeof word * sizeof word;
+    if (!peer->updates++) {
+        fabric->to_read_back[fabric->to_read_back_count++] = rank;
+        peer->first = peer->last = word;
+    }
+    uint64_t first = word < peer->first ? word : peer->first;
+    uint64_t last = word > peer->last ? word : peer->last;
+    if (last - first >= peer->updates * READ_BACK_BYTES_AN_UPDATE)
+        return false;
+    peer->first = first;
+    peer->last = last;
+    return true;
 }
 
 __attribute__((noinline)) static int post_update(struct ll_fabric *fabric, int op, int rank,
                                                  uint64_t offset, uint64_t value, int width)
 {
-    int status = make_room(fabric, sizeof value);
-    if (status)
-        return status;
     struct fi_rma_ioc run = run_at(fabric, rank, offset, 1);
-    uint64_t flags = begin_update(fabric, rank);
+    uint64_t flags = !fabric->reads_back ? delivered(fabric)
+                     : fabric->selective ? 0
+                                         : FI_COMPLETION;
     return post(&(struct operation){.fabric = fabric,
                                     .call = fabric->inject ? INJECT : ATOMIC,
                                     .op = op,
@@ -188,16 +209,12 @@ __attribute__((noinline)) static int post_update(struct ll_fabric *fabric, int o
                                     .run_count = 1});
 }
 
-/* The usual case: there is room, and the provider takes it at once. */
+/* The usual case: the provider takes it at once. */
 static inline bool inject_at_once(struct ll_fabric *fabric, int op, int rank, uint64_t offset,
                                   uint64_t value, int width)
 {
     const struct ll_fabric_peer *peer = &fabric->peers[rank];
-    if (!fabric->inject || fabric->in_flight >= fabric->transport.info.window)
-        return false;
-    if (!peer->unflushed)
-        begin_update(fabric, rank);
-    if (!ll_guard_enter(fabric, peer))
+    if (!fabric->inject || !ll_guard_enter(fabric, peer))
         return false;
     uint64_t operand;
     ll_store_word(&operand, value, width);
@@ -205,6 +222,7 @@ static inline bool inject_at_once(struct ll_fabric *fabric, int op, int rank, ui
         fi_inject_atomic(fabric->endpoint, &operand, 1, peer->address, peer->base + offset,
                          peer->key, ll_fabric_type(width), ll_fabric_ops[op]);
     ll_guard_leave();
+    fabric->last_rank = rank;
     return !code;
 }
 
@@ -212,23 +230,28 @@ int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t 
                      uint64_t value, int width)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
+    int status = make_room(fabric, sizeof value);
+    if (status)
+        return status;
+    if (fabric->reads_back && !plan_to_read_back(fabric, rank, offset))
+        return ll_fabric_fetch(transport, (struct ll_fetch){op, width, false, rank}, offset, value,
+                               fabric->scratch);
     if (__builtin_expect(inject_at_once(fabric, op, rank, offset, value, width), true))
         return count_posted(fabric, 0);
     return post_update(fabric, op, rank, offset, value, width);
 }
 
 static int post_fetch(struct ll_fabric *fabric, struct ll_fetch request, uint64_t offset,
-                      void *value, void *expected, void *old)
+                      struct fi_ioc values, void *expected, void *old)
 {
-    struct fi_rma_ioc run = run_at(fabric, request.rank, offset, 1);
-    fabric->peers[request.rank].unflushed = false;
+    struct fi_rma_ioc run = run_at(fabric, request.rank, offset, values.count);
     return post(&(struct operation){.fabric = fabric,
                                     .call = expected ? COMPARE : FETCH,
                                     .op = request.op,
                                     .width = request.width,
                                     .rank = request.rank,
-                                    .flags = reported(fabric),
-                                    .local = {value, 1},
+                                    .flags = ll_fabric_entry_flag(fabric),
+                                    .local = values,
                                     .expected = expected,
                                     .old = old,
                                     .runs = &run,
@@ -244,27 +267,25 @@ __attribute__((noinline)) static int start_fetch(struct ll_fabric *fabric, struc
     void *expected = NULL;
     if (request.op == LL_COMPARE_SWAP)
         expected = stage_word(fabric, ll_load_word(old, request.width), request.width);
-    return post_fetch(fabric, request, offset, stage_word(fabric, value, request.width), expected,
-                      old);
+    struct fi_ioc values = {stage_word(fabric, value, request.width), 1};
+    return post_fetch(fabric, request, offset, values, expected, old);
 }
 
-/* The usual case, as for an injection. */
+/* The usual case, as for an injection. The endpoint's own flags must not ask for delivery. */
 static inline bool fetch_at_once(struct ll_fabric *fabric, struct ll_fetch request, uint64_t offset,
                                  uint64_t value, void *old)
 {
     struct ll_fabric_peer *peer = &fabric->peers[request.rank];
-    if (request.op == LL_COMPARE_SWAP || !has_room(fabric, sizeof value) ||
+    if (!fabric->reads_back || request.op == LL_COMPARE_SWAP || !has_room(fabric, sizeof value) ||
         !ll_guard_enter(fabric, peer))
         return false;
     ssize_t code = fi_fetch_atomic(fabric->endpoint, stage_word(fabric, value, request.width), 1,
                                    NULL, old, NULL, peer->address, peer->base + offset, peer->key,
-                                   ll_fabric_type(request.width), ll_fabric_ops[request.op], NULL);
+                                   ll_fabric_type(request.width), ll_fabric_ops[request.op],
+                                   next_context(fabric));
     ll_guard_leave();
-    if (code)
-        return false;
     fabric->last_rank = request.rank;
-    peer->unflushed = false;
-    return true;
+    return !code;
 }
 
 int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
@@ -272,7 +293,7 @@ int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uin
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
     int status = fetch_at_once(fabric, request, offset, value, old)
-                     ? count_posted(fabric, FI_COMPLETION)
+                     ? count_posted(fabric, ll_fabric_entry_flag(fabric))
                      : start_fetch(fabric, request, offset, value, old);
     return status || !request.wait ? status : ll_fabric_quiet(transport);
 }
@@ -280,11 +301,6 @@ int ll_fabric_fetch(struct ll_transport *transport, struct ll_fetch request, uin
 int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vector *vector)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
-    /* A lone word is most likely the last before a quiet, and as a fetch it is its own flush. */
-    if (vector->words == 1)
-        return ll_fabric_fetch(
-            transport, (struct ll_fetch){vector->op, vector->width, false, vector->rank},
-            vector->runs[0].offset, ll_load_word(vector->values, vector->width), &fabric->scratch);
     size_t bytes = vector->words * vector->width;
     int status = make_room(fabric, bytes);
     if (status)
@@ -294,12 +310,14 @@ int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vect
         runs[i] = run_at(fabric, vector->rank, vector->runs[i].offset, vector->runs[i].words);
     void *values = memcpy(stage(fabric, bytes), vector->values, bytes);
     return post(&(struct operation){.fabric = fabric,
-                                    .call = ATOMIC,
+                                    .call = fabric->reads_back ? FETCH : ATOMIC,
                                     .op = vector->op,
                                     .width = vector->width,
                                     .rank = vector->rank,
-                                    .flags = begin_update(fabric, vector->rank),
+                                    .flags = fabric->reads_back ? ll_fabric_entry_flag(fabric)
+                                                                : delivered(fabric),
                                     .local = {values, vector->words},
+                                    .old = fabric->scratch,
                                     .runs = runs,
                                     .run_count = vector->run_count});
 }
@@ -316,29 +334,39 @@ int ll_fabric_copy(struct ll_transport *transport, const struct ll_copy *request
             status = post(&(struct operation){.fabric = fabric,
                                               .call = request->put ? WRITE : READ,
                                               .rank = request->rank,
-                                              .flags = reported(fabric),
+                                              .flags = request->put ? delivered(fabric)
+                                                                    : ll_fabric_entry_flag(fabric),
                                               .local = {(char *)request->buffer + done, bytes},
                                               .runs = &run});
     }
     return status || !request->wait ? status : ll_fabric_quiet(transport);
 }
 
+static int read_back(struct ll_fabric *fabric, int rank)
+{
+    struct ll_fabric_peer *peer = &fabric->peers[rank];
+    struct ll_fetch read = {.op = LULL_READ, .width = sizeof(uint64_t), .rank = rank};
+    int status = 0;
+    peer->updates = 0;
+    for (uint64_t next = peer->first, words; !status && next <= peer->last;
+         next += words * read.width) {
+        words = ll_min((int64_t)(peer->last - next + read.width),
+                       (int64_t)fabric->transport.vector_bytes) /
+                read.width;
+        struct fi_ioc unused = {fabric->scratch, words};
+        status = words == 1 && fetch_at_once(fabric, read, next, 0, fabric->scratch)
+                     ? count_posted(fabric, ll_fabric_entry_flag(fabric))
+                     : post_fetch(fabric, read, next, unused, NULL, fabric->scratch);
+    }
+    return status;
+}
+
 int ll_fabric_quiet(struct ll_transport *transport)
 {
     struct ll_fabric *fabric = (struct ll_fabric *)transport;
     int status = fabric->failure ? ll_fabric_failed(fabric) : 0;
-    while (!status && fabric->to_flush_count) {
-        struct ll_fetch probe = {.op = LULL_READ,
-                                 .width = sizeof(uint64_t),
-                                 .rank = fabric->to_flush[--fabric->to_flush_count]};
-        fabric->peers[probe.rank].listed = false;
-        if (!fabric->peers[probe.rank].unflushed)
-            continue;
-        status = fetch_at_once(fabric, probe, fabric->control, 0, &fabric->scratch)
-                     ? count_posted(fabric, FI_COMPLETION)
-                     : post_fetch(fabric, probe, fabric->control, &fabric->scratch, NULL,
-                                  &fabric->scratch);
-    }
+    while (!status && fabric->to_read_back_count)
+        status = read_back(fabric, fabric->to_read_back[--fabric->to_read_back_count]);
     if (status || (status = ll_fabric_await_completions(fabric)))
         return status;
     fabric->in_flight = fabric->staged = 0;

@@ -17,6 +17,7 @@
 static struct functions {
     FUNCTIONS(LL_DECLARE_FUNCTION)
 } call;
+static struct ll_library libfabric;
 
 static int load(struct ll_library *library, struct functions *functions)
 {
@@ -24,7 +25,6 @@ static int load(struct ll_library *library, struct functions *functions)
     if (status)
         return status;
     FUNCTIONS(LL_FIND_FUNCTION)
-    ll_guard_install(library);
     return ll_library_status(library);
 }
 
@@ -44,9 +44,19 @@ static bool is_shared_memory(const struct fi_info *info)
     return !strcmp(info->fabric_attr->prov_name, "shm");
 }
 
+/* fi_endpoint(3): an atomic read sees the earlier updates of the same words, up to a size. */
+static bool reads_follow_updates(const struct fi_info *info)
+{
+    return info->tx_attr->msg_order & (FI_ORDER_ATOMIC_RAW | FI_ORDER_RAW) &&
+           info->ep_attr->max_order_raw_size > LL_VECTOR_BYTES;
+}
+
 int ll_fabric_open_provider(struct ll_fabric *fabric)
 {
     fabric->shares_locks = is_shared_memory(fabric->info);
+    fabric->reads_back = is_shared_memory(fabric->info) && reads_follow_updates(fabric->info);
+    if (fabric->shares_locks)
+        ll_guard_install(&libfabric);
     return ll_fabric_check(fabric, "fi_fabric",
                            call.fi_fabric(fabric->info->fabric_attr, &fabric->fabric, NULL));
 }
@@ -93,8 +103,10 @@ static int ask(const char *provider, uint64_t order, uint64_t caps, struct fi_in
     if (!hints)
         return -FI_ENOMEM;
     hints->caps = FI_ATOMIC | FI_RMA | FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE | caps;
+    hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->tx_attr->msg_order = order;
+    hints->tx_attr->op_flags = FI_DELIVERY_COMPLETE;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
     hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
     hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
@@ -136,7 +148,7 @@ static int find(const char *provider, bool one_host, struct fi_info **info)
 
 int ll_fabric_find(const struct lull_remote_options *options, bool one_host, struct fi_info **info)
 {
-    int status = load(&(struct ll_library){0}, &call);
+    int status = load(&libfabric, &call);
     if (status)
         return status;
     if (!options->provider && one_host && find("shm", one_host, info) == 0)

@@ -171,17 +171,16 @@ static int make_window(struct ll_mpi *mpi, const struct handles *handles, uint64
     return mpi->transport.ops->barrier(&mpi->transport);
 }
 
-void LL_MPI_NAME(close)(struct ll_transport *transport, bool together)
+int LL_MPI_NAME(close)(struct ll_transport *transport, int status)
 {
     struct ll_mpi *mpi = (struct ll_mpi *)transport;
-    if (together) {
-        mpi->call.MPI_Win_unlock_all(mpi->window);
-        mpi->call.MPI_Win_free(&mpi->window);
-        mpi->call.MPI_Comm_free(&mpi->ranks);
+    if (!status && !(status = LL_MPI_CALL(MPI_Win_unlock_all, mpi->window)) &&
+        !(status = LL_MPI_CALL(MPI_Win_free, &mpi->window)) &&
+        !(status = LL_MPI_CALL(MPI_Comm_free, &mpi->ranks)))
         started.unclosed--;
-    }
     free(mpi->direct.regions);
     free(mpi);
+    return status;
 }
 
 int LL_MPI_NAME(open)(const struct lull_remote_options *options, struct ll_transport **transport)
@@ -205,10 +204,8 @@ int LL_MPI_NAME(open)(const struct lull_remote_options *options, struct ll_trans
     if ((status = load(&(struct ll_library){0}, mpi, &handles)) ||
         (status = start(mpi, options->flags)) ||
         (status = join(mpi, &handles, options->region_bytes)) ||
-        (status = make_window(mpi, &handles, options->region_bytes))) {
-        LL_MPI_NAME(close)(&mpi->transport, false);
-        return status;
-    }
+        (status = make_window(mpi, &handles, options->region_bytes)))
+        return LL_MPI_NAME(close)(&mpi->transport, status);
     started.unclosed++;
     *transport = &mpi->transport;
     return 0;

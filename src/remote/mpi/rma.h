@@ -46,7 +46,7 @@ struct ll_mpi {
 };
 
 extern const struct ll_transport_ops LL_MPI_NAME(ops), LL_MPI_NAME(direct_ops);
-void LL_MPI_NAME(close)(struct ll_transport *transport, bool together);
+int LL_MPI_NAME(close)(struct ll_transport *transport, int status);
 
 /* The error, with MPI's code and text, for a call that returned other than MPI_SUCCESS. */
 __attribute__((cold)) int LL_MPI_NAME(fail)(const struct ll_mpi *mpi, const char *name, int code);

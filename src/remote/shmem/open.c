@@ -110,13 +110,14 @@ static void choose_ops(struct ll_shmem *shmem)
     transport->ops = transport->unattended ? &ll_shmem_direct_ops : &ll_shmem_ops;
 }
 
-void ll_shmem_close(struct ll_transport *transport, bool together)
+int ll_shmem_close(struct ll_transport *transport, int status)
 {
     struct ll_shmem *shmem = (struct ll_shmem *)transport;
-    if (together)
+    if (!status)
         shmem->call.shmem_free(transport->region);
     free(shmem->direct.regions);
     free(shmem);
+    return status;
 }
 
 int ll_shmem_open(const struct lull_remote_options *options, struct ll_transport **transport)

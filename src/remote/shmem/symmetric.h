@@ -38,6 +38,6 @@ struct ll_shmem {
 };
 
 extern const struct ll_transport_ops ll_shmem_ops, ll_shmem_direct_ops;
-void ll_shmem_close(struct ll_transport *transport, bool together);
+int ll_shmem_close(struct ll_transport *transport, int status);
 
 #endif
