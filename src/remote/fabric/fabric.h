@@ -24,9 +24,9 @@ struct ll_fabric_peer {
     fi_addr_t address;
     uint64_t base, key;
     pthread_spinlock_t *lock; /* of its queue on shm, once known: see guard.h */
-    /* Where updates are read back: how many it has had since the last quiet, and the offsets of
-     * the first and last 64-bit words that must be read. */
-    uint64_t updates, first, last;
+    /* Where updates are read back: the offsets of the first and the last 64-bit word to read, and
+     * how far apart they may be, which is 0 if there are none. */
+    int64_t first, last, allowance;
 };
 
 /* Of the operations that the queue, or the counter, reports. */

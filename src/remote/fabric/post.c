@@ -5,8 +5,8 @@
  * The shm provider cannot do that: in libfabric 1.17 it counts an injection at once, and frees the
  * buffer of an update that asks for delivery twice, which corrupts later ones. There the quiet
  * reads the updated words back. Reading any other word would prove nothing, since fi_endpoint(3)
- * orders operations only where their locations overlap. A vector, or an update far from the others,
- * is sent as a fetch, which confirms itself. */
+ * orders operations only where their locations overlap. An update far from the others is sent as a
+ * fetch, which confirms itself. */
 #include "remote/fabric/fabric.h"
 
 #include "core/clock.h"
@@ -14,7 +14,7 @@
 #include "remote/wait.h"
 
 /* Reading this much more back costs less than making an update a fetch. */
-enum { READ_BACK_BYTES_AN_UPDATE = 128 };
+enum { READ_BACK_BYTES_A_WORD = 128 };
 
 enum call { INJECT, ATOMIC, FETCH, COMPARE, WRITE, READ };
 static const char *const call_names[] = {
@@ -173,37 +173,43 @@ static void *stage_word(struct ll_fabric *fabric, uint64_t value, int width)
     return place;
 }
 
-/* Adds a word to those that the quiet reads back, unless it lies too far from them. */
-static inline bool plan_to_read_back(struct ll_fabric *fabric, int rank, uint64_t offset)
+/* Adds `words` updated words, from the offset `low` to `high`, to what the quiet reads back, unless
+ * they lie too far from the rest. No operation adds more than one read's worth. */
+static inline bool plan_to_read_back(struct ll_fabric *fabric, int rank, uint64_t low,
+                                     uint64_t high, size_t words)
 {
     struct ll_fabric_peer *peer = &fabric->peers[rank];
-    uint64_t word = offset / sizeof word * sizeof word;
-    if (!peer->updates++) {
+    int64_t first = (int64_t)low / 8 * 8, last = (int64_t)high / 8 * 8;
+    if (!peer->allowance) {
         fabric->to_read_back[fabric->to_read_back_count++] = rank;
-        peer->first = peer->last = word;
+        peer->first = peer->last = first;
     }
-    uint64_t first = word < peer->first ? word : peer->first;
-    uint64_t last = word > peer->last ? word : peer->last;
-    if (last - first >= peer->updates * READ_BACK_BYTES_AN_UPDATE)
+    peer->allowance +=
+        ll_min((int64_t)words * READ_BACK_BYTES_A_WORD, (int64_t)fabric->transport.vector_bytes);
+    first = ll_min(first, peer->first);
+    last = ll_max(last, peer->last);
+    if (last - first >= peer->allowance)
         return false;
     peer->first = first;
     peer->last = last;
     return true;
 }
 
+static uint64_t update_flags(const struct ll_fabric *fabric)
+{
+    return !fabric->reads_back ? delivered(fabric) : fabric->selective ? 0 : FI_COMPLETION;
+}
+
 __attribute__((noinline)) static int post_update(struct ll_fabric *fabric, int op, int rank,
                                                  uint64_t offset, uint64_t value, int width)
 {
     struct fi_rma_ioc run = run_at(fabric, rank, offset, 1);
-    uint64_t flags = !fabric->reads_back ? delivered(fabric)
-                     : fabric->selective ? 0
-                                         : FI_COMPLETION;
     return post(&(struct operation){.fabric = fabric,
                                     .call = fabric->inject ? INJECT : ATOMIC,
                                     .op = op,
                                     .width = width,
                                     .rank = rank,
-                                    .flags = fabric->inject ? 0 : flags,
+                                    .flags = fabric->inject ? 0 : update_flags(fabric),
                                     .local = {stage_word(fabric, value, width), 1},
                                     .runs = &run,
                                     .run_count = 1});
@@ -233,7 +239,7 @@ int ll_fabric_update(struct ll_transport *transport, int op, int rank, uint64_t 
     int status = make_room(fabric, sizeof value);
     if (status)
         return status;
-    if (fabric->reads_back && !plan_to_read_back(fabric, rank, offset))
+    if (fabric->reads_back && !plan_to_read_back(fabric, rank, offset, offset, 1))
         return ll_fabric_fetch(transport, (struct ll_fetch){op, width, false, rank}, offset, value,
                                fabric->scratch);
     if (__builtin_expect(inject_at_once(fabric, op, rank, offset, value, width), true))
@@ -306,20 +312,29 @@ int ll_fabric_update_vector(struct ll_transport *transport, const struct ll_vect
     if (status)
         return status;
     struct fi_rma_ioc runs[LL_VECTOR_RUNS];
-    for (size_t i = 0; i < vector->run_count; i++)
-        runs[i] = run_at(fabric, vector->rank, vector->runs[i].offset, vector->runs[i].words);
+    int64_t low = INT64_MAX, high = 0;
+    for (size_t i = 0; i < vector->run_count; i++) {
+        uint64_t offset = vector->runs[i].offset, words = vector->runs[i].words;
+        runs[i] = run_at(fabric, vector->rank, offset, words);
+        low = ll_min(low, (int64_t)offset);
+        high = ll_max(high, (int64_t)(offset + (words - 1) * vector->width));
+    }
+    /* A lone word is most likely the last before a quiet, and as a fetch it spares the read. */
+    bool fetches =
+        fabric->reads_back &&
+        (vector->words == 1 || !plan_to_read_back(fabric, vector->rank, low, high, vector->words));
     void *values = memcpy(stage(fabric, bytes), vector->values, bytes);
-    return post(&(struct operation){.fabric = fabric,
-                                    .call = fabric->reads_back ? FETCH : ATOMIC,
-                                    .op = vector->op,
-                                    .width = vector->width,
-                                    .rank = vector->rank,
-                                    .flags = fabric->reads_back ? ll_fabric_entry_flag(fabric)
-                                                                : delivered(fabric),
-                                    .local = {values, vector->words},
-                                    .old = fabric->scratch,
-                                    .runs = runs,
-                                    .run_count = vector->run_count});
+    return post(
+        &(struct operation){.fabric = fabric,
+                            .call = fetches ? FETCH : ATOMIC,
+                            .op = vector->op,
+                            .width = vector->width,
+                            .rank = vector->rank,
+                            .flags = fetches ? ll_fabric_entry_flag(fabric) : update_flags(fabric),
+                            .local = {values, vector->words},
+                            .old = fabric->scratch,
+                            .runs = runs,
+                            .run_count = vector->run_count});
 }
 
 int ll_fabric_copy(struct ll_transport *transport, const struct ll_copy *request)
@@ -347,12 +362,9 @@ static int read_back(struct ll_fabric *fabric, int rank)
     struct ll_fabric_peer *peer = &fabric->peers[rank];
     struct ll_fetch read = {.op = LULL_READ, .width = sizeof(uint64_t), .rank = rank};
     int status = 0;
-    peer->updates = 0;
-    for (uint64_t next = peer->first, words; !status && next <= peer->last;
-         next += words * read.width) {
-        words = ll_min((int64_t)(peer->last - next + read.width),
-                       (int64_t)fabric->transport.vector_bytes) /
-                read.width;
+    peer->allowance = 0;
+    for (int64_t next = peer->first, words; !status && next <= peer->last; next += words * 8) {
+        words = ll_min(peer->last - next + 8, (int64_t)fabric->transport.vector_bytes) / 8;
         struct fi_ioc unused = {fabric->scratch, words};
         status = words == 1 && fetch_at_once(fabric, read, next, 0, fabric->scratch)
                      ? count_posted(fabric, ll_fabric_entry_flag(fabric))
