@@ -5,10 +5,6 @@
 
 #include "remote/transport.h"
 
-/* Added to the size that ranks compare. It keeps out those of release 0.2, which would use their
- * library's atomics on the same words. */
-#define LL_GOES_DIRECT (UINT64_C(1) << 63)
-
 /* Such a back end begins with this. */
 struct ll_direct {
     struct ll_transport transport;

@@ -109,7 +109,7 @@ static int start(const struct ll_mpi *mpi, uint32_t flags)
 
 static int join(struct ll_mpi *mpi, const struct handles *handles, uint64_t bytes)
 {
-    uint64_t key = bytes | (SHARES_WINDOWS ? LL_GOES_DIRECT : 0), mine[] = {key, ~key}, most[2];
+    uint64_t mine[] = {bytes, ~bytes}, most[2];
     int status;
     if ((status = LL_MPI_CALL(MPI_Comm_dup, handles->world, &mpi->ranks)) ||
         (status = LL_MPI_CALL(MPI_Comm_set_errhandler, mpi->ranks, handles->return_errors)) ||
@@ -118,9 +118,7 @@ static int join(struct ll_mpi *mpi, const struct handles *handles, uint64_t byte
         (status =
              LL_MPI_CALL(MPI_Allreduce, mine, most, 2, mpi->words[1], handles->max, mpi->ranks)))
         return status;
-    return most[0] == ~most[1]
-               ? 0
-               : ll_fail(EINVAL, "the ranks differ in their region_bytes or in Lull's release");
+    return most[0] == ~most[1] ? 0 : ll_fail(EINVAL, "the ranks differ in their region_bytes");
 }
 
 static bool on_one_host(const struct ll_mpi *mpi, const struct handles *handles)

@@ -79,10 +79,8 @@ static int all_have(const struct ll_shmem *shmem, uint64_t value)
 /* Allocating unequal sizes would put the symmetric heaps out of step for good. */
 static int check_sizes(const struct ll_shmem *shmem, uint64_t bytes)
 {
-    int same = all_have(shmem, bytes | LL_GOES_DIRECT);
-    return same < 0 ? same
-           : same   ? 0
-                  : ll_fail(EINVAL, "the ranks differ in their region_bytes or in Lull's release");
+    int same = all_have(shmem, bytes);
+    return same < 0 ? same : same ? 0 : ll_fail(EINVAL, "the ranks differ in their region_bytes");
 }
 
 static int allocate(struct ll_shmem *shmem, uint64_t bytes)
