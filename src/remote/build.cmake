@@ -1,6 +1,6 @@
-# The one-sided API. A back end needs its headers to build, and loads its library when it is used.
+# The one-sided API. A back end loads its library when it is used. Most need its headers to build.
 
-lull_sources(remote_sources remote)
+lull_sources(remote_sources remote remote/shmem)
 target_sources(lull-objects PRIVATE ${remote_sources} remote/launch/meeting.c remote/launch/pmi.c)
 find_package(PkgConfig QUIET)
 
@@ -42,7 +42,7 @@ lull_find_remote_header(FABRIC rdma/fabric.h libfabric)
 lull_find_remote_header(PMIX pmix.h pmix)
 lull_find_remote_header(MPICH mpio.h mpich)
 lull_find_remote_header(OPENMPI mpi_portable_platform.h ompi-c)
-lull_find_remote_header(SHMEM shmem-compat.h ompi-c)
+lull_find_remote_header(SHMEM shmem-compat.h ompi-c) # for the tests alone
 
 lull_sources(fabric_sources remote/fabric)
 lull_remote_part(FABRIC "over libfabric" ${fabric_sources} BENCH fabric.c)
@@ -50,7 +50,6 @@ lull_remote_part(PMIX "under Open MPI's launcher" remote/launch/pmix.c)
 lull_sources(mpi_sources remote/mpi)
 lull_remote_part(MPICH "over MPICH" ${mpi_sources} BENCH mpi.c)
 lull_remote_part(OPENMPI "over Open MPI" ${mpi_sources} BENCH mpi.c)
-lull_sources(shmem_sources remote/shmem)
-lull_remote_part(SHMEM "over OpenSHMEM" ${shmem_sources} BENCH shmem.c)
 
-target_sources(lull PRIVATE bench/atomics/plain/local.c bench/atomics/plain/tcp.c)
+target_sources(lull PRIVATE bench/atomics/plain/local.c bench/atomics/plain/shmem.c
+               bench/atomics/plain/tcp.c)

@@ -24,9 +24,6 @@ enum { DEFAULT_WINDOW = 1024, MOST_WINDOW = 65536 };
 #ifndef LL_HAVE_OPENMPI
 #define ll_openmpi_open(...) LEFT_OUT("Open MPI", __VA_ARGS__)
 #endif
-#ifndef LL_HAVE_SHMEM
-#define ll_shmem_open(...) LEFT_OUT("OpenSHMEM", __VA_ARGS__)
-#endif
 
 static int check_options(const struct lull_remote_options *options)
 {

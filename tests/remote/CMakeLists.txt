@@ -13,6 +13,13 @@ if(LULL_FABRIC_INCLUDE)
   lull_warnings(strict_fabric)
 endif()
 
+add_library(standin_sandia SHARED standin_sandia.c)
+target_include_directories(standin_sandia PRIVATE ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_SOURCE_DIR}/src)
+lull_warnings(standin_sandia)
+set_target_properties(standin_sandia PROPERTIES OUTPUT_NAME sma SOVERSION 0
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/sandia/lib)
+
 include_directories(..)
 lull_unit_test(claim_test.c)
 
@@ -27,6 +34,9 @@ if(LULL_MPICH_INCLUDE)
 endif()
 
 if(LULL_SHMEM_INCLUDE)
-  add_library(shmem_quiets OBJECT shmem_quiets.c) # for the linter: its test builds it with oshcc
-  target_include_directories(shmem_quiets SYSTEM PRIVATE ${LULL_SHMEM_INCLUDE})
+  # For the linter: their tests build them with oshcc.
+  add_library(shmem_programs OBJECT shmem_quiets.c with_shmem.c)
+  target_include_directories(shmem_programs PRIVATE ${PROJECT_SOURCE_DIR}/include
+                             ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(shmem_programs SYSTEM PRIVATE ${LULL_SHMEM_INCLUDE})
 endif()

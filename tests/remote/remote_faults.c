@@ -132,3 +132,22 @@ void idle(void)
         OK(lull_remote_barrier(remote));
     }
 }
+
+/* Meets through the launcher, after the first remote's library has. */
+void second_remote(void)
+{
+    struct lull_remote_options options = {.size = sizeof options, .region_bytes = 8};
+    struct lull_remote *second;
+    OK(lull_remote_open(&options, &second));
+    CHECK(lull_remote_rank(second) == rank && lull_remote_ranks(second) == ranks);
+    OK(lull_remote_close(second));
+}
+
+void one_fails(void)
+{
+    if (rank == 1) {
+        puts("rank 1 gives up");
+        exit(3);
+    }
+    OK(lull_remote_wait_until64(remote, 0, LULL_EQ, 1, 0));
+}

@@ -269,6 +269,8 @@ static const struct {
              {"dead-behind-late", dead_behind_late},
              {"barrier-beside-thread", barrier_beside_thread},
              {"busy-home", busy_home},
+             {"second-remote", second_remote},
+             {"one-fails", one_fails},
              {"flat-memory", flat_memory},
              {"late", late},
              {"idle", idle}};

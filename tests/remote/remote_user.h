@@ -36,6 +36,8 @@ void dead_worker(void);
 void dead_behind_late(void);
 void barrier_beside_thread(void);
 void busy_home(void);
+void second_remote(void);
+void one_fails(void);
 void flat_memory(void);
 void late(void);
 void idle(void);

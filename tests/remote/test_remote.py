@@ -178,11 +178,16 @@ def test_ranks_must_agree_on_the_region(launcher, api):
     assert "differ in their" in result.stderr
 
 
+def test_the_launcher_is_left_after_a_library_that_met_through_it_first():
+    result = job(HYDRA, 2, USER, "mpi", "second-remote")
+    assert (result.stdout, result.stderr) == ("passed on 2 ranks over mpi: MPICH\n", "")
+
+
 def test_nothing_links_a_communication_library():
     for file in (LULL, BUILD / "lib/liblull.so"):
         needed = run("ldd", file).stdout
         assert "libc." in needed
-        assert not re.search("libmpi|libfabric|shmem|pmix", needed)
+        assert not re.search("libmpi|libfabric|shmem|libsma|pmix", needed)
 
 
 def test_the_example_counts_primes_through_the_shared_library():

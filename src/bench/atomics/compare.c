@@ -24,7 +24,7 @@ static void choose_paths(const struct bench_session *session, const struct atomi
                          struct record *records)
 {
     const struct loop_ops *plain = session->plain;
-    const char *reason = plain->cannot_run ? plain->cannot_run(test) : NULL;
+    const char *reason = plain->cannot_run ? plain->cannot_run(session->direct, test) : NULL;
     enum atomics_kind kind = test->op->kind;
     if (reason && session->plan->only)
         atomics_note(session->findings->skipped, session->api, "plain loop", reason);

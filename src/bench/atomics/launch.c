@@ -5,8 +5,10 @@
 #include "core/error.h"
 #include "measure/process.h"
 #include "remote/launch/meeting.h"
+#include "remote/shmem/api.h"
 #include "run/paths.h"
 
+#include <libgen.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -129,31 +131,51 @@ static void set_launcher_defaults(void)
                                               {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                                               {"OMPI_MCA_oob_tcp_if_include", "lo"},
                                               {"OMPI_MCA_btl", "self,vader"},
-                                              {"UCX_TLS", "self,sm"}};
+                                              {"UCX_TLS", "self,sm"},
+                                              {"FI_SOCKETS_IFACE", "lo"},
+                                              {"FI_TCP_IFACE", "lo"}};
     for (size_t i = 0; i < LL_COUNT(defaults); i++)
         setenv(defaults[i][0], defaults[i][1], false);
+}
+
+/* Sandia's oshrun only starts some mpiexec, and leaves it to the program to know its library.
+ * Gives the assignment that loads the one which is installed with `launcher`, if there is one. Open
+ * MPI's oshrun is a link to another name. */
+static bool find_sandia_beside(const char *launcher, char *assignment, size_t room)
+{
+    char found[PATH_MAX], real[PATH_MAX], library[PATH_MAX + 32];
+    if (ll_path_of_command(launcher, found) || !realpath(found, real) ||
+        strcmp(strrchr(real, '/'), "/oshrun") != 0)
+        return false;
+    const char *prefix = dirname(dirname(real)), *others = getenv("LD_PRELOAD");
+    for (const char *const *folder = (const char *[]){"lib", "lib64", NULL}; *folder; folder++) {
+        snprintf(library, sizeof library, "%s/%s/" LL_SANDIA_LIBRARY, prefix, *folder);
+        if (!access(library, R_OK))
+            return (size_t)snprintf(assignment, room, "LD_PRELOAD=%s %s", others ? others : "",
+                                    library) < room;
+    }
+    return false;
 }
 
 static int run_launcher(const struct atomics_plan *plan, char **args, const char *launcher,
                         struct atomics_findings *findings)
 {
     static char output[MOST_OUTPUT];
-    char self[PATH_MAX], ranks[16];
+    char self[PATH_MAX], ranks[16], preload[2 * PATH_MAX];
     int status = ll_path_of_self(self);
     if (status)
         return status;
     snprintf(ranks, sizeof ranks, "%d", plan->ranks);
-    char *command[ATOMICS_MOST_ARGS + 10] = {(char *)launcher,
-                                             "-n",
-                                             ranks,
-                                             self,
-                                             "bench",
-                                             "atomics",
-                                             "--json",
-                                             "--api",
-                                             (char *)atomics_api_names[plan->api]};
+    char *command[ATOMICS_MOST_ARGS + 12] = {(char *)launcher, "-n", ranks}, **next = command + 3;
+    if (plan->api == API_SHMEM && find_sandia_beside(launcher, preload, sizeof preload)) {
+        *next++ = "env";
+        *next++ = preload;
+    }
+    char *own[] = {self,     "bench", "atomics",
+                   "--json", "--api", (char *)atomics_api_names[plan->api]};
+    next = mempcpy(next, own, sizeof own);
     for (int i = 0; args[i] && i < ATOMICS_MOST_ARGS; i++)
-        command[9 + i] = args[i];
+        *next++ = args[i];
     set_launcher_defaults();
     int64_t patience = plan->deadline == LL_FOREVER ? 60 * LL_S + 100 * plan->rounds * plan->time
                                                     : plan->deadline + LL_S - ll_now();

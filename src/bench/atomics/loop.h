@@ -22,9 +22,10 @@ struct loop {
 struct loop_ops {
     int (*start)(struct loop *); /* or NULL */
     int (*post)(struct loop *, const struct step *steps, int count);
-    int (*wait)(struct loop *);                             /* until they are done at the target */
-    void (*stop)(struct loop *);                            /* or NULL */
-    const char *(*cannot_run)(const struct atomics_case *); /* the reason, if any; or NULL */
+    int (*wait)(struct loop *);  /* until they are done at the target */
+    void (*stop)(struct loop *); /* or NULL */
+    /* The reason, if any; or NULL. */
+    const char *(*cannot_run)(const struct lull_remote *, const struct atomics_case *);
 };
 
 /* Through the public API. */

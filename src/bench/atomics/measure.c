@@ -26,13 +26,12 @@ static const struct {
 
 static const struct loop_ops *plain_loop(enum atomics_api api, const char *provider)
 {
-    const struct loop_ops *loops[API_ALL] = {&plain_local_loop, &plain_tcp_loop};
+    const struct loop_ops *loops[API_ALL] = {[API_LOCAL] = &plain_local_loop,
+                                             [API_TCP] = &plain_tcp_loop,
+                                             [API_SHMEM] = &plain_shmem_loop};
     bool is_mpich = !strcmp(provider, "MPICH");
 #ifdef LL_HAVE_FABRIC
     loops[API_FABRIC] = &plain_fabric_loop;
-#endif
-#ifdef LL_HAVE_SHMEM
-    loops[API_SHMEM] = &plain_shmem_loop;
 #endif
 #ifdef LL_HAVE_OPENMPI
     loops[API_MPI] = &ll_openmpi_plain_loop;
@@ -67,6 +66,7 @@ struct run {
     const struct atomics_plan *plan;
     const struct lull_remote_options *ranks;
     struct atomics_findings *findings;
+    bool has_shmem;
     bool broken; /* this rank is out of step with the others, so it must not wait for them again */
 };
 
@@ -99,6 +99,7 @@ static bool run_session(struct run *run, enum atomics_api api, const char *provi
         struct lull_remote direct = *session.merging;
         ll_remote_set_top(&direct, direct.backend);
         session.direct = &direct;
+        run->has_shmem |= api == API_SHMEM;
         lull_remote_info(&direct, &session.info);
         session.plain = plain_loop(api, session.info.provider);
         status = run_cases(&session, case_count);
@@ -133,11 +134,14 @@ bool atomics_measure(const struct atomics_plan *plan, const struct lull_remote_o
     /* Known even if no transport opens, so that one rank alone reports it. */
     struct ll_meeting meeting = {0};
     ll_meeting_open(&meeting, ranks);
-    struct run run = {plan, ranks, findings, false};
+    struct run run = {.plan = plan, .ranks = ranks, .findings = findings};
     for (enum atomics_api api = 0; api < API_ALL; api++) {
         if (plan->api != API_ALL && plan->api != api)
             continue;
-        if (api != API_FABRIC)
+        if (api == API_MPI && ll_launcher_kind() == LL_LAUNCHER_PMI && run.has_shmem)
+            atomics_note(findings->skipped, api, NULL,
+                         "Sandia OpenSHMEM has this job's link to the launcher; use --api mpi");
+        else if (api != API_FABRIC)
             run_session(&run, api, NULL, plan->fabric, LL_COUNT(standard_cases));
         else if (plan->provider)
             run_provider(&run, plan->provider);

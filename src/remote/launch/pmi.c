@@ -21,6 +21,7 @@ static struct {
     int fd, rank, ranks;
     ino_t socket;
     unsigned round;
+    bool failed; /* the process is exiting with an error */
     char space[VALUE], reply[LINE];
 } pmi;
 
@@ -98,13 +99,18 @@ static ino_t socket_at(int fd)
     return fstat(fd, &file) == 0 && S_ISSOCK(file.st_mode) ? file.st_ino : 0;
 }
 
-/* The launcher takes an exit without this for a crash. MPI_Finalize may have said it already,
- * and closed the socket. A failed rank of an MPI job should count as crashed, or the others
- * would wait for it inside MPI. */
-static void leave(int exit_status, void *unused)
+static void note_exit(int exit_status, void *unused)
 {
     (void)unused;
-    if (exit_status && dlsym(RTLD_DEFAULT, "PMPI_Init"))
+    pmi.failed = exit_status != 0;
+}
+
+/* The launcher takes an exit without this for a crash. MPI or OpenSHMEM may share the socket, and
+ * say it in an exit handler, so this comes after those. A failed rank of an MPI job should count as
+ * crashed, or the others would wait for it inside MPI. */
+__attribute__((destructor)) static void leave(void)
+{
+    if (pmi.failed && dlsym(RTLD_DEFAULT, "PMPI_Init"))
         return;
     if (getpid() == pmi.pid && socket_at(pmi.fd) == pmi.socket)
         ask("cmd=finalize\n");
@@ -133,7 +139,7 @@ static int greet(void)
         (status = read_field(" kvsname=", pmi.space)))
         return ll_fail(-status, "cannot talk to the launcher: %s", strerror(-status));
     pmi.pid = getpid();
-    on_exit(leave, NULL);
+    on_exit(note_exit, NULL);
     return 0;
 }
 

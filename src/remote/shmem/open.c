@@ -1,62 +1,16 @@
-/* Loading and starting OpenSHMEM, and allocating the region. */
+/* Allocating the region on OpenSHMEM's symmetric heap, and choosing how to reach it. */
 #include "remote/shmem/symmetric.h"
 
 #include "core/error.h"
-#include "remote/launch/meeting.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdlib.h>
 
-#define BY_OP(prefix)                                                    \
-    {                                                                    \
-        prefix##add, prefix##and, prefix## or, prefix## xor, prefix##set \
-    }
-
-/* The program is visited first. */
-static int find_program_end(struct dl_phdr_info *program, size_t size, void *end)
+static int check_threads(const struct ll_shmem_functions *call, uint32_t flags)
 {
-    (void)size;
-    for (int i = 0; i < program->dlpi_phnum; i++) {
-        const Elf64_Phdr *part = &program->dlpi_phdr[i];
-        if (part->p_type == PT_LOAD)
-            *(uintptr_t *)end = program->dlpi_addr + part->p_vaddr + part->p_memsz;
-    }
-    return 1;
-}
-
-/* Open MPI's OpenSHMEM registers every writable mapping below the symbol _end, and crashes past 32
- * of them. In a program that is linked with it, that is the program's _end. Loaded later, it finds
- * its own, above every other library. So its import is pointed where the linker would have. */
-static void point_at_program(const struct ll_library *library)
-{
-    uintptr_t end = 0;
-    dl_iterate_phdr(find_program_end, &end);
-    ll_library_rebind(library, "_end", (void *)end);
-}
-
-static int load(struct ll_library *library, struct ll_shmem_functions *functions)
-{
-    /* Open MPI's memory hooks crash shmem_finalize. A user's own setting stands. */
-    setenv("OMPI_MCA_memory", "^patcher", false);
-    int status = ll_library_load(library, "liboshmem.so.40", LL_LIBRARY_GLOBAL);
-    if (status)
-        return status;
-    point_at_program(library);
-    LL_SHMEM_FUNCTIONS(LL_FIND_FUNCTION)
-    return ll_library_status(library);
-}
-
-/* Starting it again is harmless, and the library finalizes itself when the process exits. */
-static int start(const struct ll_shmem_functions *call, uint32_t flags)
-{
-    int level = SHMEM_THREAD_SINGLE;
-    int code = call->shmem_init_thread(SHMEM_THREAD_SERIALIZED, &level);
-    if (code)
-        return ll_fail(EIO, "OpenSHMEM: shmem_init_thread gave error %d", code);
+    int level = 0;
     call->shmem_query_thread(&level);
-    if (flags & LULL_REMOTE_THREADS && level < SHMEM_THREAD_SERIALIZED)
+    if (flags & LULL_REMOTE_THREADS && level < LL_SHMEM_THREAD_SERIALIZED)
         return ll_fail(ENOTSUP, "threads need OpenSHMEM started with SHMEM_THREAD_SERIALIZED");
     return 0;
 }
@@ -111,8 +65,10 @@ static void choose_ops(struct ll_shmem *shmem)
 int ll_shmem_close(struct ll_transport *transport, int status)
 {
     struct ll_shmem *shmem = (struct ll_shmem *)transport;
-    if (!status)
+    if (!status) {
         shmem->call.shmem_free(transport->region);
+        ll_shmem_unclosed--;
+    }
     free(shmem->direct.regions);
     free(shmem);
     return status;
@@ -120,11 +76,10 @@ int ll_shmem_close(struct ll_transport *transport, int status)
 
 int ll_shmem_open(const struct lull_remote_options *options, struct ll_transport **transport)
 {
-    if (ll_launcher_kind() == LL_LAUNCHER_PMI)
-        return ll_fail(ENOTSUP, "OpenSHMEM needs oshrun or Open MPI's mpiexec, not MPICH's");
     struct ll_shmem_functions call;
-    int status = load(&(struct ll_library){0}, &call);
-    if (status || (status = start(&call, options->flags)))
+    const char *title;
+    int status = ll_shmem_start(&call, &title);
+    if (status || (status = check_threads(&call, options->flags)))
         return status;
     struct ll_shmem *shmem = malloc(sizeof *shmem);
     if (!shmem)
@@ -134,12 +89,15 @@ int ll_shmem_open(const struct lull_remote_options *options, struct ll_transport
                              .ranks = call.shmem_n_pes(),
                              .timeout = options->timeout_ns,
                              .info = {.api = LULL_OVER_SHMEM,
-                                      .provider = "Open MPI",
+                                      .provider = title,
                                       .window = options->window}},
         .room = options->window,
-        .update32 = BY_OP(call.shmem_uint_atomic_),
-        .update64 = BY_OP(call.shmem_ulong_atomic_),
-        .progress = dlsym(RTLD_DEFAULT, "opal_progress"),
+        .update32 = {LL_SHMEM_UPDATES(call.shmem_uint_atomic_)},
+        .update64 = {LL_SHMEM_UPDATES(call.shmem_ulong_atomic_)},
+        .fetch32 = {LL_SHMEM_FETCHES(call.shmem_uint_atomic_, )},
+        .fetch64 = {LL_SHMEM_FETCHES(call.shmem_ulong_atomic_, )},
+        .start32 = {LL_SHMEM_FETCHES(call.shmem_uint_atomic_, _nbi)},
+        .start64 = {LL_SHMEM_FETCHES(call.shmem_ulong_atomic_, _nbi)},
         .call = call,
     };
     if ((status = check_sizes(shmem, options->region_bytes)) ||
@@ -148,6 +106,7 @@ int ll_shmem_open(const struct lull_remote_options *options, struct ll_transport
         return status;
     }
     choose_ops(shmem);
+    ll_shmem_unclosed++;
     *transport = &shmem->transport;
     return 0;
 }

@@ -27,8 +27,7 @@ static int update(struct ll_transport *transport, int op, int rank, uint64_t off
     return posted(shmem);
 }
 
-/* In Open MPI 4.1 the fetching and, or and xor give wrong results, and a 32-bit compare-and-swap
- * overruns the stack. They are all done here, by swapping the 64 bits that hold the word. */
+/* For the fetches that Open MPI gets wrong: swaps the 64 bits that hold the word. */
 __attribute__((noinline)) static int fetch_by_swapping(const struct ll_shmem *shmem,
                                                        struct ll_fetch request, uint64_t offset,
                                                        uint64_t value, void *old)
@@ -49,33 +48,42 @@ __attribute__((noinline)) static int fetch_by_swapping(const struct ll_shmem *sh
     return 0;
 }
 
-/* OpenSHMEM 1.4 has only blocking fetches. */
+#define DEFINE_FETCH(bits, type, prefix)                                                     \
+    static int fetch##bits(struct ll_shmem *shmem, struct ll_fetch request, uint64_t offset, \
+                           type value, type *old)                                            \
+    {                                                                                        \
+        const struct ll_shmem_functions *call = &shmem->call;                                \
+        type *word = (void *)((char *)shmem->transport.region + offset);                     \
+        int op = request.op, rank = request.rank;                                            \
+        if (!request.wait && call->prefix##fetch_nbi) {                                      \
+            if (op == LULL_READ)                                                             \
+                call->prefix##fetch_nbi(old, word, rank);                                    \
+            else if (op == LL_COMPARE_SWAP)                                                  \
+                call->prefix##compare_swap_nbi(old, word, *old, value, rank);                \
+            else                                                                             \
+                shmem->start##bits[op](old, word, value, rank);                              \
+            return posted(shmem);                                                            \
+        }                                                                                    \
+        if (op < LULL_READ && shmem->fetch##bits[op])                                        \
+            *old = shmem->fetch##bits[op](word, value, rank);                                \
+        else if (op == LULL_READ)                                                            \
+            *old = call->prefix##fetch(word, rank);                                          \
+        else if (op == LL_COMPARE_SWAP && call->prefix##compare_swap)                        \
+            *old = call->prefix##compare_swap(word, *old, value, rank);                      \
+        else                                                                                 \
+            return fetch_by_swapping(shmem, request, offset, value, old);                    \
+        return 0;                                                                            \
+    }
+
+DEFINE_FETCH(32, unsigned, shmem_uint_atomic_)
+DEFINE_FETCH(64, unsigned long, shmem_ulong_atomic_)
+
 static int fetch(struct ll_transport *transport, struct ll_fetch request, uint64_t offset,
                  uint64_t value, void *old)
 {
-    const struct ll_shmem_functions *call = &((struct ll_shmem *)transport)->call;
-    void *word = (char *)transport->region + offset;
-    uint32_t *old32 = old;
-    uint64_t *old64 = old;
-    int op = request.op, rank = request.rank;
-    bool wide = request.width == 8;
-    if (op == LULL_ADD && wide)
-        *old64 = call->shmem_ulong_atomic_fetch_add(word, value, rank);
-    else if (op == LULL_ADD)
-        *old32 = call->shmem_uint_atomic_fetch_add(word, (unsigned)value, rank);
-    else if (op == LULL_SWAP && wide)
-        *old64 = call->shmem_ulong_atomic_swap(word, value, rank);
-    else if (op == LULL_SWAP)
-        *old32 = call->shmem_uint_atomic_swap(word, (unsigned)value, rank);
-    else if (op == LULL_READ && wide)
-        *old64 = call->shmem_ulong_atomic_fetch(word, rank);
-    else if (op == LULL_READ)
-        *old32 = call->shmem_uint_atomic_fetch(word, rank);
-    else if (op == LL_COMPARE_SWAP && wide)
-        *old64 = call->shmem_ulong_atomic_compare_swap(word, *old64, value, rank);
-    else
-        return fetch_by_swapping((struct ll_shmem *)transport, request, offset, value, old);
-    return 0;
+    struct ll_shmem *shmem = (struct ll_shmem *)transport;
+    return request.width == 4 ? fetch32(shmem, request, offset, (unsigned)value, old)
+                              : fetch64(shmem, request, offset, value, old);
 }
 
 static int copy(struct ll_transport *transport, const struct ll_copy *request)
@@ -103,10 +111,13 @@ static int barrier(struct ll_transport *transport)
     return 0;
 }
 
+/* Sandia's library looks at the network after a test that fails, as this one always does. */
 static int progress(struct ll_transport *transport)
 {
-    struct ll_shmem *shmem = (struct ll_shmem *)transport;
-    return shmem->progress ? shmem->progress() > 0 : quiet(transport);
+    const struct ll_shmem_functions *call = &((struct ll_shmem *)transport)->call;
+    if (call->opal_progress)
+        return call->opal_progress() > 0;
+    return call->shmem_uint_test(transport->region, LL_SANDIA_CMP_LT, 0);
 }
 
 const struct ll_transport_ops ll_shmem_ops = {.update = update,

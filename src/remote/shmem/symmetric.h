@@ -3,26 +3,7 @@
 #define LULL_REMOTE_SHMEM_SYMMETRIC_H
 
 #include "remote/direct.h"
-#include "remote/loader.h"
-
-#include <shmem.h>
-
-#define LL_SHMEM_BOTH(X, name) X(shmem_uint_atomic_##name) X(shmem_ulong_atomic_##name)
-// clang-format off
-#define LL_SHMEM_FUNCTIONS(X) \
-    X(shmem_init_thread) X(shmem_query_thread) X(shmem_my_pe) X(shmem_n_pes) X(shmem_align) \
-    X(shmem_free) X(shmem_ptr) X(shmem_barrier_all) X(shmem_fence) X(shmem_quiet) \
-    X(shmem_putmem_nbi) X(shmem_getmem_nbi) X(shmem_getmem) LL_SHMEM_BOTH(X, add) \
-    LL_SHMEM_BOTH(X, and) LL_SHMEM_BOTH(X, or) LL_SHMEM_BOTH(X, xor) LL_SHMEM_BOTH(X, set) \
-    LL_SHMEM_BOTH(X, fetch_add) LL_SHMEM_BOTH(X, swap) LL_SHMEM_BOTH(X, fetch) \
-    X(shmem_ulong_atomic_compare_swap)
-// clang-format on
-
-struct ll_shmem_functions {
-    LL_SHMEM_FUNCTIONS(LL_DECLARE_FUNCTION)
-};
-
-_Static_assert(sizeof(unsigned) == 4 && sizeof(unsigned long) == 8, "the two widths");
+#include "remote/shmem/api.h"
 
 struct ll_shmem {
     union {
@@ -30,12 +11,20 @@ struct ll_shmem {
         struct ll_direct direct; /* where shmem_ptr() reaches every region */
     };
     uint32_t room; /* for operations before the next quiet */
-    /* By enum lull_op. */
-    void (*update32[LULL_READ])(unsigned *, unsigned, int);
-    void (*update64[LULL_READ])(unsigned long *, unsigned long, int);
-    int (*progress)(void); /* Open MPI's own, as OpenSHMEM has no call for it; or NULL */
+    /* By enum lull_op. A fetch or a start that the library cannot do is NULL. */
+    ll_shmem_uint_update *update32[LULL_READ];
+    ll_shmem_ulong_update *update64[LULL_READ];
+    ll_shmem_uint_fetch *fetch32[LULL_READ];
+    ll_shmem_ulong_fetch *fetch64[LULL_READ];
+    ll_shmem_uint_start *start32[LULL_READ];
+    ll_shmem_ulong_start *start64[LULL_READ];
     struct ll_shmem_functions call;
 };
+
+/* library.c: loads Open MPI's library or Sandia's, and starts it unless the program has. */
+int ll_shmem_start(struct ll_shmem_functions *call, const char **title);
+/* The remotes that the ranks have opened, and not closed together. */
+extern int ll_shmem_unclosed;
 
 extern const struct ll_transport_ops ll_shmem_ops, ll_shmem_direct_ops;
 int ll_shmem_close(struct ll_transport *transport, int status);

@@ -3,44 +3,49 @@
 
 #include "remote/shmem/symmetric.h"
 
-#define DEFINE_POST(bits, type, prefix)                                                      \
-    static void post##bits(struct loop *loop, const struct step *steps, int count)           \
-    {                                                                                        \
-        const struct ll_shmem *shmem = (struct ll_shmem *)loop->remote->backend;             \
-        const struct atomics_op *op = loop->test->op;                                        \
-        char *region = shmem->transport.region;                                              \
-        void (*update)(type *, type, int) = shmem->update##bits[op->op];                     \
-        type (*fetch)(type *, type, int) =                                                   \
-            op->op == LULL_ADD ? shmem->call.prefix##_fetch_add : shmem->call.prefix##_swap; \
-        for (int i = 0; op->kind == KIND_UPDATE && i < count; i++)                           \
-            update((type *)(region + steps[i].offset), steps[i].value, loop->target);        \
-        for (int i = 0; op->kind == KIND_FETCH && i < count; i++)                            \
-            loop->olds[i] =                                                                  \
-                fetch((type *)(region + steps[i].offset), steps[i].value, loop->target);     \
+/* A window of fetches uses the nonblocking calls, where the library has them. */
+#define DEFINE_POST(bits, type, prefix)                                                     \
+    static void post##bits(struct loop *loop, const struct step *steps, int count)          \
+    {                                                                                       \
+        const struct ll_shmem *shmem = (struct ll_shmem *)loop->remote->backend;            \
+        const struct atomics_op *op = loop->test->op;                                       \
+        char *region = shmem->transport.region;                                             \
+        bool starts = count > 1 && shmem->start##bits[op->op];                              \
+        int target = loop->target;                                                          \
+        for (int i = 0; op->kind == KIND_UPDATE && i < count; i++)                          \
+            shmem->update##bits[op->op]((type *)(region + steps[i].offset), steps[i].value, \
+                                        target);                                            \
+        for (int i = 0; op->kind != KIND_UPDATE && i < count; i++) {                        \
+            type *word = (type *)(region + steps[i].offset), *old = (type *)&loop->olds[i]; \
+            if (op->kind == KIND_FETCH && starts)                                           \
+                shmem->start##bits[op->op](old, word, steps[i].value, target);              \
+            else if (op->kind == KIND_FETCH)                                                \
+                *old = shmem->fetch##bits[op->op](word, steps[i].value, target);            \
+            else if (starts)                                                                \
+                shmem->call.prefix##compare_swap_nbi(old, word, 0, steps[i].value, target); \
+            else                                                                            \
+                *old = shmem->call.prefix##compare_swap(word, 0, steps[i].value, target);   \
+        }                                                                                   \
     }
 
-DEFINE_POST(32, unsigned, shmem_uint_atomic)
-DEFINE_POST(64, unsigned long, shmem_ulong_atomic)
+DEFINE_POST(32, unsigned, shmem_uint_atomic_)
+DEFINE_POST(64, unsigned long, shmem_ulong_atomic_)
 
 static int post(struct loop *loop, const struct step *steps, int count)
 {
     const struct ll_shmem_functions *call = &((struct ll_shmem *)loop->remote->backend)->call;
     const struct atomics_case *test = loop->test;
-    enum atomics_kind kind = test->op->kind;
     char *region = loop->remote->backend->region;
-    if (kind == KIND_UPDATE || kind == KIND_FETCH) {
+    if (!atomics_is_copy(test)) {
         (test->width == 4 ? post32 : post64)(loop, steps, count);
         return 0;
     }
     for (int i = 0; i < count; i++) {
-        if (kind == KIND_PUT)
+        if (test->op->kind == KIND_PUT)
             call->shmem_putmem_nbi(region, loop->buffer, test->bytes, loop->target);
-        else if (kind == KIND_GET)
+        else
             (count == 1 ? call->shmem_getmem : call->shmem_getmem_nbi)(loop->buffer, region,
                                                                        test->bytes, loop->target);
-        else
-            loop->olds[i] = call->shmem_ulong_atomic_compare_swap(
-                (void *)(region + steps[i].offset), 0, steps[i].value, loop->target);
     }
     return 0;
 }
@@ -53,11 +58,13 @@ static int wait(struct loop *loop)
     return 0;
 }
 
-static const char *cannot_run(const struct atomics_case *test)
+static const char *cannot_run(const struct lull_remote *remote, const struct atomics_case *test)
 {
-    if (test->op->kind == KIND_COMPARE_SWAP && test->width == 4)
+    const struct ll_shmem *shmem = (struct ll_shmem *)remote->backend;
+    if (test->op->kind == KIND_COMPARE_SWAP && test->width == 4 &&
+        !shmem->call.shmem_uint_atomic_compare_swap)
         return "Open MPI 4.1's own 32-bit compare-and-swap overruns the stack";
-    if (test->op->kind == KIND_FETCH && test->op->op != LULL_ADD && test->op->op != LULL_SWAP)
+    if (test->op->kind == KIND_FETCH && !shmem->fetch64[test->op->op])
         return "Open MPI 4.1's own fetching and, or and xor give wrong results";
     return NULL;
 }

@@ -115,8 +115,9 @@ static void stop(struct loop *loop)
     disconnect(connection);
 }
 
-static const char *cannot_run(const struct atomics_case *test)
+static const char *cannot_run(const struct lull_remote *remote, const struct atomics_case *test)
 {
+    (void)remote;
     return test->op->kind == KIND_UPDATE ? NULL : "the TCP floor has only non-fetching updates";
 }
 
