@@ -1,9 +1,20 @@
 /* Getting out of the shm provider when a rank has died with one of its locks.
  *
- * In libfabric 1.17 each rank's queue has a spin lock in shared memory, which its peers take too.
- * Taking such a lock over is no cure, as the queue may hold half a command. So Lull stands in for
- * the library's pthread_spin_lock, and abandons a call of its own that waits too long there.
- * Every call that posts or makes progress is made in one of the two ways below. */
+ * Each rank's queue has a spin lock in shared memory, which its peers take too, with no limit of
+ * time: for every operation in libfabric 1.17, and for some still in 2.3. So Lull stands in for the
+ * library's pthread_spin_lock, and leaves a call of its own by longjmp if it waits too long there.
+ * Nothing milder keeps `timeout_ns`:
+ *
+ * - No call, option or hint of libfabric's bounds the wait, or ends it from another thread.
+ * - Asking first whether the peer lives is too early: it may die while this rank spins.
+ * - Releasing the dead rank's lock lets the provider run half a command on the program's memory.
+ * - A helper thread could be given up, but would spin for good, and costs two hand-overs a call.
+ * - Robust mutexes in front of the locks would have to be held for every poll, and for each peer
+ *   that owes an answer, since a poll takes their locks too. A rank that waited for an answer would
+ *   then keep out the rank that is to give it.
+ *
+ * The jump leaves only frames of that provider, on an endpoint that is never used again. Every call
+ * that posts or makes progress is made in one of the two ways below. */
 #ifndef LULL_REMOTE_FABRIC_GUARD_H
 #define LULL_REMOTE_FABRIC_GUARD_H
 
