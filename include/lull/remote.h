@@ -75,8 +75,8 @@ struct lull_remote;
 LULL_API int lull_remote_open(const struct lull_remote_options *options,
                               struct lull_remote **remote);
 
-/* All ranks call this together: it is a barrier, whose result it returns. It frees `remote` even
- * so. A forked child must not call it. NULL is allowed. */
+/* All ranks call this together: it is a barrier. Returns its error, or one in closing the
+ * transport, and frees `remote` even so. A forked child must not call it. NULL is allowed. */
 LULL_API int lull_remote_close(struct lull_remote *remote);
 
 LULL_API int lull_remote_rank(const struct lull_remote *remote);

@@ -1,10 +1,11 @@
 /* A program with symmetric variables of its own, which uses OpenSHMEM beside Lull. With an argument
  * it starts the library itself. Its compiler also holds Lull's declarations against the header. */
-#include "remote/shmem/api.h"
-
 #include <lull/remote.h>
 #include <shmem.h>
 #include <stdio.h>
+
+/* After the library's own header. */
+#include "remote/shmem/api.h"
 
 int main(int argc, char **argv)
 {

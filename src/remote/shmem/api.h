@@ -14,6 +14,7 @@
  */
 enum { LL_SHMEM_THREAD_SERIALIZED = 2, LL_SANDIA_CMP_LT = 5 };
 
+/* NOLINTBEGIN(readability-redundant-declaration): a test includes <shmem.h> too */
 int shmem_init_thread(int requested, int *provided);
 void shmem_query_thread(int *provided);
 void shmem_finalize(void);
@@ -53,6 +54,7 @@ void shmem_getmem(void *to, const void *from, size_t bytes, int pe);
 LL_SHMEM_DECLARE_ATOMICS(unsigned, uint)
 LL_SHMEM_DECLARE_ATOMICS(unsigned long, ulong)
 _Static_assert(sizeof(unsigned) == 4 && sizeof(unsigned long) == 8, "the two widths");
+/* NOLINTEND(readability-redundant-declaration) */
 
 #define LL_SHMEM_BOTH(X, name) X(shmem_uint_atomic_##name) X(shmem_ulong_atomic_##name)
 #define LL_SHMEM_FUNCTIONS(X) \
