@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-PARTS=(wait mpi shmem programs frameworks compare atomics sizing audit scaling)
+PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling)
 LULL=build/bin/lull
 
 has_gpu() {
@@ -36,6 +36,7 @@ bench() {
     mpi | audit) "bench_$1" "${@:2}" ;;
     shmem) bench/shmem.py $LULL "${@:2}" ;;
     programs) build/venv/bin/python bench/applications.py $LULL "${@:2}" ;;
+    shapes) with_gpu bench/gpu_shapes/compare.py $LULL "${@:2}" ;;
     frameworks) with_gpu bench/frameworks/compare.py $LULL "${@:2}" ;;
     compare) bench/compare_trials.py $LULL "${@:2}" ;;
     sizing) with_gpu bench/sizing/run.sh build/bench/bin/sizing-bench "${@:2}" ;;

@@ -1,7 +1,7 @@
 """CuPy loops: library calls, a stream of its own, and short element-wise kernels."""
 
 import cupy
-from serving import Cycle, serve
+from serving import Cycle, Loop, serve
 
 
 def product() -> Cycle:
@@ -31,6 +31,8 @@ def short() -> Cycle:
     return lambda: float((values * values + 1).sum())
 
 
+LOOPS: dict[str, Loop] = {"product": (15, product), "fft": (50, transform), "short": (500, short)}
+
 if __name__ == "__main__":
     cupy.random.seed(0)
-    serve({"product": (15, product), "fft": (50, transform), "short": (500, short)})
+    serve(LOOPS)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy
 from numba import cuda
-from serving import Cycle, serve, warmed
+from serving import Cycle, Loop, serve, warmed
 
 
 def sines(values: Any, out: Any, rounds: int) -> None:
@@ -31,7 +31,12 @@ def kernel_loop(rounds: int) -> Cycle:
     return warmed(cycle)
 
 
+LOOPS: dict[str, Loop] = {
+    "long": (15, partial(kernel_loop, 2000)),
+    "short": (200, partial(kernel_loop, 1)),
+}
+
 if __name__ == "__main__":
     # Numba's CUDA target still refers to this alias, which NumPy 2.5 has dropped.
     vars(numpy).setdefault("row_stack", numpy.vstack)
-    serve({"long": (15, partial(kernel_loop, 2000)), "short": (200, partial(kernel_loop, 1))})
+    serve(LOOPS)

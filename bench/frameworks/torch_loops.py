@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import triton
 import triton.language as tl
-from serving import Cycle, serve, warmed
+from serving import Cycle, Loop, serve, warmed
 
 LONG, SHORT = 6912, 3456  # Products of these sizes take 13 ms and 1.7 ms on an H100.
 
@@ -148,22 +148,22 @@ def triton_kernel() -> Cycle:
     return warmed(cycle)
 
 
+LOOPS: dict[str, Loop] = {
+    "item-13ms": (16, partial(product, LONG, by_item)),
+    "copy-13ms": (16, partial(product, LONG, by_copy)),
+    "poll-13ms": (16, partial(product, LONG, by_polling)),
+    "item-2ms": (50, partial(product, SHORT, by_item)),
+    "train": (100, partial(train, perceptron, 128, 256)),
+    "resnet": (4, partial(train, resnet, 128, 3, 224, 224)),
+    "generate": (1, generate),
+    "graph": (50, graph),
+    "compile": (50, partial(train, lambda: torch.compile(perceptron()), 65536, 256)),
+    "loader": (32, loader),
+    "nccl": (40, nccl),
+    "triton": (30, triton_kernel),
+}
+
 if __name__ == "__main__":
     torch.manual_seed(0)
     torch.backends.cudnn.deterministic = True
-    serve(
-        {
-            "item-13ms": (16, partial(product, LONG, by_item)),
-            "copy-13ms": (16, partial(product, LONG, by_copy)),
-            "poll-13ms": (16, partial(product, LONG, by_polling)),
-            "item-2ms": (50, partial(product, SHORT, by_item)),
-            "train": (100, partial(train, perceptron, 128, 256)),
-            "resnet": (4, partial(train, resnet, 128, 3, 224, 224)),
-            "generate": (1, generate),
-            "graph": (50, graph),
-            "compile": (50, partial(train, lambda: torch.compile(perceptron()), 65536, 256)),
-            "loader": (32, loader),
-            "nccl": (40, nccl),
-            "triton": (30, triton_kernel),
-        }
-    )
+    serve(LOOPS)

@@ -22,7 +22,7 @@ enum { HOOK_MAX_ARGS = 14 };
 
 /* Positions in a call's arguments, or -1: see hook_layout_of(). Threads may find them at once. */
 struct hook_layout {
-    _Atomic int8_t dest, source, comm, window, count, long_count, bytes, blocking, queue;
+    _Atomic int8_t dest, source, comm, window, count, long_count, bytes, blocking;
 };
 
 struct hook_call {

@@ -4,27 +4,20 @@
 #include "core/clock.h"
 
 enum {
-    /* Waits past this many on one submission share a key, or each would be a stranger. */
-    DISTINCT_WAITS = 8,
     /* A runtime also calls out for reasons of its own, but not this often from one place. */
-    TURNS_TO_WAIT = 8,
+    TURNS_TO_WAIT = 4,
     /* A host-bound program has the engine's code and tables cold, so only one brief wait in this
      * many goes through them. */
     BRIEF_PASSES = 63,
-    /* A larger copy may go in pieces, with a wait for each. */
-    ONE_PIECE = 64 << 10,
 };
 /* NVIDIA's turns are 200 ns apart, and under 1 us after a nap. A new call takes 4 us to begin. */
 #define NEW_CALL_GAP (3 * LL_US)
 /* Interrupts, and cold caches after a long sleep, widen a gap by less. A piece takes longer. */
 #define WORK_GAP (40 * LL_US)
+/* A call that finds its work done returns sooner. */
+#define SHORTEST_WAIT (10 * LL_US)
 /* Long enough to tell from its CPU time whether a wait spun. */
 #define TELLING_WAIT (2 * LL_MS)
-
-static void count_wait(struct hook_work *work)
-{
-    work->waits += work->waits < DISTINCT_WAITS;
-}
 
 void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter)
 {
@@ -32,19 +25,30 @@ void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waite
         .api = api,
         .wait = {.key = ll_hash(work->sizes, work->waits) | 1,
                  .family = ll_hash(work->kernels, work->waits) << 1 | 2,
-                 .started = work->waits < DISTINCT_WAITS ? work->started : 0},
+                 .started = work->waits < HOOK_DISTINCT_WAITS ? work->started : 0},
     };
-    count_wait(work);
+    hook_work_count_wait(work);
 }
 
 static bool may_go_in_pieces(const struct hook_device *device)
 {
     return (device->call == HOOK_COPIES || device->call == HOOK_QUEUES_COPY) &&
-           device->size > ONE_PIECE;
+           device->size > HOOK_ONE_PIECE;
+}
+
+static void report(struct hook_device *device)
+{
+    struct ll_tally *tally = &ll_self()->tally[device->waiter.api];
+    ll_count(&tally->waits, device->unreported_waits);
+    ll_count(&tally->waited, device->unreported_time);
+    device->unreported_waits = device->unreported_time = 0;
 }
 
 static void begin_wait(struct hook_device *device)
 {
+    report(device);
+    /* These call for another flag, which only the long way into a call sets. */
+    device->quick &= hook_mode() != LL_MODE_OFF && hook_mode() != LL_MODE_BLOCK;
     struct hook_work *work = &device->work;
     struct ll_wait *wait = &device->waiter.wait;
     if (device->call == HOOK_LAUNCHES && !device->waited)
@@ -71,19 +75,23 @@ static void begin_wait(struct hook_device *device)
     device->unseen_until = kind->passes ? device->begun + LL_TOO_SHORT_TO_SLEEP : 0;
 }
 
-int64_t hook_device_end_run(struct hook_device *device)
+__attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
 {
     unsigned turns = device->turns;
     device->turns = 0;
     if (turns < TURNS_TO_WAIT)
         return 0;
     struct ll_waiter *waiter = &device->waiter;
-    struct ll_tally *tally = &ll_self()->tally[waiter->api];
     int64_t waited = device->left_at - device->begun;
-    /* The engine counts a wait from when it first sees it. */
-    ll_count(&tally->waits, !waiter->thread);
-    ll_count(&tally->waited, waiter->thread ? waiter->wait.begun - device->begun : waited);
-    ll_waiter_finish_at(waiter, device->left_at);
+    if (waiter->thread) { /* The engine counts a wait from when it first sees it. */
+        device->unreported_time += waiter->wait.begun - device->begun;
+        ll_waiter_finish_at(waiter, device->left_at);
+    } else {
+        device->unreported_waits++;
+        device->unreported_time += waited;
+    }
+    if (waited >= TELLING_WAIT)
+        report(device);
 
     struct hook_brief *kind = device->kind;
     if (waited >= LL_TOO_SHORT_TO_SLEEP || waiter->wait.slept)
@@ -93,6 +101,17 @@ int64_t hook_device_end_run(struct hook_device *device)
     if (device->call != HOOK_LAUNCHES)
         ll_backlog_waited(&device->backlog, waited);
     return waited;
+}
+
+void hook_device_launch_had_turns(struct hook_device *device, word result)
+{
+    int64_t waited = hook_device_end_run(device);
+    if ((int)result)
+        return;
+    if (device->waited)
+        ll_engine_queue_was_full(device->api, &device->backlog, device->kernel, waited);
+    else
+        hook_work_add(&device->work, device->kernel, device->size);
 }
 
 /* Whether the runtime has done something else since its last turn. To take two waits for one would
@@ -106,7 +125,8 @@ static bool moved_on(const struct hook_device *device, int64_t now)
     return now - device->left_at > (strict ? NEW_CALL_GAP : WORK_GAP);
 }
 
-bool hook_device_turn(struct hook_device *device, const void *caller, const void *stack)
+__attribute__((hot)) bool hook_device_turn(struct hook_device *device, const void *caller,
+                                           const void *stack)
 {
     /* A signal handler may yield during a turn. */
     if (device->call == HOOK_POLLS || device->in_turn)
@@ -134,9 +154,11 @@ bool hook_device_turn(struct hook_device *device, const void *caller, const void
     return device->slept;
 }
 
-/* A blocking call in which the runtime gave no turns. `cpu` is 0, or the thread's time before it. */
-static void count_unreached(struct hook_device *device, int64_t waited, int64_t cpu)
+void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t cpu)
 {
+    int64_t waited = ll_now() - start;
+    if (waited < SHORTEST_WAIT)
+        return;
     struct ll_tally *tally = &ll_self()->tally[device->api];
     ll_count(&tally->waits, 1);
     ll_count(&tally->waited, waited);
@@ -147,28 +169,4 @@ static void count_unreached(struct hook_device *device, int64_t waited, int64_t 
         bool spun = (ll_clock(CLOCK_THREAD_CPUTIME_ID) - cpu) * 4 > waited;
         ll_self_passed(spun ? LL_PASS_DEVICE_UNREACHED : LL_PASS_DEVICE_SLEEPS);
     }
-}
-
-word hook_device_call(struct hook_device *device, enum ll_api api, enum hook_device_call kind,
-                      uint64_t bytes, struct hook_call *call, const word *args)
-{
-    hook_device_enter(device, api, kind, 0, bytes);
-    /* A large copy's own work would look like spinning. */
-    bool blocks = kind == HOOK_WAITS || (kind == HOOK_COPIES && bytes <= ONE_PIECE);
-    bool suspect =
-        blocks && !device->gives_turns && !device->work.waits && hook_mode() != LL_MODE_OFF;
-    int64_t cpu = suspect ? ll_clock(CLOCK_THREAD_CPUTIME_ID) : 0, start = blocks ? ll_now() : 0;
-    word result = hook_pass(call, args);
-    if (device->turns)
-        hook_device_end_run(device);
-    device->call = HOOK_UNWRAPPED;
-    if (device->waited)
-        return result;
-    if (blocks)
-        count_unreached(device, ll_now() - start, cpu);
-    if (kind == HOOK_QUEUES_COPY)
-        hook_work_add(&device->work, kind, bytes);
-    else if (kind == HOOK_COPIES || kind == HOOK_WAITS)
-        count_wait(&device->work);
-    return result;
 }

@@ -11,6 +11,14 @@
 
 #include "core/hash.h"
 
+enum {
+    HOOK_BRIEF_WAITS = 8,
+    /* Waits past this many on one submission share a key, or each would be a stranger. */
+    HOOK_DISTINCT_WAITS = 8,
+    /* A larger copy may go in pieces, with a wait for each. */
+    HOOK_ONE_PIECE = 64 << 10,
+};
+
 /* What a thread has submitted since it last waited. */
 struct hook_work {
     uint64_t kernels; /* which ones, in order */
@@ -27,6 +35,11 @@ static inline void hook_work_add(struct hook_work *work, uint64_t identity, uint
     work->sizes = ll_hash(ll_hash(work->sizes, identity), size);
 }
 
+static inline void hook_work_count_wait(struct hook_work *work)
+{
+    work->waits += work->waits < HOOK_DISTINCT_WAITS;
+}
+
 /* Sets up `waiter` for the next wait on this work, and counts that wait. */
 void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter);
 
@@ -40,13 +53,13 @@ enum hook_device_call {
     HOOK_WAITS,
 };
 
-enum { HOOK_BRIEF_WAITS = 8 };
-
 /* One for each thread; starts as zeros. What a launch touches comes first. */
 struct hook_device {
     uint8_t call, api; /* enum hook_device_call and enum ll_api */
     bool waited;       /* in this call */
     bool in_turn;
+    bool quick;            /* a CUDA call needs nothing but to be noted here */
+    bool gives_turns;      /* the runtime did in its latest long wait */
     unsigned turns;        /* in this run */
     uint64_t kernel, size; /* of this call */
     struct hook_work work;
@@ -54,18 +67,14 @@ struct hook_device {
 
     word place; /* where in the runtime the turns come from */
     int64_t begun, left_at, unseen_until;
-    bool slept;       /* in the last turn */
-    bool gives_turns; /* in its latest long wait */
+    bool slept;                                /* in the last turn */
+    int64_t unreported_waits, unreported_time; /* brief ones, until the next wait has time */
     /* Kinds of wait that have proved too brief to manage, and how often they may yet go unseen. */
     struct hook_brief {
         uint16_t tag, passes;
     } brief[HOOK_BRIEF_WAITS], *kind;
     struct ll_waiter waiter;
 };
-
-/* Makes any call but a launch. `bytes` is the size of a copy. */
-word hook_device_call(struct hook_device *device, enum ll_api api, enum hook_device_call kind,
-                      uint64_t bytes, struct hook_call *call, const word *args);
 
 /* A turn, called from `caller` with its stack at `stack`. Returns true if it gave up the core. */
 bool hook_device_turn(struct hook_device *device, const void *caller, const void *stack);
@@ -81,7 +90,7 @@ int64_t hook_device_end_run(struct hook_device *device);
 HOOK_INLINE void hook_device_enter(struct hook_device *device, enum ll_api api,
                                    enum hook_device_call kind, uint64_t kernel, uint64_t size)
 {
-    if (device->turns)
+    if (__builtin_expect(device->turns, 0))
         hook_device_end_run(device);
     device->call = kind;
     device->api = api;
@@ -90,20 +99,49 @@ HOOK_INLINE void hook_device_enter(struct hook_device *device, enum ll_api api,
     device->size = size;
 }
 
-HOOK_INLINE word hook_device_launch(struct hook_device *device, enum ll_api api, uint64_t kernel,
-                                    uint64_t size, struct hook_call *call, const word *args)
+void hook_device_launch_had_turns(struct hook_device *device, word result);
+
+/* After a launch, which hook_device_enter() began. */
+HOOK_INLINE word hook_device_launched(struct hook_device *device, word result)
 {
-    hook_device_enter(device, api, HOOK_LAUNCHES, kernel, size);
-    word result = hook_pass(call, args);
-    int64_t waited = device->turns ? hook_device_end_run(device) : 0;
+    device->backlog.launches += !(int)result;
+    if (__builtin_expect(device->turns, 0))
+        hook_device_launch_had_turns(device, result);
+    else if (__builtin_expect(!(int)result, 1))
+        hook_work_add(&device->work, device->kernel, device->size);
     device->call = HOOK_UNWRAPPED;
-    if ((int)result)
-        return result;
-    device->backlog.launches++;
+    return result;
+}
+
+/* After a blocking call that gave no turns. `cpu` is 0, or the thread's CPU time at `start`. */
+void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t cpu);
+
+/* Makes any call but a launch. `bytes` is the size of a copy. */
+HOOK_INLINE word hook_device_call(struct hook_device *device, enum ll_api api,
+                                  enum hook_device_call kind, uint64_t bytes, void *real, int arity,
+                                  const word *args)
+{
+    hook_device_enter(device, api, kind, 0, bytes);
+    /* A large copy's own work would look like spinning. */
+    bool blocks = kind == HOOK_WAITS || (kind == HOOK_COPIES && bytes <= HOOK_ONE_PIECE);
+    bool fresh = !device->work.waits;
+    int64_t cpu = 0, start = 0;
+    if (__builtin_expect(blocks && fresh && !device->gives_turns, 0) && hook_mode() != LL_MODE_OFF)
+        cpu = ll_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (blocks && (fresh || !device->gives_turns))
+        start = ll_now();
+    word result = hook_invoke(real, arity, args);
+    if (device->turns)
+        hook_device_end_run(device);
+    device->call = HOOK_UNWRAPPED;
     if (device->waited)
-        ll_engine_queue_was_full(api, &device->backlog, kernel, waited);
-    else
-        hook_work_add(&device->work, kernel, size);
+        return result;
+    if (start)
+        hook_device_had_no_turns(device, start, cpu);
+    if (kind == HOOK_QUEUES_COPY)
+        hook_work_add(&device->work, kind, bytes);
+    else if (kind == HOOK_COPIES || kind == HOOK_WAITS)
+        hook_work_count_wait(&device->work);
     return result;
 }
 

@@ -39,6 +39,5 @@ __attribute__((noinline)) void hook_find_layout(struct hook_call *call)
     layout->long_count = (int8_t)hook_param_of_kind(call, HOOK_LONG_COUNT);
     layout->bytes = (int8_t)hook_param_of_kind(call, HOOK_BYTES);
     layout->blocking = (int8_t)hook_param_named(call, "blocking");
-    layout->queue = (int8_t)hook_param_of_kind(call, HOOK_QUEUE);
     call->has_layout = true;
 }

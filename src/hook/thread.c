@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { PAGE = 4096 };
 
 LL_THREAD_LOCAL struct hook_thread *hook_this_thread;
 static pthread_key_t key;
@@ -27,9 +30,11 @@ struct hook_thread *hook_thread_create(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved = errno;
     pthread_once(&once, create_key);
-    hook_this_thread = calloc(1, sizeof *hook_this_thread);
-    if (hook_this_thread)
+    void *memory = NULL;
+    if (!posix_memalign(&memory, PAGE, sizeof *hook_this_thread)) {
+        hook_this_thread = memset(memory, 0, sizeof *hook_this_thread);
         hook_this_thread->recorder = recorder_create();
+    }
     pthread_setspecific(key, hook_this_thread);
     errno = saved;
     return hook_this_thread;

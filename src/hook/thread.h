@@ -21,11 +21,11 @@ struct cuda_sample {
 struct hook_thread {
     struct recorder *recorder; /* NULL unless calls are recorded */
     /* Before the tables at the end of `mpi`, so that a call touches one page. */
+    struct hook_device device;
     struct osh_thread shmem;
     struct hook_loop mpi_loop;
     struct mpi_thread mpi;
     struct hook_loop cuda_loop;
-    struct hook_device device;
     struct {
         uint64_t run;     /* brief launches timed since the last slow one */
         uint64_t untimed; /* launches to leave untimed before the next */

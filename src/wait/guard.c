@@ -9,6 +9,7 @@ enum {
     PAIRS_TO_ACQUIT = 2,
     PAIRS_TO_CONVICT = 3,
     MOST_PAIRS = 8,
+    MOST_PAIRS_BESIDE_NAPS = 4,
     /* A search spins; resting this many times as long holds its cost to 0.25% of a core. */
     REST_FACTOR = 400,
     SEARCH_PRECISION = 16,
@@ -21,6 +22,8 @@ enum {
     BUDGETS_TO_JUSTIFY_CAP = 3,
 };
 #define SHORTEST_STRETCH (10 * LL_MS)
+/* The share of host work, as it is timed after sleeps, that may be due to them. */
+#define MOST_OF_WORK_LOST (2.0 / 3)
 #define REST_WITHOUT_HOST_WORK (30 * LL_S)
 
 enum finding { UNDECIDED, HARMLESS, HARMFUL };
@@ -88,7 +91,9 @@ struct ll_limits ll_guard_limits(const struct ll_guard *guard)
 {
     if (!guard)
         return unlimited;
-    return !guard->searching ? guard->verdict : stretch_sleeps(guard) ? guard->trying : capped(0);
+    return !guard->searching       ? guard->verdict
+           : stretch_sleeps(guard) ? guard->trying
+                                   : guard->control;
 }
 
 static void start_trial(struct ll_guard *guard, struct ll_limits limits)
@@ -138,6 +143,9 @@ static enum finding judge(const struct ll_guard *guard, int pairs, double budget
          (work_matters && convicts(&guard->worked, pairs, tolerance, first ? 2.5 : errors))))
         return HARMFUL;
     bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance / 2;
+    /* Naps cost so little that they get the benefit of the doubt. */
+    if (guard->control.cap && pairs >= MOST_PAIRS_BESIDE_NAPS)
+        return guard->whole.sum > tolerance * pairs ? HARMFUL : HARMLESS;
     return pairs >= MOST_PAIRS || (pairs >= PAIRS_TO_ACQUIT && clear) ? HARMLESS : UNDECIDED;
 }
 
@@ -154,6 +162,11 @@ static void apply(struct ll_guard *guard, enum finding finding, double slowdown)
         guard->harm = finding == HARMFUL ? slowdown : 0;
     if (finding == HARMLESS)
         guard->verdict = guard->trying;
+    if (guard->control.cap) {
+        guard->verdict = finding == HARMFUL ? naps : unlimited;
+        finish_search(guard);
+        return;
+    }
     if (guard->trying.cap != LL_FOREVER) {
         *(finding == HARMFUL ? &guard->harmful : &guard->harmless) = guard->trying.cap;
     } else if (finding == HARMLESS) {
@@ -196,7 +209,7 @@ static void close_pair(struct ll_guard *guard, double budget)
 static void observe_trial(struct ll_guard *guard, struct ll_cycle cycle, double budget)
 {
     struct ll_guard_stretch *stretch = stretch_sleeps(guard) ? &guard->with_sleep : &guard->without;
-    guard->spun += stretch_sleeps(guard) ? 0 : cycle.waited;
+    guard->spun += stretch_sleeps(guard) || guard->control.cap ? 0 : cycle.waited;
     stretch->cycles++;
     stretch->whole += cycle.waited + cycle.worked;
     stretch->worked += cycle.worked;
@@ -233,6 +246,24 @@ static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
     return cycle.worked > 4 * cycle.waited && cycle.worked > 100 * lately;
 }
 
+/* Harm to host work cannot exceed the host work. So a search that spins waits until there has been
+ * as much of that as it would cost. Until then, long sleeps are compared with naps. */
+static void consider_search(struct ll_guard *guard, double budget)
+{
+    int64_t cost = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
+    bool may_matter =
+        (double)guard->usual.worked * MOST_OF_WORK_LOST > budget * (double)guard->usual.waited;
+    if ((may_matter && guard->exposed >= cost) ||
+        guard->rested >= ll_max(REST_WITHOUT_HOST_WORK, cost * REST_FACTOR)) {
+        guard->exposed = 0;
+        guard->control = capped(0);
+        start_trial(guard, unlimited);
+    } else if (may_matter && !guard->judged.waited && guard->verdict.cap == LL_FOREVER) {
+        guard->control = naps;
+        start_trial(guard, unlimited);
+    }
+}
+
 void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget)
 {
     if (is_pause(guard, cycle))
@@ -245,13 +276,8 @@ void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budg
     }
     guard->rested += cycle.waited + cycle.worked;
     guard->sleepy_cycles++;
+    guard->exposed += cycle.worked;
     notice_new_rhythm(guard);
-    /* Harm to host work cannot exceed the host work, so a cycle with next to none can wait. */
-    bool exposed = (double)guard->usual.worked > budget * (double)guard->usual.waited;
-    int64_t cheapest_search = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
-    int64_t rest = guard->rest;
-    if (!exposed)
-        rest = ll_max(rest, ll_max(REST_WITHOUT_HOST_WORK, cheapest_search * REST_FACTOR));
-    if (guard->sleepy_cycles >= CYCLES_BEFORE_SEARCH && guard->rested >= rest)
-        start_trial(guard, unlimited);
+    if (guard->sleepy_cycles >= CYCLES_BEFORE_SEARCH && guard->rested >= guard->rest)
+        consider_search(guard, budget);
 }

@@ -2,7 +2,8 @@
  * The guard alternates stretches with and without sleep, compares whole cycles (one wait and the
  * host work up to the next). Where it finds harm it first tries cutting each sleep into short naps,
  * and if those harm too, it searches for the longest sleep per wait that does not.
- * What harms among short waits says nothing of long ones, so each kind of wait has its own guard. */
+ * What harms among short waits says nothing of long ones, so each kind of wait has its own guard.
+ */
 #ifndef LULL_WAIT_GUARD_H
 #define LULL_WAIT_GUARD_H
 
@@ -40,11 +41,12 @@ struct ll_guard {
     struct ll_cycle usual; /* moving averages */
     int64_t last_worked[2];
     struct ll_cycle judged; /* `usual` at the last search; zeros once the rhythm has changed */
-    int64_t sleepy_cycles; /* since the last search */
-    int64_t rested, rest;  /* time since the last search, and how much the next one needs */
+    int64_t sleepy_cycles;  /* since the last search */
+    int64_t exposed;        /* host work since the last search that spun */
+    int64_t rested, rest;   /* time since the last search, and how much the next one needs */
 
     bool searching;
-    struct ll_limits trying;
+    struct ll_limits trying, control;
     int64_t harmless, harmful, resolution; /* caps */
     int64_t spun;                          /* what the search has cost */
     int stretch_index;
@@ -68,7 +70,7 @@ struct ll_guard *ll_guards_find(struct ll_guards *guards, int64_t length);
 struct ll_guard *ll_guards_assign(struct ll_guards *guards, struct ll_guard *ruling,
                                   int64_t length);
 
-/* The limits for the next wait: the verdict, those on trial, or a cap of 0 in a control stretch.
+/* The limits for the next wait: the verdict, those on trial, or those of a control stretch.
  * There are none if `guard` is NULL. */
 struct ll_limits ll_guard_limits(const struct ll_guard *guard);
 

@@ -56,13 +56,17 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
     bool applies = rules->guard && rules->mode == LL_MODE_AUTO && !rules->fixed_sleep &&
                    !wait->unhurried && !rules->preempted && !ll_policy_crowded(policy, rules, now);
     if (applies && policy->cycle_guard)
-        ll_guard_observe(policy->cycle_guard,
-                         (struct ll_cycle){policy->cycle_waited, wait->begun - policy->cycle_end},
-                         rules->budget);
+        ll_guard_observe(
+            policy->cycle_guard,
+            (struct ll_cycle){policy->cycle_waited,
+                              ll_min(wait->begun, policy->work_end) - policy->cycle_end},
+            rules->budget);
     policy->cycle_guard = NULL;
     wait->is_cycle = applies;
 
-    wait->guard = ll_guards_find(&policy->guards, expected_length(wait, now));
+    /* Without a prediction, the best guess is that it lasts as long as the one before. */
+    int64_t length = ll_max(expected_length(wait, now), wait->target ? 0 : policy->cycle_waited);
+    wait->guard = ll_guards_find(&policy->guards, length);
     if (!applies && wait->guard)
         ll_guard_abandon(wait->guard);
     if (!applies)
@@ -218,6 +222,9 @@ struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, 
         policy->cycle_guard = ll_guards_assign(&policy->guards, wait->guard, outcome.waited);
         policy->cycle_waited = outcome.waited;
         policy->cycle_end = now;
+        policy->work_end = LL_FOREVER;
+    } else if (outcome.waited >= WORTH_A_SLEEP) { /* A wait that spun is no host work. */
+        policy->work_end = ll_min(policy->work_end, wait->begun);
     }
     return outcome;
 }

@@ -8,7 +8,7 @@
 /* Among other naps the core stays warm, and one costs about 6 us. */
 #define SHORTEST_STEADY_NAP (15 * LL_US)
 /* Being awake this long before the end absorbs jitter and warms the polling path. */
-#define APPROACH_MARGIN (16 * LL_US)
+#define APPROACH_MARGIN (12 * LL_US)
 #define FIRST_LOOK_IN (100 * LL_US)
 #define LONGEST_SLEEP (50 * LL_MS)
 /* A sleeping rank does not serve the one-sided requests of ranks that cannot ring it. */
@@ -20,7 +20,8 @@
 /* Steady naps delay a wait by half their length. Naps of this many budgets' share of the mean wait
  * leave a quarter of the budget spare. */
 #define STEADY_NAP_BUDGETS 1.5
-/* The driver may hold a lock at its turn, so even a wait that can afford it is not slept far over. */
+/* The driver may hold a lock at its turn, so even a wait that can afford it is not slept far over.
+ */
 #define LONGEST_UNHURRIED_SLEEP (1 * LL_MS)
 #define SPIN_SLICE (10 * LL_US)
 

@@ -38,6 +38,7 @@ struct ll_policy {
     int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
     int64_t patience, peer_wait_end; /* yielding that brief waits have earned, and as of when */
     int64_t cycle_waited, cycle_end; /* the last wait, until its guard has heard of it */
+    int64_t work_end;                /* of the host work after that wait, if it is known yet */
     struct ll_guard *cycle_guard;
 };
 
@@ -70,12 +71,12 @@ struct ll_wait {
 
     struct ll_record *record;   /* the history that predicts this wait */
     struct ll_record *relative; /* the other of the two keys' histories; it learns too */
-    bool in_gap; /* it has just outlasted a sample, so the lengths are spread widely */
-    bool is_cycle;              /* it was long enough to sleep in, so the guard counts it */
-    struct ll_guard *guard;     /* of the kind that it seemed to be at its latest sleep */
-    bool surveyed;              /* `scatter` has been worked out */
-    struct ll_scatter scatter;  /* of `record` */
-    bool cut_to_naps, capped;   /* by a verdict of the guard's */
+    bool in_gap;            /* it has just outlasted a sample, so the lengths are spread widely */
+    bool is_cycle;          /* it was long enough to sleep in, so the guard counts it */
+    struct ll_guard *guard; /* of the kind that it seemed to be at its latest sleep */
+    bool surveyed;          /* `scatter` has been worked out */
+    struct ll_scatter scatter; /* of `record` */
+    bool cut_to_naps, capped;  /* by a verdict of the guard's */
     int64_t begun;
     int64_t quiet_since; /* the last sign of progress */
     int64_t yielded_at;  /* when the latest yield returned */

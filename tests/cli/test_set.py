@@ -29,6 +29,7 @@ def test_a_process_changes_its_way_of_waiting(job):
     _, turns = cycle(job)
     assert turns > 0
     assert "join the job later" in run(LULL, "set", job.pid, "WAIT=off").stdout
+    _, turns = cycle(job)  # The wait that notices the change still has turns.
     assert cycle(job)[1] == turns
 
 

@@ -201,13 +201,13 @@ static void full_queue(void)
         launch(NULL, MS / 5);
 }
 
-/* One kernel that takes no time, until it takes long in each of the last ten cycles. */
+/* One kernel that is brief, until it takes long in each of the last ten cycles. */
 static void brief_then_long(void)
 {
     static int cycle;
     int brief = ++cycle <= CYCLES - 10;
     for (int i = 0; i < (brief ? 100 : 1); i++) {
-        launch(NULL, brief ? 0 : 20 * MS);
+        launch(NULL, brief ? MS / 50 : 20 * MS);
         note(cu.cuStreamSynchronize(NULL));
     }
 }
@@ -302,12 +302,28 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*cycle)(void);
-    } cases[] = {CASE(stream_sync), CASE(event_sync), CASE(blocking_event), CASE(context_sync),
-                 CASE(copy), CASE(copy_pageable), CASE(copy_without_waiting), CASE(copy_in_pieces),
-                 CASE(free_memory), CASE(unwrapped), CASE(unwrapped_chain), CASE(launch_only),
-                 CASE(full_queue), CASE(query_loop), CASE(working_loop), CASE(capture),
-                 CASE(bad_handle), CASE(threads), CASE(forks), CASE(on_demand),
-                 CASE(brief_then_long), CASE(many_launches)};
+    } cases[] = {CASE(stream_sync),
+                 CASE(event_sync),
+                 CASE(blocking_event),
+                 CASE(context_sync),
+                 CASE(copy),
+                 CASE(copy_pageable),
+                 CASE(copy_without_waiting),
+                 CASE(copy_in_pieces),
+                 CASE(free_memory),
+                 CASE(unwrapped),
+                 CASE(unwrapped_chain),
+                 CASE(launch_only),
+                 CASE(full_queue),
+                 CASE(query_loop),
+                 CASE(working_loop),
+                 CASE(capture),
+                 CASE(bad_handle),
+                 CASE(threads),
+                 CASE(forks),
+                 CASE(on_demand),
+                 CASE(brief_then_long),
+                 CASE(many_launches)};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[2], cases[i].name) != 0)
             continue;

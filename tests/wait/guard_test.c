@@ -168,6 +168,15 @@ TEST(pauses_between_bursts_call_for_no_trial)
     free(sim);
 }
 
+TEST(a_short_run_with_little_host_work_is_not_spun_for_a_trial)
+{
+    struct simulation *sim = simulation_create();
+    simulate(sim, (struct work){.key = 1, .length = 45 * LL_MS, .host_work = 400 * LL_US}, 45);
+    assert_int_equal(guard_of(sim)->trials, 1);
+    assert_between(cpu_of(sim), 0, 0.02);
+    free(sim);
+}
+
 TEST(its_trials_cost_little)
 {
     struct simulation *sim = simulation_create();
@@ -190,6 +199,7 @@ int main(void)
         cmocka_unit_test(it_tries_again_when_the_host_work_changes),
         cmocka_unit_test(noise_alone_rarely_earns_a_cap),
         cmocka_unit_test(pauses_between_bursts_call_for_no_trial),
+        cmocka_unit_test(a_short_run_with_little_host_work_is_not_spun_for_a_trial),
         cmocka_unit_test(its_trials_cost_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

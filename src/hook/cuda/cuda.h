@@ -14,6 +14,7 @@ enum cuda_role {
     CUDA_FREE, /* waits for the device first */
     CUDA_COPY,
     CUDA_COPY_TO_DEVICE, /* as a rule it does not wait */
+    CUDA_COPY_ARRAY,
     CUDA_COPY_2D,
     CUDA_COPY_3D,
     CUDA_LOOK_UP,
@@ -76,12 +77,6 @@ bool cuda_would_spin(void);
 /* Moves whenever a context may have died. */
 extern _Atomic uint64_t cuda_context_era;
 
-struct cuda_launch {
-    word kernel, stream;
-    uint64_t shape;
-};
-/* Returns false if the call is no launch. The stream is as given, so 0 for the default one. */
-bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch);
 word cuda_launch(struct hook_thread *thread, struct hook_call *call, const word *args);
 
 /* A launch, wait, query, free or copy; and the same with a record of it. */
@@ -108,7 +103,5 @@ bool cuda_sample_start(const struct hook_call *call, struct cuda_sample *sample,
                        struct profile_call *kernel, word stream, int64_t now);
 void cuda_sample_stop(struct hook_thread *thread, word stream, const struct record *launch);
 void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *thread, int64_t now);
-
-uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args);
 
 #endif

@@ -1,7 +1,5 @@
 /* What each hooked CUDA call does. */
-#include "hook/cuda/cuda.h"
-
-#include "hook/params.h"
+#include "hook/cuda/quick.h"
 
 static void describe_query_loop(struct ll_waiter *waiter)
 {
@@ -18,31 +16,13 @@ static word query(struct hook_thread *thread, struct hook_call *call, const word
                                                  .python_gap = 1500,
                                                  .describe = describe_query_loop};
     hook_loop_before_poll(&thread->cuda_loop);
-    word result = hook_device_call(&thread->device, LL_API_CUDA, HOOK_POLLS, 0, call, args);
+    word result = hook_device_call(&thread->device, LL_API_CUDA, HOOK_POLLS, 0, call->real,
+                                   call->arity, args);
     if ((int)result == DRIVER_NOT_READY)
         hook_loop_missed(&thread->cuda_loop, &style, site);
     else
         hook_loop_break(&thread->cuda_loop);
     return result;
-}
-
-uint64_t cuda_copy_bytes(const struct hook_call *call, const word *args)
-{
-    const struct driver_copy_2d *plane = (const void *)args[0];
-    const struct driver_copy_3d *box = (const void *)args[0];
-    if (call->role == CUDA_COPY_2D)
-        return plane ? plane->width_bytes * plane->height : 0;
-    if (call->role == CUDA_COPY_3D)
-        return box ? box->width_bytes * box->height * box->depth : 0;
-    return args[hook_layout_of(call)->bytes];
-}
-
-static word copy(struct hook_device *device, struct hook_call *call, const word *args)
-{
-    uint64_t bytes = cuda_copy_bytes(call, args);
-    bool queued = call->role == CUDA_COPY_TO_DEVICE || hook_layout_of(call)->queue >= 0;
-    return hook_device_call(device, LL_API_CUDA, queued ? HOOK_QUEUES_COPY : HOOK_COPIES, bytes,
-                            call, args);
 }
 
 word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_site *site)
@@ -62,7 +42,9 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
     cuda_follow_mode(call);
     if (thread->recorder && recorder_enter(thread->recorder, site))
         return cuda_recorded(thread, call, args, site);
-    return cuda_act(thread, call, args, site);
+    word result = cuda_act(thread, call, args, site);
+    thread->device.quick = !thread->recorder && !thread->cuda_loop.misses;
+    return result;
 }
 
 word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args,
@@ -73,8 +55,5 @@ word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *ar
     hook_loop_break(&thread->cuda_loop);
     if (CUDA_LAUNCHES(call->role))
         return cuda_launch(thread, call, args);
-    if (CUDA_COPIES(call->role))
-        return copy(&thread->device, call, args);
-    return hook_device_call(&thread->device, LL_API_CUDA,
-                            call->role == CUDA_SYNC ? HOOK_WAITS : HOOK_MAY_WAIT, 0, call, args);
+    return cuda_wait_or_copy(&thread->device, call->role, call->real, call->arity, args);
 }

@@ -1,50 +1,18 @@
-/* Launches. A host-bound program makes one every few microseconds, and evicts Lull's code in
- * between, so the usual one takes a short path of its own. */
-#include "hook/cuda/cuda.h"
-
-#include "core/hash.h"
-
-static uint64_t shape_of(const unsigned grid[3], const unsigned block[3])
-{
-    uint64_t threads = (uint64_t)block[0] * block[1] * block[2];
-    return ll_hash((uint64_t)grid[0] * grid[1] * grid[2], threads << 40);
-}
-
-HOOK_INLINE bool read_launch(const struct hook_call *call, const word *args,
-                             struct cuda_launch *launch)
-{
-    const struct driver_launch_config *config = (const void *)args[0];
-    if (call->role == CUDA_LAUNCH)
-        *launch = (struct cuda_launch){args[0], args[8],
-                                       shape_of((unsigned[]){args[1], args[2], args[3]},
-                                                (unsigned[]){args[4], args[5], args[6]})};
-    else if (call->role == CUDA_LAUNCH_EX && config)
-        *launch =
-            (struct cuda_launch){args[1], config->stream, shape_of(config->grid, config->block)};
-    else if (call->role == CUDA_LAUNCH_GRAPH)
-        *launch = (struct cuda_launch){args[0], args[1], 0};
-    else
-        return false;
-    return true;
-}
-
-bool cuda_read_launch(const struct hook_call *call, const word *args, struct cuda_launch *launch)
-{
-    return read_launch(call, args, launch);
-}
+/* Launches that need more than to be noted, above all those that are recorded. */
+#include "hook/cuda/quick.h"
 
 HOOK_INLINE word submit(struct hook_thread *thread, struct hook_call *call, const word *args,
                         const struct cuda_launch *launch)
 {
-    return hook_device_launch(&thread->device, LL_API_CUDA, launch->kernel, launch->shape, call,
-                              args);
+    hook_device_enter(&thread->device, LL_API_CUDA, HOOK_LAUNCHES, launch->kernel, launch->shape);
+    return hook_device_launched(&thread->device, hook_pass(call, args));
 }
 
 word cuda_launch(struct hook_thread *thread, struct hook_call *call, const word *args)
 {
     struct cuda_launch launch;
-    return read_launch(call, args, &launch) ? submit(thread, call, args, &launch)
-                                            : hook_pass(call, args);
+    return cuda_read_launch(call->role, args, &launch) ? submit(thread, call, args, &launch)
+                                                       : hook_pass(call, args);
 }
 
 /* Reading the clock around a launch costs as much as all the rest of recording it. So after a long
@@ -81,14 +49,10 @@ word cuda_dispatch_launch(struct hook_call *call, const word *args, const struct
 {
     struct hook_thread *thread = hook_this_thread;
     struct cuda_launch launch;
-    if (!thread || thread->device.call || !thread->device.backlog.launches ||
-        thread->device.api != LL_API_CUDA || thread->cuda_loop.misses || !call->real ||
-        !read_launch(call, args, &launch))
+    if (!thread || !thread->recorder || thread->device.call || thread->cuda_loop.misses ||
+        !call->real || !cuda_read_launch(call->role, args, &launch))
         return cuda_dispatch(call, args, site);
     struct recorder *recorder = thread->recorder;
-    if (!recorder)
-        return submit(thread, call, args, &launch);
-
     struct profile_call *entry = recorder->calls[cuda_record_id(call)];
     struct profile_call *kernel = recorder_find_kernel(recorder, launch.kernel);
     if (!entry || !kernel || cuda_is_capturing(call, launch.stream))

@@ -1,5 +1,5 @@
 /* Recording CUDA calls. */
-#include "hook/cuda/cuda.h"
+#include "hook/cuda/quick.h"
 
 #include "profile/usage.h"
 
@@ -49,7 +49,7 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     const struct cuda_driver *driver = cuda_driver(call);
     note_libraries();
     struct cuda_launch launch;
-    bool launches = cuda_read_launch(call, args, &launch);
+    bool launches = cuda_read_launch(call->role, args, &launch);
     struct profile_call *kernel = launches ? recorder_find_kernel(recorder, launch.kernel) : NULL;
     bool runs = launches && !cuda_is_capturing(call, launch.stream);
     bool sampling = kernel && runs &&
@@ -74,7 +74,7 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     if (launches && !(int)record.result)
         record.kernel = count_launch(recorder, call, launch.kernel, runs);
     bool copies = CUDA_COPIES(call->role);
-    record.bytes = copies && !(int)record.result ? (int64_t)cuda_copy_bytes(call, args) : 0;
+    record.bytes = copies && !(int)record.result ? (int64_t)cuda_copy_bytes(call->role, args) : 0;
     record.empty = (int)record.result == DRIVER_NOT_READY;
     errno = saved;
     recorder_leave(recorder, &record);

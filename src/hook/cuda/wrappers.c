@@ -1,5 +1,5 @@
 /* The exported CUDA driver functions and their table, both made from calls.def. */
-#include "hook/cuda/cuda.h"
+#include "hook/cuda/quick.h"
 
 #define CALL(name, ...) ROW(name, false, __VA_ARGS__)
 #define TWIN(name, suffix, ...) ROW(name, false, __VA_ARGS__) ROW(name##suffix, true, __VA_ARGS__)
@@ -13,9 +13,17 @@ enum {
 
 static struct hook_call calls[CALL_COUNT];
 
-#define ROW(name, per_thread, family, since, role, arity, params)                                  \
-    HOOK_WRAPPER(name, arity, (CUDA_LAUNCHES(CUDA_##role) ? cuda_dispatch_launch : cuda_dispatch), \
-                 &calls[INDEX_##name])
+#define ROW(name, per_thread, family, since, role, arity, params)                                 \
+    __attribute__((hot)) static word wrap_##name(HOOK_EACH_##arity(word))                         \
+    {                                                                                             \
+        struct hook_call *call = &calls[INDEX_##name];                                            \
+        word result;                                                                              \
+        if (cuda_call_quickly(call, CUDA_##role, arity, HOOK_ARGS(arity), &result))               \
+            return result;                                                                        \
+        HOOK_DISPATCH(arity, (CUDA_LAUNCHES(CUDA_##role) ? cuda_dispatch_launch : cuda_dispatch), \
+                      call);                                                                      \
+    }                                                                                             \
+    __attribute__((hot)) HOOK_EXPORT_WRAPPER(name, arity)
 #include "hook/cuda/calls.def"
 #undef ROW
 

@@ -11,7 +11,8 @@ static word launch(struct hook_device *device, struct hook_call *call, const wor
     uint64_t size = 0;
     for (unsigned i = 0; global && i < (unsigned)args[2]; i++)
         size = ll_hash(size, global[i]);
-    return hook_device_launch(device, LL_API_OPENCL, args[1], size, call, args);
+    hook_device_enter(device, LL_API_OPENCL, HOOK_LAUNCHES, args[1], size);
+    return hook_device_launched(device, hook_pass(call, args));
 }
 
 static word act(struct hook_device *device, struct hook_call *call, const word *args)
@@ -19,13 +20,14 @@ static word act(struct hook_device *device, struct hook_call *call, const word *
     if (call->role == OPENCL_KERNEL)
         return launch(device, call, args);
     if (call->role == OPENCL_WAIT)
-        return hook_device_call(device, LL_API_OPENCL, HOOK_WAITS, 0, call, args);
+        return hook_device_call(device, LL_API_OPENCL, HOOK_WAITS, 0, call->real, call->arity,
+                                args);
     const struct hook_layout *layout = hook_layout_of(call);
     bool blocks = layout->blocking >= 0 && (unsigned)args[layout->blocking];
     /* An image or a rectangle may be of any size. */
     uint64_t bytes = layout->bytes < 0 ? UINT64_MAX : args[layout->bytes];
     return hook_device_call(device, LL_API_OPENCL, blocks ? HOOK_COPIES : HOOK_QUEUES_COPY, bytes,
-                            call, args);
+                            call->real, call->arity, args);
 }
 
 static word dispatch(struct hook_call *call, const word *args, const struct hook_site *site)
