@@ -9,6 +9,8 @@ from harness import BIN, STANDIN, lull, run, summary
 ROUTES = ["linked", "dlsym", "v11", "v13", "ptsz"]
 WAITS = ["stream_sync", "event_sync", "context_sync", "copy", "copy_pageable", "free_memory"]
 MODES = ["auto", "spin", "yield", "sleep", "block", "off"]
+# On a busy machine sleeps end late, and the default budget would then forbid them.
+STEADY = ["--guard=off", "--budget=20%"]
 SPIN, YIELD, BLOCK = "1", "2", "4"
 
 
@@ -38,7 +40,7 @@ def twins(case, flags=(), route="v13", **env):
     program = BIN / ("cuda_user_linked" if route == "linked" else "cuda_user")
     env = {**STANDIN, **env}
     stock = observe(run, program, route, case, env=env)
-    lulled = observe(lull, program, route, case, env=env, flags=["--guard=off", *flags])
+    lulled = observe(lull, program, route, case, env=env, flags=[*STEADY, *flags])
     assert lulled.result.stdout.splitlines()[0] == stock.result.stdout.splitlines()[0]
     return stock, lulled
 
