@@ -3,9 +3,11 @@
 import csv
 import statistics
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 BUDGETS = (50, 200)
+POOR = 0.7
 
 
 @dataclass
@@ -14,7 +16,7 @@ class Recorded:
     names: list[str]
     times: dict[tuple[int, ...], float | None]  # None where the row failed
 
-    @property
+    @cached_property
     def best_ms(self) -> float:
         return min(time for time in self.times.values() if time)
 
@@ -32,8 +34,11 @@ def load(folder: Path) -> list[Recorded]:
 
 
 def print_row(label: str, budget: int, shares: list[list[float]]) -> None:
-    """One line: each space's median share of the best speed, then the mean of those."""
-    medians = [statistics.median(space) for space in shares]
-    cells = " ".join(f"{median:.3f}" for median in medians)
-    seeds = min(map(len, shares))
-    print(f"{label:24}{budget:4}  {cells}  mean {statistics.mean(medians):.3f}  ({seeds} seeds)")
+    """One line: each space's mean share of the best speed, then the mean and worst of all runs."""
+    cells = " ".join(f"{statistics.mean(space):.3f}" for space in shares)
+    runs = [share for space in shares for share in space]
+    poor = sum(share < POOR for share in runs)
+    print(
+        f"{label:24}{budget:4}  {cells}  mean {statistics.mean(runs):.3f}, worst {min(runs):.3f},"
+        f" {poor} of {len(runs)} under {POOR}"
+    )

@@ -2,10 +2,11 @@
 
 import argparse
 import json
+import random
 import subprocess
 from pathlib import Path
 
-from recorded import BUDGETS, load, print_row
+from recorded import BUDGETS, Recorded, load, print_row
 
 LULL = Path(__file__).resolve().parents[2] / "build/bin/lull"
 
@@ -17,18 +18,24 @@ def replay(path: Path, budget: int, seed: int) -> tuple[float, float]:
     return result["best"]["time_ms"], result["search_s"] * 1e3 / result["evaluations"]
 
 
+def random_search(space: Recorded, budget: int, seed: int) -> float:
+    times = random.Random(seed).sample(list(space.times.values()), min(budget, len(space.times)))
+    return max((space.best_ms / time for time in times if time), default=0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--budgets", type=int, nargs="+", default=BUDGETS)
     options = parser.parse_args()
-    spaces = [(space.path, space.best_ms) for space in load(options.folder)]
-    print(*(path.stem for path, _ in spaces))
+    spaces, seeds = load(options.folder), range(options.seeds)
+    print(*(space.path.stem for space in spaces))
     for budget in options.budgets:
-        runs = [[replay(path, budget, seed) for seed in range(options.seeds)] for path, _ in spaces]
+        print_row("random", budget, [[random_search(s, budget, i) for i in seeds] for s in spaces])
+        runs = [[replay(space.path, budget, seed) for seed in seeds] for space in spaces]
         pairs = zip(spaces, runs, strict=True)
-        print_row("lull", budget, [[best / ms for ms, _ in found] for (_, best), found in pairs])
+        print_row("lull", budget, [[s.best_ms / ms for ms, _ in found] for s, found in pairs])
         print(f"  at most {max(cost for found in runs for _, cost in found):.2f} ms an evaluation")
 
 

@@ -1,6 +1,6 @@
-/* Bayesian optimisation over a pool of candidates. After a few random points, each step takes the
- * candidate with the greatest expected improvement. The pool is a random sample and the neighbours
- * of good points, so that a step costs the same in any space. */
+/* Bayesian optimisation over a pool of candidates. After a few points that the prior favours, each
+ * step takes the candidate with the greatest expected improvement. The pool is a random sample and
+ * the neighbours of good points, so that a step costs the same in any space. */
 #include "tune/search.h"
 
 #include "core/clock.h"
@@ -14,16 +14,26 @@
 #include <string.h>
 
 enum {
-    RANDOM_START = 10,
-    LEARNING_STEPS = 6, /* each time that the evaluations have grown by an eighth */
-    LOCAL_EVERY = 3,    /* one step in this many changes one parameter of the fastest point */
-    LEADERS = 5,        /* the points whose neighbours are candidates */
+    OPENING = 3,         /* points that are chosen without the model, */
+    OPENING_CHOICE = 64, /* each as the prior's favourite of this many */
+    LEARNING_STEPS = 4,  /* each time that the evaluations have grown by an eighth */
+    LEADERS = 5,         /* the points whose neighbours are candidates */
     POOL_SIZE = 3072,
     POOL_KEPT = 200,
-    POOL_DEALT = 500,
+    POOL_DEALT = 1000,
     REACH = 16,    /* a neighbour moves one parameter by up to this many places, or by chance */
     HEADROOM = 32, /* the observations that a full model drops, to go on */
 };
+
+/* Only a clear gain counts, or else a plateau of equal points would hold the search. */
+#define CLEAR_GAIN .29F
+#define DARING .73F /* the share of the model's deviation that counts */
+
+/* A slow point is mostly slow for one reason of its own, such as spilled registers, and says little
+ * about its other values. So the noise of a score grows with the square of its rank, up to this
+ * many times; and a failure scores no worse than this share of the way down the ranking. */
+#define DOUBT_OF_THE_SLOWEST 7.
+#define RANK_OF_A_FAILURE .68
 
 struct ll_search {
     const struct lull_space *space;
@@ -89,17 +99,20 @@ static size_t rank_of(const struct ll_search *search, double time)
 }
 
 /* By rank, so that neither a failure nor a very slow point distorts the model. The logarithm
- * spreads the fastest points out, since the search is about them. */
+ * spreads the fastest points out, since the search is about them. Scores span about 1.8. */
 static float score_of(const struct ll_search *search, double time)
 {
     double share = ((double)rank_of(search, time) + .5) / (double)(search->tried.count + 1);
-    return (float)-log(share + .2);
+    share = isfinite(time) ? share : fmin(share, RANK_OF_A_FAILURE);
+    return (float)(-1.53 * log(share + .45));
 }
 
 static void observe(struct ll_search *search, size_t index)
 {
+    double share = (double)rank_of(search, search->times[index]) / (double)search->tried.count;
     search->observed[search->model.count] = index;
-    ll_model_add(&search->model, ll_point_set_at(&search->tried, index));
+    ll_model_add(&search->model, ll_point_set_at(&search->tried, index),
+                 (float)(1 + DOUBT_OF_THE_SLOWEST * share * share));
 }
 
 static void update_scores(struct ll_search *search)
@@ -212,26 +225,17 @@ static int absorb(struct ll_search *search)
 
 static double expected_improvement(struct ll_prediction prediction, float best)
 {
-    double gain = prediction.mean - best, z = gain / prediction.deviation;
-    return gain * erfc(-z * M_SQRT1_2) / 2 +
-           prediction.deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
+    double gain = prediction.mean - best - CLEAR_GAIN, deviation = DARING * prediction.deviation;
+    double z = gain / deviation;
+    return gain * erfc(-z * M_SQRT1_2) / 2 + deviation * exp(-z * z / 2) / sqrt(2 * M_PI);
 }
 
-static size_t differences(const uint16_t *a, const uint16_t *b, size_t width)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < width; i++)
-        count += a[i] != b[i];
-    return count;
-}
-
-/* NULL if all of the pool has been tried. The local steps find what the model is too smooth for. */
+/* NULL if all of the pool has been tried. */
 static const uint16_t *most_promising(struct ll_search *search)
 {
     float top = score_of(search, search->ranking[0].key);
-    bool local = search->tried.count >= 2 * RANDOM_START && search->tried.count % LOCAL_EVERY == 0;
-    const uint16_t *best = NULL, *near = NULL;
-    double most = -1, most_near = -1;
+    const uint16_t *best = NULL;
+    double most = -1;
     for (size_t i = 0; i < search->pool.count; i++) {
         const uint16_t *point = ll_point_set_at(&search->pool, i);
         double gain = -1;
@@ -243,19 +247,31 @@ static const uint16_t *most_promising(struct ll_search *search)
             most = gain;
             best = point;
         }
-        if (local && gain > most_near &&
-            differences(point, ranked_point(search, 0), search->space->width) <= 1) {
-            most_near = gain;
-            near = point;
+    }
+    return best;
+}
+
+static const uint16_t *favourite(struct ll_search *search)
+{
+    const uint16_t *best = NULL, *point;
+    float most = -INFINITY, row[LL_MAX_TRAITS];
+    for (int i = 0; i < OPENING_CHOICE && (point = deal(search)); i++) {
+        ll_traits_of(&search->traits, point, row);
+        float prior = ll_traits_prior(&search->traits, row);
+        if (prior > most) {
+            most = prior;
+            best = point;
         }
     }
-    return near ? near : best;
+    return best;
 }
 
 int ll_search_ask(struct ll_search *search, uint16_t *point)
 {
     const uint16_t *choice = NULL;
-    if (search->tried.count >= RANDOM_START && isfinite(search->ranking[0].key)) {
+    if (search->tried.count < OPENING) {
+        choice = favourite(search);
+    } else if (isfinite(search->ranking[0].key)) {
         int status = absorb(search);
         if (status)
             return status;

@@ -13,7 +13,7 @@ COSTS = {"direct": 1.4, "shared": 1, "texture": 1.2}
 
 
 def time_of(block, tile, method):
-    if block * tile > 4000:
+    if block * tile > 4000 or tile == 6:
         return "fail"
     return f"{COSTS[method] * (1 + abs(block - 192) / 300) * (1 + (tile - 5) ** 2 / 20):.5f}"
 
