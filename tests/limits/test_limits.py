@@ -76,7 +76,10 @@ def repeated(text, count):
         ("lull tune huge --evaluations=65537", "to 65536"),
         ("lull tune huge --samples=33", "to 32"),
         ("(echo x,time_ms; seq -f %g,1 65536) | lull tune --replay /dev/stdin", "65535 values"),
-        ("echo $(seq -s, 65),time_ms | lull tune --replay /dev/stdin", "64 parameters"),
+        (
+            "(echo $(seq -s, 65),time_ms; seq -s, 66) | lull tune --replay /dev/stdin",
+            "64 parameters",
+        ),
         ("(echo x,time_ms; seq -s, 257) | lull tune --replay /dev/stdin", "256 cells"),
     ],
     ids=lambda text: text[:50],
