@@ -1,4 +1,4 @@
-"""The MPI libraries under test: Debian's two, and any under the prefixes in MPI_PREFIXES."""
+"""The MPI libraries under test: Debian's two, PyPI's MPICH, and any in MPI_PREFIXES."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from harness import MPICH, OPEN_MPI, PROGRAMS, run
+from harness import MPICH, OPEN_MPI, PROGRAMS, ROOT, run
 
 
 @dataclass
@@ -15,11 +15,16 @@ class Mpi:
     tool: str  # a pattern such as "{}.mpich"
     env: dict
     cc: str = "mpicc"
+    options: tuple = ()  # for the launcher
     programs: dict = field(default_factory=dict)
     folder: Path = Path()
 
+    @property
+    def hydra(self):
+        return self.name != "openmpi"
+
     def launch(self, ranks):
-        return [self.tool.format("mpiexec"), "-n", ranks]
+        return [self.tool.format("mpiexec"), *self.options, "-n", ranks]
 
     def build(self, source, *flags):
         if (source, flags) not in self.programs:
@@ -44,7 +49,15 @@ def libraries():
     return found
 
 
+def pypi_mpich(netmod):
+    """`./dev test` installs it. The launcher names the netmod too, for jobs that replace `env`."""
+    choice = ("MPIR_CVAR_CH4_NETMOD", netmod)
+    tool = f"{ROOT}/build/pypi/mpich/bin/{{}}"
+    return Mpi(f"pypi-mpich-{netmod}", tool, MPICH | dict([choice]), options=("-genv", *choice))
+
+
 LIBRARIES = libraries()
+EVERY_LIBRARY = [*LIBRARIES[:2], pypi_mpich("ucx"), pypi_mpich("ofi")]
 
 
 def prepared(library, tmp_path_factory):
@@ -62,4 +75,9 @@ def mpi(request, tmp_path_factory):
 
 @pytest.fixture(params=LIBRARIES[:2], ids=lambda library: library.name)
 def debian_mpi(request, tmp_path_factory):
+    return prepared(request.param, tmp_path_factory)
+
+
+@pytest.fixture(params=EVERY_LIBRARY, ids=lambda library: library.name)
+def every_mpi(request, tmp_path_factory):
     return prepared(request.param, tmp_path_factory)
