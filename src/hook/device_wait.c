@@ -2,6 +2,7 @@
 #include "hook/device_wait.h"
 
 #include "core/clock.h"
+#include "core/imports.h"
 
 enum {
     /* A runtime also calls out for reasons of its own, but not this often from one place. */
@@ -19,13 +20,22 @@ enum {
 /* Long enough to tell from its CPU time whether a wait spun. */
 #define TELLING_WAIT (2 * LL_MS)
 
+struct hook_device_code hook_cuda_code, hook_opencl_code;
+
+void hook_code_find(struct hook_device_code *code, const char *name)
+{
+    struct ll_code found = ll_code_of(name);
+    code->start = found.start;
+    code->size = found.size;
+}
+
 void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter)
 {
     *waiter = (struct ll_waiter){
         .api = api,
         .wait = {.key = ll_hash(work->sizes, work->waits) | 1,
                  .family = ll_hash(work->kernels, work->waits) << 1 | 2,
-                 .started = work->waits < HOOK_DISTINCT_WAITS ? work->started : 0},
+                 .started = work->waits ? 0 : work->started},
     };
     hook_work_count_wait(work);
 }
@@ -47,18 +57,15 @@ static void report(struct hook_device *device)
 static void begin_wait(struct hook_device *device)
 {
     report(device);
-    /* These call for another flag, which only the long way into a call sets. */
-    device->quick &= hook_mode() != LL_MODE_OFF && hook_mode() != LL_MODE_BLOCK;
+    device->quick &= hook_mode_has_turns();
     struct hook_work *work = &device->work;
     struct ll_wait *wait = &device->waiter.wait;
     if (device->call == HOOK_LAUNCHES && !device->waited)
         hook_work_add(work, device->kernel, device->size);
-    bool first = !work->waits;
     hook_work_describe(work, device->call ? device->api : LL_API_CUDA, &device->waiter);
     if (may_go_in_pieces(device)) { /* The transfer itself is part of the wait. */
         wait->key = ll_hash(wait->key, device->size) | 1;
         wait->family = ll_hash(wait->family, device->size) << 1 | 2;
-        wait->started = first ? wait->started : 0;
     }
     if (device->call == HOOK_LAUNCHES && ll_backlog_is_deep(&device->backlog))
         *wait = (struct ll_wait){.unhurried = true};
@@ -109,7 +116,7 @@ void hook_device_launch_had_turns(struct hook_device *device, word result)
     if ((int)result)
         return;
     if (device->waited)
-        ll_engine_queue_was_full(device->api, &device->backlog, device->kernel, waited);
+        ll_engine_queue_was_full(device->api, &device->backlog, waited);
     else
         hook_work_add(&device->work, device->kernel, device->size);
 }

@@ -76,6 +76,27 @@ struct hook_device {
     struct ll_waiter waiter;
 };
 
+/* The other modes call for another flag of CUDA's, which only the long way into a call sets. */
+static inline bool hook_mode_has_turns(void)
+{
+    return hook_mode() != LL_MODE_OFF && hook_mode() != LL_MODE_BLOCK;
+}
+
+/* The code of each API's runtime, once it is known. A yield from elsewhere is no turn. */
+extern struct hook_device_code {
+    _Atomic uintptr_t start, size;
+} hook_cuda_code, hook_opencl_code;
+
+/* Safe at any moment. */
+static inline bool hook_code_holds(const struct hook_device_code *code, const void *address)
+{
+    uintptr_t size = code->size;
+    return (uintptr_t)address - code->start < size;
+}
+
+/* Looks for the library whose file name begins with `name`. */
+void hook_code_find(struct hook_device_code *code, const char *name);
+
 /* A turn, called from `caller` with its stack at `stack`. Returns true if it gave up the core. */
 bool hook_device_turn(struct hook_device *device, const void *caller, const void *stack);
 
@@ -124,6 +145,7 @@ HOOK_INLINE word hook_device_call(struct hook_device *device, enum ll_api api,
     hook_device_enter(device, api, kind, 0, bytes);
     /* A large copy's own work would look like spinning. */
     bool blocks = kind == HOOK_WAITS || (kind == HOOK_COPIES && bytes <= HOOK_ONE_PIECE);
+    device->backlog.synchronised |= kind >= HOOK_COPIES;
     bool fresh = !device->work.waits;
     int64_t cpu = 0, start = 0;
     if (__builtin_expect(blocks && fresh && !device->gives_turns, 0) && hook_mode() != LL_MODE_OFF)

@@ -39,9 +39,11 @@ __attribute__((hot, flatten)) int hook_sched_yield(void)
 {
     struct hook_thread *thread = hook_this_thread;
     const void *caller = __builtin_return_address(0);
-    if ((thread && thread->device.call) || (cuda_driver_holds(caller) && (thread = hook_thread()))) {
+    bool cuda = hook_code_holds(&hook_cuda_code, caller);
+    if (cuda ? (thread = hook_thread()) != NULL
+             : thread && thread->device.call && hook_code_holds(&hook_opencl_code, caller)) {
         if (!hook_device_turn(&thread->device, caller, __builtin_dwarf_cfa()) &&
-            !(cuda_driver_holds(caller) && cuda_would_spin()))
+            !(cuda && cuda_would_spin()))
             yield();
     } else if (!thread || !(osh_backs_off(thread) || mpi_progress_took_yield(thread))) {
         yield();

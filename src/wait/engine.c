@@ -28,11 +28,15 @@ static pthread_key_t thread_key;
 static pthread_once_t thread_key_once = PTHREAD_ONCE_INIT;
 static _Atomic int thread_count;
 
+/* A program that starts a thread for each task would otherwise never learn, and never be in debt.
+ */
+static struct ll_engine_thread *_Atomic heirloom;
+
 static void free_thread(void *thread)
 {
     this_thread = NULL;
     thread_count--;
-    free(thread);
+    free(atomic_exchange(&heirloom, thread));
 }
 
 static void count_threads_in_child(void)
@@ -74,13 +78,16 @@ static struct ll_engine_thread *current_thread(int64_t now)
 {
     if (!this_thread) {
         int saved = errno;
-        struct ll_engine_thread *thread = calloc(1, sizeof *thread);
+        struct ll_engine_thread *thread = atomic_exchange(&heirloom, NULL);
+        if (!thread && (thread = calloc(1, sizeof *thread)))
+            ll_policy_init(&thread->policy, now);
         errno = saved;
         if (!thread)
             return NULL;
+        thread->preemption = (struct ll_preemption){0};
+        thread->queued = 0;
         pthread_once(&thread_key_once, create_thread_key);
         pthread_setspecific(thread_key, thread);
-        ll_policy_init(&thread->policy, now);
         thread_count++;
         this_thread = thread;
     }
@@ -154,7 +161,7 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
     int64_t now = ll_now();
     if (now < waiter->spin_until)
         return LL_SPIN;
-    if (waiter->thread)
+    if (waiter->thread && waiter->thread == this_thread)
         read_rules(waiter->thread, now);
     else if (!begin(waiter, now))
         return LL_SPIN;
@@ -215,6 +222,9 @@ void ll_waiter_finish(struct ll_waiter *waiter)
 
 void ll_waiter_finish_at(struct ll_waiter *waiter, int64_t now)
 {
+    /* A wait may be ended by a destructor that runs after the engine's. */
+    if (waiter->thread != this_thread)
+        waiter->thread = NULL;
     if (!waiter->thread)
         return;
     struct ll_outcome outcome = ll_policy_end(&waiter->thread->policy, &waiter->wait, now);
@@ -227,12 +237,11 @@ void ll_waiter_finish_at(struct ll_waiter *waiter, int64_t now)
     waiter->thread = NULL;
 }
 
-void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, uint64_t kernel,
-                              int64_t waited)
+void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, int64_t waited)
 {
-    int64_t now = ll_now(), rest = ll_backlog_full(backlog, kernel, waited, now);
-    const struct ll_engine_thread *thread = rest ? current_thread(now) : NULL;
-    rest = thread ? ll_backlog_take_rest(backlog, &thread->rules, rest) : 0;
+    int64_t now = ll_now();
+    const struct ll_engine_thread *thread = current_thread(now);
+    int64_t rest = thread ? ll_backlog_full(backlog, &thread->rules, waited, now) : 0;
     if (!rest)
         return;
     int saved = errno;

@@ -41,9 +41,8 @@ static inline void ll_waiter_drop(struct ll_waiter *waiter)
 /* Says that the work is moving, so that the back-off starts again. */
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);
 
-/* After a launch of `kernel` that had to wait. May sleep while the device works off its backlog. */
-void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, uint64_t kernel,
-                              int64_t waited);
+/* After a launch that had to wait. May sleep while the device works off its backlog. */
+void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, int64_t waited);
 
 /* Whether others want this thread's core, as of its latest wait. */
 bool ll_engine_crowded(void);

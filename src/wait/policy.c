@@ -102,8 +102,10 @@ static struct ll_step nap_steadily(const struct ll_policy *policy, const struct 
     if (scatter->earliest - age > period + FIRST_LOOK_IN)
         return sleep_until(LL_LOOK_IN, sleep_towards(wait, wait->target, now).until);
     int64_t length = period - ll_lateness_usual(&policy->lateness, period);
+    /* Nor may the first nap dwarf a wait that began late. */
+    length = ll_min(length, ll_max(SHORTEST_SLEEP, now - wait->begun));
     if (short_of_cores(rules))
-        length = ll_max(length, age / 16);
+        length = ll_max(length, (now - wait->begun) / 16);
     if (length < SHORTEST_STEADY_NAP)
         return spin_until(now + SPIN_SLICE);
     return sleep_until(LL_STEADY, now + ll_min(length, LONGEST_SLEEP));
@@ -119,7 +121,8 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     if (!wait->surveyed)
         wait->scatter = ll_record_scatter(wait->record, rules->budget, 2 * APPROACH_MARGIN);
     wait->surveyed = true;
-    int64_t age = now - wait->started;
+    /* Host work since the submission must not make a brief wait look long. */
+    int64_t age = now - wait->started, waited = now - wait->begun;
     if (age < wait->scatter.longest)
         return nap_steadily(policy, rules, wait, now);
 
@@ -129,7 +132,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     if (!outlook.ahead) {
         /* Longer than ever before: probably not by much, so start again with short sleeps. */
         int64_t overdue = wait->target ? now - wait->target : age;
-        return back_off(policy, rules, age, ll_min(overdue / 2, age / 16), now);
+        return back_off(policy, rules, waited, ll_min(overdue / 2, waited / 16), now);
     }
     wait->target = wait->started + outlook.next;
 
@@ -144,7 +147,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
         return sleep_towards(wait, wake, now);
     if (outlook.near * 3 >= outlook.ahead)
         return spin_until(now + SPIN_SLICE);
-    return back_off(policy, rules, age, 0, now);
+    return back_off(policy, rules, waited, 0, now);
 }
 
 /* Where every peer rings, a time-out only makes up for a ring that was missed. */
@@ -201,7 +204,7 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
 static struct ll_step choose(const struct ll_policy *policy, const struct ll_rules *rules,
                              struct ll_wait *wait, int64_t now)
 {
-    int64_t quiet = now - wait->quiet_since, age = now - wait->started;
+    int64_t quiet = now - wait->quiet_since, age = now - wait->begun;
     if (rules->mode == LL_MODE_SPIN || rules->mode == LL_MODE_OFF)
         return spin_until(now + SPIN_SLICE);
     if (rules->mode == LL_MODE_YIELD)

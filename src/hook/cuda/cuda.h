@@ -57,14 +57,6 @@ struct cuda_driver {
 /* The driver that `call` leads to. */
 const struct cuda_driver *cuda_driver(const struct hook_call *call);
 
-/* Whether `address` is in the driver's code. Safe at any moment. */
-extern _Atomic uintptr_t cuda_code_start, cuda_code_size;
-static inline bool cuda_driver_holds(const void *address)
-{
-    uintptr_t size = cuda_code_size;
-    return (uintptr_t)address - cuda_code_start < size;
-}
-
 /* A call that makes or ends a context, or sets or reads its flags. */
 word cuda_context_call(struct hook_call *call, const word *args);
 

@@ -43,7 +43,7 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
     if (thread->recorder && recorder_enter(thread->recorder, site))
         return cuda_recorded(thread, call, args, site);
     word result = cuda_act(thread, call, args, site);
-    thread->device.quick = !thread->recorder && !thread->cuda_loop.misses;
+    thread->device.quick = !thread->recorder && !thread->cuda_loop.misses && hook_mode_has_turns();
     return result;
 }
 

@@ -1,12 +1,9 @@
 /* The driver's entry points: those that Lull calls, and those that it hands to the program. */
 #include "hook/cuda/cuda.h"
 
-#include "core/imports.h"
 #include "core/sleep.h"
 
 #include <string.h>
-
-_Atomic uintptr_t cuda_code_start, cuda_code_size;
 
 static word missing(void)
 {
@@ -43,12 +40,11 @@ static void load(struct cuda_driver *driver, const void *inside)
         void *found = hook_find_beside(inside, wanted[i].name);
         *wanted[i].function = found ? found : (void *)missing;
     }
-    struct ll_code code = ll_code_of("libcuda.so");
-    cuda_code_start = code.start;
-    cuda_code_size = code.size;
+    hook_code_find(&hook_cuda_code, "libcuda.so");
 }
 
-/* Threads that arrive together each load a copy: a lock could deadlock with the dynamic loader's. */
+/* Threads that arrive together each load a copy: a lock could deadlock with the dynamic loader's.
+ */
 const struct cuda_driver *cuda_driver(const struct hook_call *call)
 {
     static const struct cuda_driver *_Atomic loaded;

@@ -1,5 +1,5 @@
-/* Turns from NVIDIA's OpenCL runtime. It has no flag that makes it yield, but its waiting loop reads
- * the clock every 200 ns, so Lull stands in for that one import of that one library.
+/* Turns from NVIDIA's OpenCL runtime. It has no flag that makes it yield, but its waiting loop
+ * reads the clock every 200 ns, so Lull stands in for that one import of that one library.
  *
  * Queueing a transfer without blocking and polling its event is no substitute. With ordinary memory
  * that takes 150 us longer (7% of a 2 ms cycle), and a failed event gives another error code. */
@@ -31,10 +31,10 @@ void opencl_ask_for_turns(void)
     if (asked || hook_mode() == LL_MODE_OFF || atomic_exchange(&asked, true))
         return;
     int saved = errno;
-    struct ll_code code = ll_code_of("libnvidia-opencl.so");
+    hook_code_find(&hook_opencl_code, "libnvidia-opencl.so");
     struct ll_import_changes changes = {0};
-    if (code.size)
-        ll_imports_each((void *)code.start, redirect, &changes);
+    if (hook_opencl_code.size)
+        ll_imports_each((void *)hook_opencl_code.start, redirect, &changes);
     ll_import_changes_end(&changes);
     errno = saved;
 }
