@@ -90,9 +90,10 @@ def _process(row: dict[str, Any]) -> Process:
     )
 
 
-def read(folder: str | os.PathLike[str]) -> Run:
-    """The run that was recorded into a folder."""
-    command = [str(program()), "report", "--json", "--", os.fspath(folder)]
+def read(folder: str | os.PathLike[str], *, arguments: bool = False) -> Run:
+    """The run that was recorded into a folder. `arguments` is `lull report --arguments`."""
+    flags = ["--json", "--arguments"] if arguments else ["--json"]
+    command = [str(program()), "report", *flags, "--", os.fspath(folder)]
     result = subprocess.run(command, capture_output=True, check=False)
     if result.returncode:
         raise ProfileError(result.stderr.decode(errors="replace").strip())

@@ -14,6 +14,9 @@
 #define PROFILE_SUFFIX ".lull"
 enum { PROFILE_VERSION = 1, PROFILE_BUCKETS = 40, PROFILE_NO_RANK = -1, PROFILE_EMPTY_POLLS = -2 };
 
+/* A recording may hold secrets, so its files and its folder are their owner's alone. */
+enum { PROFILE_FILE_MODE = 0600, PROFILE_FOLDER_MODE = 0700 };
+
 static inline bool profile_has_suffix(const char *name)
 {
     const char *dot = strrchr(name, '.');

@@ -21,10 +21,10 @@ static int64_t started, first_user, first_system;
 static struct ll_throttling first_throttling;
 static atomic_flag updating = ATOMIC_FLAG_INIT;
 
-static bool matches(const char *text, const char *const patterns[])
+static bool matches(const char *text, const char *const patterns[], int flags)
 {
     for (; *patterns; patterns++)
-        if (!fnmatch(*patterns, text, 0))
+        if (!fnmatch(*patterns, text, flags))
             return true;
     return false;
 }
@@ -59,15 +59,30 @@ static void note_variables(void)
                                          "LULL_MAX_*",
                                          "LULL_FIXED_SLEEP",
                                          NULL};
-    static const char *const unwanted[] = {"*KEY*",  "*TOKEN*",    "*SECRET*", "*PASS*",
-                                           "*AUTH*", "*HOSTNAME*", NULL};
+    static const char *const unwanted[] = {"*KEY*",  "*TOKEN*", "*SECRET*",   "*PASS*", "*AUTH*",
+                                           "*CRED*", "*PWD*",   "*HOSTNAME*", NULL};
     for (char **entry = environ; entry && *entry; entry++) {
         char name[128];
         size_t length = strcspn(*entry, "=");
         snprintf(name, sizeof name, "$%.*s", (int)length, *entry);
-        if ((*entry)[length] && matches(name + 1, wanted) && !matches(name + 1, unwanted))
+        if ((*entry)[length] && matches(name + 1, wanted, 0) &&
+            !matches(name + 1, unwanted, FNM_CASEFOLD))
             ll_profile_fact(name, *entry + length + 1);
     }
+}
+
+static void note_command(void)
+{
+    char text[2000];
+    ssize_t size = ll_read_text("/proc/self/cmdline", text, sizeof text);
+    /* A process that has set its own title has one string, which may have the arguments in it. */
+    ssize_t second = (ssize_t)strlen(text) + 1;
+    if ((second < size && text[second]) || access(text, F_OK) == 0)
+        ll_profile_fact("program", text);
+    for (ssize_t i = 0; i + 1 < size; i++)
+        if (!text[i])
+            text[i] = ' ';
+    ll_profile_fact("command", text);
 }
 
 static int64_t nanoseconds(struct timeval time)
@@ -87,14 +102,10 @@ void ll_usage_start(struct profile_header *header)
     first_throttling = ll_host_throttling("");
     atomic_flag_clear(&updating); /* A forked child may have inherited it set. */
 
-    char text[2000] = "";
-    gethostname(text, sizeof text - 1);
-    ll_profile_fact("host", text);
-    ssize_t size = ll_read_text("/proc/self/cmdline", text, sizeof text);
-    for (ssize_t i = 0; i + 1 < size; i++)
-        if (!text[i])
-            text[i] = ' ';
-    ll_profile_fact("command", text);
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    ll_profile_fact("host", host);
+    note_command();
     note_variables();
 }
 
@@ -146,7 +157,7 @@ static int note_library(struct dl_phdr_info *info, size_t size, void *unused)
         "*/libpocl.so*",   "*/liboshmem.so*", NULL};
     (void)size, (void)unused;
     char path[PATH_MAX];
-    if (matches(info->dlpi_name, wanted) && realpath(info->dlpi_name, path))
+    if (matches(info->dlpi_name, wanted, 0) && realpath(info->dlpi_name, path))
         ll_profile_fact("library", path);
     return 0;
 }

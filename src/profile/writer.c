@@ -25,12 +25,12 @@ static int create(const char *folder, const char *suffix, char name[PATH_MAX])
     char host[64] = "";
     gethostname(host, sizeof host - 1);
     host[strcspn(host, "./")] = '\0';
-    mkdir(folder, 0777); /* Another host may not have it yet. */
+    mkdir(folder, PROFILE_FOLDER_MODE); /* Another host may not have it yet. */
     int fd = -1;
     /* A process keeps its id through exec, and containers reuse ids. */
     for (int n = 0; fd < 0 && n < MOST_NAMES && (!n || access(name, F_OK) == 0); n++) {
         snprintf(name, PATH_MAX, "%s/%s-%d-%d%s", folder, host, getpid(), n, suffix);
-        fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PROFILE_FILE_MODE);
     }
     return fd;
 }

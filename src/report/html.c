@@ -4,6 +4,7 @@
 
 #include "core/clock.h"
 #include "measure/json_text.h"
+#include "report/secrets.h"
 #include "report/totals.h"
 
 #include <stdlib.h>
@@ -126,7 +127,7 @@ int ll_render_html(FILE *out, const struct ll_run_data *run)
     }
     json_t *data =
         json_pack("{so so sf si so so so so so}", "command",
-                  ll_json_text(ll_fact(run->processes.items, "command")), "mpi",
+                  ll_json_text(ll_command_shown(run, run->processes.items)), "mpi",
                   ll_json_text(ll_fact(run->processes.items, "mpi")), "wall", ll_seconds(run->wall),
                   "colours", COLOURS, "findings", ll_json_findings(run), "calls",
                   ll_json_calls(&run->calls), "kernels", ll_json_calls(&run->kernels), "processes",

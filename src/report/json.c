@@ -3,6 +3,7 @@
 
 #include "core/clock.h"
 #include "measure/json_text.h"
+#include "report/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -86,23 +87,25 @@ static json_t *threads_of(const struct ll_process_data *process)
     return threads;
 }
 
-static void add_facts(json_t *object, const struct ll_process_data *process)
+static void add_facts(json_t *object, const struct ll_run_data *run,
+                      const struct ll_process_data *process)
 {
     json_t *variables = json_object(), *libraries = json_array();
     LL_EACH (fact, process->facts) {
         if (fact->name[0] == '$')
-            json_object_set_new(variables, fact->name + 1, ll_json_text(fact->value));
+            json_object_set_new(variables, fact->name + 1,
+                                ll_json_text(ll_fact_shown(run, process, fact->name, fact->value)));
         else if (!strcmp(fact->name, "library"))
             json_array_append_new(libraries, ll_json_text(fact->value));
     }
     json_object_set_new(object, "host", ll_json_text(ll_fact(process, "host")));
-    json_object_set_new(object, "command", ll_json_text(ll_fact(process, "command")));
+    json_object_set_new(object, "command", ll_json_text(ll_command_shown(run, process)));
     json_object_set_new(object, "mpi_version", ll_json_text(ll_fact(process, "mpi")));
     json_object_set_new(object, "libraries", libraries);
     json_object_set_new(object, "variables", variables);
 }
 
-static json_t *process_of(const struct ll_process_data *process)
+static json_t *process_of(const struct ll_run_data *run, const struct ll_process_data *process)
 {
     const struct profile_header *header = &process->header;
     json_t *peers = json_array();
@@ -124,7 +127,7 @@ static json_t *process_of(const struct ll_process_data *process)
         ll_seconds(header->throttled), "calls", ll_json_calls(&process->calls), "kernels",
         ll_json_calls(&process->kernels), "peers", peers, "threads", threads_of(process));
     json_object_set_new(object, "regions", ll_json_calls(&process->regions));
-    add_facts(object, process);
+    add_facts(object, run, process);
     return object;
 }
 
@@ -137,7 +140,7 @@ void ll_render_json(FILE *out, const struct ll_run_data *run)
     put(out, ",\n\"regions\":", ll_json_calls(&run->regions));
     LL_EACH (process, run->processes)
         put(out, process == run->processes.items ? ",\n\"processes\":[\n" : ",\n",
-            process_of(process));
+            process_of(run, process));
     fputs("]}\n", out);
 }
 

@@ -82,6 +82,16 @@ static bool read_chunk(void *context, const struct profile_chunk *chunk, void *d
     return true;
 }
 
+/* Where a profile does not name the program, its command's first word is all that is sure to be no
+ * argument. */
+static void name_program(struct ll_process_data *process)
+{
+    const char *command = ll_fact(process, "command");
+    if (!*ll_fact(process, "program"))
+        *LL_ADD(process->facts) = (struct ll_fact){
+            ll_or_die(strdup("program")), ll_or_die(strndup(command, strcspn(command, " \t\n")))};
+}
+
 int ll_run_read(struct ll_run_data *run, const char *folder)
 {
     *run = (struct ll_run_data){.folder = folder};
@@ -98,6 +108,7 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
         struct reader reader = {process, json_object()};
         status = ll_profile_walk(process->path, &process->header, false, read_chunk, &reader);
         json_decref(reader.threads);
+        name_program(process);
     }
     closedir(list);
     if (!status && !run->processes.count)

@@ -43,6 +43,7 @@ struct ll_run_data {
     int64_t start_realtime, wall;              /* from the first start to the last end */
     int64_t process_time, waiting, events;     /* sums */
     int partial;                               /* processes that did not reach exit() */
+    bool shows_arguments;                      /* set by the caller: see secrets.h */
 };
 
 /* Returns 0, or a negative errno with a message that names the file at fault. Each call's `total`

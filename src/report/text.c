@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/text.h"
 #include "report/names.h"
+#include "report/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +78,7 @@ void ll_render_text(FILE *out, const struct ll_run_data *run)
     const struct ll_process_data *first = run->processes.items;
     fprintf(out, "\n%zu process%s, %s\n", run->processes.count,
             run->processes.count == 1 ? "" : "es", ll_time_label(run->wall).text);
-    print_line(out, "command: ", ll_fact(first, "command"));
+    print_line(out, "command: ", ll_command_shown(run, first));
     if (*ll_fact(first, "mpi"))
         print_line(out, "MPI: ", ll_fact(first, "mpi"));
     print_calls(out, "call", &run->calls, run->process_time);
@@ -91,12 +92,14 @@ static void print_own_facts(FILE *out, const char *prefix, const struct ll_run_d
                             const struct ll_run_data *other)
 {
     LL_EACH (fact, run->processes.items->facts) {
-        bool shared = false, variable = fact->name[0] == '$';
+        /* The program is part of the command. */
+        bool shared = !strcmp(fact->name, "program"), variable = fact->name[0] == '$';
         LL_EACH (theirs, other->processes.items->facts)
             shared |= !strcmp(fact->name, theirs->name) && !strcmp(fact->value, theirs->value);
+        const char *shown = ll_fact_shown(run, run->processes.items, fact->name, fact->value);
         char text[256];
-        snprintf(text, sizeof text, "%s%s%s", fact->name + variable, variable ? "=" : ": ",
-                 fact->value);
+        snprintf(text, sizeof text, "%s%s%s%s", fact->name + variable, variable ? "=" : ": ", shown,
+                 strcmp(shown, fact->value) ? "; --arguments shows more" : "");
         if (!shared)
             print_line(out, prefix, text);
     }

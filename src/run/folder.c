@@ -36,13 +36,15 @@ static bool take_lock(int fd, enum lock lock, int command, short type)
 
 int ll_folder_claim(const char *folder, char absolute[PATH_MAX])
 {
-    int status = ll_make_folders(folder, 0777);
+    int status = ll_make_folders(folder, PROFILE_FOLDER_MODE);
     if (status)
         return status;
     char path[PATH_MAX + 8];
     snprintf(path, sizeof path, "%s/.lock", folder);
     /* It stays open and locked while this process lives: that tells a sibling from an old run. */
-    int fd = realpath(folder, absolute) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
+    int fd = realpath(folder, absolute)
+                 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, PROFILE_FILE_MODE)
+                 : -1;
     if (fd < 0)
         return ll_fail(errno, "cannot record into %s: %s", folder, strerror(errno));
     take_lock(fd, GATE, F_OFD_SETLKW, F_WRLCK);

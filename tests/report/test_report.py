@@ -112,5 +112,5 @@ def test_names_stay_text_in_the_page(tmp_path):
     command = ["bash", "-c", 'exec -a "$0" "$@"', name, BIN / "cuda_user", "v13", "copy"]
     lull(*command, flags=["--out", tmp_path / "run"], env=STANDIN)
     body = shown(tmp_path / "run", tmp_path)
-    assert f">{html.escape(name)} v13 copy</code>" in body
+    assert f">{html.escape(name)}</code>" in body
     assert '<td class="">churn&lt;"&lt;/script&gt;"&gt;</td>' in body
