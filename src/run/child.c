@@ -1,7 +1,10 @@
 /* Running a command so that, to everyone outside, this process looks like the command itself. */
 #include "run/child.h"
 
+#include "core/clock.h"
 #include "core/error.h"
+#include "run/streams.h"
+#include "run/witness.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,6 +13,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,75 +23,144 @@ struct inheritance {
     struct sigaction on_child;
 };
 
-static pid_t start(char *const command[], const struct inheritance *inherited, int *exec_error)
+/* How often the command is checked for having closed its standard error. */
+#define STREAM_PERIOD (200 * LL_MS)
+
+struct child {
+    pid_t pid;
+    struct ll_witness witness;
+};
+
+/* In the new process. The end of `gate` lets it go on, and takes the reason if it cannot. */
+static _Noreturn void become(char *const command[], const struct inheritance *inherited,
+                             pid_t parent, int gate)
 {
-    volatile int error = 0;
-    pid_t parent = getpid();
-    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork):
-    // posix_spawn cannot set a death signal; no handler is installed, and these calls are plain
-    // system calls.
-    pid_t child = vfork();
-    if (child == 0) {
-        /* SIGKILL cannot be passed on, and must not leave the command running. */
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent)
-            _exit(EXIT_FAILURE);
-        sigaction(SIGCHLD, &inherited->on_child, NULL);
-        sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
-        execvp(command[0], command);
-        error = errno;
+    /* SIGKILL cannot be passed on, and must not leave the command running. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int error;
+    if (read(gate, &error, sizeof error) < 0 || getppid() != parent)
         _exit(EXIT_FAILURE);
-    }
-    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    *exec_error = child < 0 ? errno : error;
-    return child;
+    sigaction(SIGCHLD, &inherited->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
+    execvp(command[0], command);
+    error = errno;
+    send(gate, &error, sizeof error, MSG_NOSIGNAL);
+    _exit(EXIT_FAILURE);
 }
 
-/* The terminal signals the whole foreground group, so the command has its own copy of those.
- * A hang-up is the exception: it goes to the session's leader alone. */
-static bool command_has_it(const siginfo_t *signal, pid_t child)
+/* The command's process comes first, so that it has every signal that the witness has seen. It runs
+ * only when the witness is there. Returns 0 or an errno. */
+static int start(struct child *child, char *const command[], const struct inheritance *inherited)
 {
-    if (signal->si_code != SI_KERNEL)
-        return signal->si_pid == child;
-    bool from_terminal = signal->si_signo == SIGINT || signal->si_signo == SIGQUIT ||
-                         signal->si_signo == SIGWINCH ||
-                         (signal->si_signo == SIGHUP && getsid(0) != getpid());
-    return from_terminal && getpgid(child) == getpgrp();
+    int gate[2], error = 0;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+        return errno;
+    pid_t parent = getpid();
+    child->pid = fork();
+    if (child->pid == 0) {
+        close(gate[0]);
+        become(command, inherited, parent, gate[1]);
+    }
+    error = child->pid < 0 ? errno : 0;
+    close(gate[1]);
+    if (!error) {
+        ll_streams_leave();
+        ll_witness_start(&child->witness, command);
+        shutdown(gate[0], SHUT_WR);
+        if (recv(gate[0], &error, sizeof error, MSG_WAITALL) > 0)
+            waitpid(child->pid, NULL, 0);
+    }
+    close(gate[0]);
+    return error;
+}
+
+static sigset_t only(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
+static bool is_pending(int number)
+{
+    sigset_t pending;
+    return !sigpending(&pending) && sigismember(&pending, number);
+}
+
+/* A stop and a continuation cancel each other, in the witness too. */
+static bool is_overruled(int number)
+{
+    if (number == SIGCONT)
+        return is_pending(SIGTSTP) || is_pending(SIGTTIN) || is_pending(SIGTTOU);
+    return (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) && is_pending(SIGCONT);
+}
+
+static void pass_on(struct child *child, const siginfo_t *signal)
+{
+    int number = signal->si_signo;
+    if (signal->si_code == SI_QUEUE) {
+        sigqueue(child->pid, number, signal->si_value);
+        return;
+    }
+    if (signal->si_code == SI_USER && child->witness.pid && signal->si_pid == child->witness.pid)
+        return;
+    if (ll_witness_saw(&child->witness, signal) && getpgid(child->pid) == getpgrp()) {
+        /* The witness may have got this one and a second as one. */
+        sigset_t same = only(number);
+        if (number < SIGRTMIN)
+            sigtimedwait(&same, NULL, &(struct timespec){0});
+    } else if (signal->si_pid != child->pid && !is_overruled(number)) {
+        kill(child->pid, number);
+    }
+}
+
+/* Gives this process the default action of a signal that the command had. */
+static void suffer(int number)
+{
+    sigset_t same = only(number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &same, NULL);
+    sigprocmask(SIG_BLOCK, &same, NULL);
+}
+
+/* Returns whether the command has ended. While it is stopped, so is this process. */
+static bool follow(const struct child *child, int *wait_status)
+{
+    if (waitpid(child->pid, wait_status, WNOHANG | WUNTRACED) != child->pid)
+        return false;
+    if (!WIFSTOPPED(*wait_status))
+        return true;
+    ll_witness_wake_with(&child->witness, child->pid);
+    if (!is_pending(SIGCONT))
+        suffer(WSTOPSIG(*wait_status));
+    return false;
 }
 
 int ll_child_run(char *const command[], int *wait_status)
 {
     struct inheritance inherited;
-    sigset_t relayed;
-    sigfillset(&relayed);
-    /* Job control stops this process together with the command. */
-    sigdelset(&relayed, SIGTSTP);
-    sigdelset(&relayed, SIGTTIN);
-    sigdelset(&relayed, SIGTTOU);
-    sigprocmask(SIG_BLOCK, &relayed, &inherited.mask);
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &inherited.mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.on_child);
 
-    int error;
-    pid_t child = start(command, &inherited, &error);
-    if (error) {
-        if (child > 0)
-            waitpid(child, NULL, 0);
-        return ll_fail(error, "cannot run %s: %s", command[0], strerror(error));
-    }
-    /* A pipe's other end must see it close when the command closes it. */
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
-    for (;;) {
+    struct child child = {.witness.channel = -1};
+    int error = start(&child, command, &inherited);
+    const struct timespec period = ll_timespec(STREAM_PERIOD);
+    for (bool ended = error, watching = true; !ended;) {
         siginfo_t signal;
-        if (sigwaitinfo(&relayed, &signal) < 0)
-            continue;
-        if (signal.si_signo == SIGCHLD) {
-            if (waitpid(child, wait_status, WNOHANG) == child)
-                return 0;
-        } else if (!command_has_it(&signal, child)) {
-            kill(child, signal.si_signo);
-        }
+        if (sigtimedwait(&all, &signal, watching ? &period : NULL) < 0)
+            watching = watching && ll_streams_follow_errors(child.pid);
+        else if (signal.si_signo == SIGCHLD)
+            ended = follow(&child, wait_status);
+        else
+            pass_on(&child, &signal);
     }
+    ll_witness_end(&child.witness);
+    ll_streams_regain_errors();
+    return error ? ll_fail(error, "cannot run %s: %s", command[0], strerror(error)) : 0;
 }
 
 void ll_child_end_alike(int wait_status)
@@ -98,11 +171,6 @@ void ll_child_end_alike(int wait_status)
     /* The command's core dump must not be overwritten by this one's. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_DUMPABLE, 0);
-    signal(number, SIG_DFL);
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
-    raise(number);
+    suffer(number);
     exit(128 + number);
 }

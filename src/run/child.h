@@ -2,8 +2,9 @@
 #ifndef LULL_RUN_CHILD_H
 #define LULL_RUN_CHILD_H
 
-/* Runs `command`, passes on the signals that are sent to this process, and waits.
- * Stores the wait status and returns 0, or returns a negative errno if it could not be started. */
+/* Runs `command`, passes on the signals that this process alone is sent, stops when it does, and
+ * waits. Stores the wait status and returns 0, or returns a negative errno if it could not be
+ * started. */
 int ll_child_run(char *const command[], int *wait_status);
 
 /* Exits with the command's status, or dies of its signal. */
