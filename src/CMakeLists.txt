@@ -31,7 +31,8 @@ lull_sources(hooks hook hook/cuda hook/opencl hook/mpi hook/shmem hook/record pr
 add_library(lull-hook MODULE ${engine} ${hooks})
 target_compile_definitions(lull-hook PRIVATE LULL_API=)
 target_link_libraries(lull-hook PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(lull-hook PRIVATE LINKER:-z,defs,-z,nodelete)
+# Binding a function on its first call would take 3 KiB of the caller's stack.
+target_link_options(lull-hook PRIVATE LINKER:-z,defs,-z,nodelete,-z,now)
 set_target_properties(lull-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LULL_PARTS})
 # Calls between its files are on the path of every message. Assembly in a file defeats this.
 include(CheckIPOSupported)

@@ -1,6 +1,7 @@
 /* How much processor and memory this process may use. */
 #include "core/host.h"
 
+#include "core/aside.h"
 #include "core/text.h"
 
 #include <limits.h>
@@ -120,11 +121,25 @@ static void find_limit(struct limit *limit, const char *root)
     }
 }
 
+struct question {
+    const char *root;
+    double (*read)(const char *folder);
+    double answer;
+};
+
+static void ask_cpu_groups(void *context)
+{
+    struct question *question = context;
+    struct limit limit = {.controller = "cpu", .read = question->read};
+    find_limit(&limit, question->root);
+    question->answer = limit.value;
+}
+
 double ll_host_quota(const char *root)
 {
-    struct limit limit = {.controller = "cpu", .read = quota_of};
-    find_limit(&limit, root);
-    return limit.value;
+    struct question question = {.root = root, .read = quota_of};
+    ll_aside(ask_cpu_groups, &question);
+    return question.answer;
 }
 
 struct ll_throttling ll_host_throttling(const char *root)
@@ -139,16 +154,22 @@ struct ll_throttling ll_host_throttling(const char *root)
                                       field(text, "throttled_usec") * 1000};
 }
 
+static void ask_autogroups(void *context)
+{
+    struct question *question = context;
+    char text[8];
+    if (read_in(question->root, "proc/sys/kernel/sched_autogroup_enabled", text, sizeof text) &&
+        *text == '1') {
+        ask_cpu_groups(question);
+        question->answer = question->answer <= 0; /* A CPU cgroup overrides them. */
+    }
+}
+
 bool ll_host_autogroups(const char *root)
 {
-    char text[8];
-    if (!read_in(root, "proc/sys/kernel/sched_autogroup_enabled", text, sizeof text) ||
-        *text != '1')
-        return false;
-    /* A CPU cgroup overrides them. */
-    struct limit limit = {.controller = "cpu", .read = is_cpu_group};
-    find_limit(&limit, root);
-    return limit.value <= 0;
+    struct question question = {.root = root, .read = is_cpu_group};
+    ll_aside(ask_autogroups, &question);
+    return question.answer > 0;
 }
 
 int ll_host_cores(void)

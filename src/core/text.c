@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static const struct {
@@ -174,16 +175,17 @@ void ll_suggest(struct ll_suggestion *suggestion, const char *name)
     }
 }
 
+/* By plain system calls, which are no cancellation points: waits read files in /proc. */
 ssize_t ll_read_text(const char *path, char *buffer, size_t size)
 {
     buffer[0] = '\0';
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -errno;
     size_t used = 0;
     int error = 0;
     while (used + 1 < size && !error) {
-        ssize_t got = read(fd, buffer + used, size - 1 - used);
+        ssize_t got = syscall(SYS_read, fd, buffer + used, size - 1 - used);
         if (got == 0)
             break;
         if (got > 0)
@@ -191,7 +193,7 @@ ssize_t ll_read_text(const char *path, char *buffer, size_t size)
         else if (errno != EINTR)
             error = errno;
     }
-    close(fd);
+    syscall(SYS_close, fd);
     buffer[used] = '\0';
     return error ? -error : (ssize_t)used;
 }

@@ -1,10 +1,10 @@
 /* Finding the real function behind a wrapper, even in a library opened with RTLD_LOCAL. */
 #include "hook/call.h"
 
+#include "core/aside.h"
 #include "core/imports.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -44,22 +44,42 @@ static void *find_in(const char *path, const char *name)
     return found && !is_wrapper(found) ? found : NULL;
 }
 
+/* The loader needs several KiB of stack, so each search is a chore for ll_aside(). */
+struct search {
+    const char *name;
+    const void *address;
+    void *found;
+};
+
+static void *search_aside(void (*chore)(void *search), const char *name, const void *address)
+{
+    struct search search = {.name = name, .address = address};
+    ll_aside(chore, &search);
+    return search.found;
+}
+
+static void search_beside(void *context)
+{
+    struct search *search = context;
+    search->found = find_in(ll_object_at(search->address), search->name);
+}
+
 void *hook_find_beside(const void *address, const char *name)
 {
-    int saved = errno;
-    void *found = find_in(ll_object_at(address), name);
-    errno = saved;
-    return found;
+    return search_aside(search_beside, name, address);
+}
+
+static void search_global(void *context)
+{
+    struct search *search = context;
+    search->found = hook_real_dlsym(RTLD_DEFAULT, search->name);
+    if (!search->found)
+        dlerror();
 }
 
 void *hook_find_global(const char *name)
 {
-    int saved = errno;
-    void *found = hook_real_dlsym(RTLD_DEFAULT, name);
-    if (!found)
-        dlerror();
-    errno = saved;
-    return found;
+    return search_aside(search_global, name, NULL);
 }
 
 struct nth_library {
@@ -97,20 +117,23 @@ static void pin(const void *address)
         dlerror();
 }
 
+static void search_next(void *context)
+{
+    struct search *search = context;
+    search->found = hook_real_dlsym(RTLD_NEXT, search->name);
+    if (!search->found) {
+        dlerror();
+        search_beside(search);
+    }
+    if (!search->found)
+        search->found = find_anywhere(search->name);
+    if (search->found)
+        pin(search->found);
+}
+
 void *hook_find(const char *name, const void *caller)
 {
-    int saved = errno;
-    void *found = hook_real_dlsym(RTLD_NEXT, name);
-    if (!found) {
-        dlerror();
-        found = hook_find_beside(caller, name);
-    }
-    if (!found)
-        found = find_anywhere(name);
-    if (found)
-        pin(found);
-    errno = saved;
-    return found;
+    return search_aside(search_next, name, caller);
 }
 
 void *hook_resolve(struct hook_call *call, const void *caller)

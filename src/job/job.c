@@ -2,6 +2,7 @@
 #include "job/job.h"
 
 #include "core/clock.h"
+#include "core/descriptor.h"
 #include "core/error.h"
 #include "core/hash.h"
 
@@ -17,8 +18,6 @@
 #include <unistd.h>
 
 #define LINK_PREFIX "/memfd:"
-/* Out of the way of programs that count on the lowest free descriptor, or on a closed stdin. */
-enum { LOWEST_FD = 200 };
 
 static int map(struct ll_job_handle *handle, int fd, const char *name)
 {
@@ -28,11 +27,7 @@ static int map(struct ll_job_handle *handle, int fd, const char *name)
         close(fd);
         return ll_fail(error, "cannot map the job's memory: %s", strerror(error));
     }
-    int high = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_FD);
-    if (high >= 0) {
-        close(fd);
-        fd = high;
-    }
+    fd = ll_descriptor_put_away(fd);
     handle->job = memory;
     handle->fd = fd;
     snprintf(handle->address, sizeof handle->address, "%d:%d:%.60s", getpid(), fd, name);

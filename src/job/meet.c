@@ -5,6 +5,7 @@
 #include "job/job.h"
 
 #include "core/clock.h"
+#include "core/descriptor.h"
 #include "core/sleep.h"
 #include "job/launcher.h"
 
@@ -40,7 +41,8 @@ static int find_owner(uint64_t key)
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (bind(fd, (struct sockaddr *)&name, size) == 0) {
             listen(fd, LL_JOB_MAX_PROCESSES);
-            return 0; /* The socket stays open for as long as the owner lives. */
+            ll_descriptor_put_away(fd); /* It stays open for as long as the owner lives. */
+            return 0;
         }
         if (connect(fd, (struct sockaddr *)&name, size) == 0) {
             owner = owner_of(fd);

@@ -1,6 +1,7 @@
 /* What the operating system knows of this process, put into its profile. */
 #include "profile/usage.h"
 
+#include "core/aside.h"
 #include "core/clock.h"
 #include "core/host.h"
 #include "core/settings.h"
@@ -162,7 +163,12 @@ static int note_library(struct dl_phdr_info *info, size_t size, void *unused)
     return 0;
 }
 
+static void note_libraries(void *unused)
+{
+    dl_iterate_phdr(note_library, unused);
+}
+
 void ll_usage_note_libraries(void)
 {
-    dl_iterate_phdr(note_library, NULL);
+    ll_aside(note_libraries, NULL);
 }

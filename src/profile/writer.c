@@ -1,16 +1,18 @@
 /* This process's profile file. */
 #include "profile/writer.h"
 
+#include "core/aside.h"
 #include "core/clock.h"
+#include "core/store.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SMALL_CHUNK = 16 << 10, EVENT_CHUNK = 256 << 10, LONGEST_FACT = 2000, MOST_NAMES = 1000 };
@@ -20,25 +22,23 @@ static char path[PATH_MAX];
 static pthread_mutex_t growing, stating;
 static struct ll_profile_array facts;
 
-static int create(const char *folder, const char *suffix, char name[PATH_MAX])
+int ll_profile_create_file(const char *folder, const char *suffix, char name[PATH_MAX])
 {
-    char host[64] = "";
+    char host[64] = "", absolute[PATH_MAX];
     gethostname(host, sizeof host - 1);
     host[strcspn(host, "./")] = '\0';
-    mkdir(folder, PROFILE_FOLDER_MODE); /* Another host may not have it yet. */
+    /* Another host may not have the folder yet, and the program may move to another. */
+    if (ll_make_folders(folder, PROFILE_FOLDER_MODE) || !realpath(folder, absolute))
+        return -1;
     int fd = -1;
     /* A process keeps its id through exec, and containers reuse ids. */
-    for (int n = 0; fd < 0 && n < MOST_NAMES && (!n || access(name, F_OK) == 0); n++) {
-        snprintf(name, PATH_MAX, "%s/%s-%d-%d%s", folder, host, getpid(), n, suffix);
-        fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PROFILE_FILE_MODE);
+    for (int n = 0; fd < 0 && n < MOST_NAMES && (!n || errno == EEXIST); n++) {
+        if (snprintf(name, PATH_MAX, "%s/%s-%d-%d%s", absolute, host, getpid(), n, suffix) >=
+            PATH_MAX)
+            break;
+        fd = open(name, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, PROFILE_FILE_MODE);
     }
     return fd;
-}
-
-int ll_profile_create_file(const char *folder, const char *suffix)
-{
-    char name[PATH_MAX];
-    return create(folder, suffix, name);
 }
 
 /* The space is claimed first: a write to a mapped hole on a full disk raises SIGBUS. The file is
@@ -68,7 +68,7 @@ struct profile_header *ll_profile_open(const char *folder)
     pthread_mutex_init(&stating, NULL);
     facts = (struct ll_profile_array){.kind = PROFILE_FACTS};
     header = NULL;
-    int fd = create(folder, PROFILE_SUFFIX, path);
+    int fd = ll_profile_create_file(folder, PROFILE_SUFFIX, path);
     if (fd < 0)
         return NULL;
     close(fd);
@@ -86,12 +86,14 @@ struct profile_header *ll_profile_open(const char *folder)
     return header;
 }
 
-static struct profile_chunk *new_chunk(enum profile_chunk_kind kind)
+/* Gives the array a new chunk, or none if the file cannot grow. */
+static void add_chunk(void *context)
 {
+    struct ll_profile_array *array = context;
+    enum profile_chunk_kind kind = array->kind;
     size_t size = in_pages(kind == PROFILE_EVENTS ? EVENT_CHUNK : SMALL_CHUNK);
     pthread_mutex_lock(&growing);
-    struct profile_chunk *chunk =
-        header->flags & PROFILE_DISK_FULL ? NULL : map_new(header->size, size);
+    struct profile_chunk *chunk = map_new(header->size, size);
     if (chunk) {
         *chunk = (struct profile_chunk){
             .kind = kind, .thread = kind == PROFILE_FACTS ? 0 : gettid(), .size = size};
@@ -100,19 +102,21 @@ static struct profile_chunk *new_chunk(enum profile_chunk_kind kind)
         __atomic_fetch_or(&header->flags, PROFILE_DISK_FULL, __ATOMIC_RELAXED);
     }
     pthread_mutex_unlock(&growing);
-    return chunk;
+    array->chunk = chunk;
 }
 
 void *ll_profile_append(struct ll_profile_array *array, size_t size)
 {
     struct profile_chunk *chunk = array->chunk;
     if (!chunk || sizeof *chunk + chunk->used + size > chunk->size) {
-        struct profile_chunk *next = header ? new_chunk(array->kind) : NULL;
-        if (!next)
+        struct ll_profile_array next = {.kind = array->kind};
+        if (header && !(__atomic_load_n(&header->flags, __ATOMIC_RELAXED) & PROFILE_DISK_FULL))
+            ll_aside(add_chunk, &next);
+        if (!next.chunk)
             return NULL;
         if (chunk && array->kind == PROFILE_EVENTS)
             munmap(chunk, chunk->size);
-        chunk = array->chunk = next;
+        chunk = array->chunk = next.chunk;
     }
     chunk->used += size;
     return (char *)(chunk + 1) + chunk->used - size;

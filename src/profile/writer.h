@@ -4,11 +4,12 @@
 
 #include "profile/format.h"
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Creates a file of a new name in `folder`. Returns its descriptor, or -1. */
-int ll_profile_create_file(const char *folder, const char *suffix);
+/* Creates a file of a new name in `folder`. Returns a descriptor that appends to it, or -1. */
+int ll_profile_create_file(const char *folder, const char *suffix, char name[PATH_MAX]);
 
 /* Returns NULL if the file cannot be made. Call once, and again in a forked child. */
 struct profile_header *ll_profile_open(const char *folder);

@@ -23,9 +23,10 @@ static bool is_fresh(struct ll_seat seat, struct ll_seat own)
 }
 
 /* A rank with a stale seat is computing there, or is blocked. So it counts against its core as a
- * target, but not as a reason to leave. A core without a fresh seat may be another program's. */
-int ll_spread_choose(const struct ll_job *job, struct ll_seat own, const cpu_set_t *allowed,
-                     bool apart)
+ * target, but not as a reason to leave. A core without a fresh seat may be another program's.
+ * Inlined, its tables would be in the frame of every yield. */
+__attribute__((noinline)) int ll_spread_choose(const struct ll_job *job, struct ll_seat own,
+                                               const cpu_set_t *allowed, bool apart)
 {
     uint8_t seated[CPU_SETSIZE] = {0};
     cpu_set_t open;

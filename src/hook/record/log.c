@@ -1,35 +1,20 @@
 /* The call log: one line for each call, written at once, so that it survives a crash. */
 #include "hook/record/parts.h"
 
+#include "core/aside.h"
 #include "hook/mpi/mpi.h"
 #include "hook/params.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-static _Atomic int log_fd = -1;
-static _Atomic int64_t room;
-
 struct line {
-    char text[1024];
+    char text[RECORD_LOG_LINE];
     size_t used;
 };
-
-void log_open(void)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_FSIZE, &limit); /* Writing past it would raise SIGXFSZ. */
-    room = limit.rlim_cur < LL_FOREVER ? (int64_t)limit.rlim_cur : LL_FOREVER;
-    if (ll_setting(LL_SET_LOG_CALLS))
-        log_fd = ll_setting(LL_SET_OUT)
-                     ? ll_profile_create_file(ll_setting_text(LL_SET_OUT), ".log")
-                     : STDERR_FILENO;
-}
 
 __attribute__((format(printf, 2, 3))) static void add(struct line *line, const char *format, ...)
 {
@@ -50,15 +35,14 @@ static void begin(struct line *line, int64_t time)
     add(line, "tid=%d ", gettid());
 }
 
-static void finish(struct line *line)
+static void finish(struct recorder *recorder, struct line *line)
 {
     for (size_t i = 0; i < line->used; i++)
         if ((unsigned char)line->text[i] < ' ')
             line->text[i] = '?';
     line->text[line->used++] = '\n';
-    int64_t size = (int64_t)line->used;
-    if (atomic_fetch_sub(&room, size) < size || write(log_fd, line->text, line->used) < 0)
-        log_fd = -1;
+    memcpy(recorder->lines + recorder->lines_used, line->text, line->used);
+    recorder->lines_used += line->used;
 }
 
 static bool name_is_wanted(const char *name)
@@ -77,8 +61,9 @@ static bool name_is_wanted(const char *name)
     return true;
 }
 
-void log_flush(struct recorder *recorder)
+static void spell_empty_polls(void *context)
 {
+    struct recorder *recorder = context;
     if (!recorder->folded.count)
         return;
     struct line line;
@@ -86,7 +71,7 @@ void log_flush(struct recorder *recorder)
     add(&line, "%s x %lld found nothing (%s)", recorded_name(recorder->folded.call),
         (long long)recorder->folded.count,
         ll_time_label(recorder->folded.until - recorder->folded.since).text);
-    finish(&line);
+    finish(recorder, &line);
     recorder->folded.count = 0;
 }
 
@@ -113,19 +98,24 @@ static void add_value(struct line *line, const struct record *record, enum hook_
                                      : value));
 }
 
-void log_call(struct recorder *recorder, const struct record *record)
+struct logged_call {
+    struct recorder *recorder;
+    const struct record *record;
+};
+
+static void spell_call(void *context)
 {
-    const struct ll_process *self = ll_self();
-    if (log_fd < 0 || !name_is_wanted(recorded_name(record->call)) ||
-        (ll_setting(LL_SET_LOG_RANKS) &&
-         (!self->world || ll_ranks_contain(ll_setting_text(LL_SET_LOG_RANKS), self->rank) != 1)))
+    struct recorder *recorder = ((struct logged_call *)context)->recorder;
+    const struct record *record = ((struct logged_call *)context)->record;
+    if (!name_is_wanted(recorded_name(record->call))) {
+        recorder->unlogged[record->id] = true;
         return;
-    if (!record->empty || recorder->folded.call != record->call)
-        log_flush(recorder);
+    }
+    spell_empty_polls(recorder);
     if (record->empty) {
-        if (!recorder->folded.count++)
-            recorder->folded.since = record->start;
         recorder->folded.call = record->call;
+        recorder->folded.count = 1;
+        recorder->folded.since = record->start;
         recorder->folded.until = record->end;
         return;
     }
@@ -145,5 +135,35 @@ void log_call(struct recorder *recorder, const struct record *record)
     add(&line, " (%s)", ll_time_label(record->end - record->start).text);
     if (record->kernel)
         add(&line, " %s", record->kernel);
-    finish(&line);
+    finish(recorder, &line);
+}
+
+static void write_lines(struct recorder *recorder)
+{
+    if (recorder->lines_used)
+        log_file_write(recorder->lines, recorder->lines_used);
+    recorder->lines_used = 0;
+}
+
+void log_flush(struct recorder *recorder)
+{
+    if (recorder->folded.count)
+        ll_aside(spell_empty_polls, recorder);
+    write_lines(recorder);
+}
+
+void log_call(struct recorder *recorder, const struct record *record)
+{
+    const struct ll_process *self = ll_self();
+    if (!log_file_is_open() || recorder->unlogged[record->id] ||
+        (ll_setting(LL_SET_LOG_RANKS) &&
+         (!self->world || ll_ranks_contain(ll_setting_text(LL_SET_LOG_RANKS), self->rank) != 1)))
+        return;
+    if (record->empty && recorder->folded.count && recorder->folded.call == record->call) {
+        recorder->folded.count++;
+        recorder->folded.until = record->end;
+        return;
+    }
+    ll_aside(spell_call, &(struct logged_call){recorder, record});
+    write_lines(recorder);
 }

@@ -30,8 +30,14 @@ void timeline_add(struct recorder *recorder, const struct record *record, int64_
 
 /* ---- log.c ---- */
 
-void log_open(void);
 void log_call(struct recorder *recorder, const struct record *record);
 void log_flush(struct recorder *recorder);
+
+/* ---- log_file.c ---- */
+
+/* A new file in `folder`, or standard error if that is NULL. */
+void log_file_open(const char *folder);
+bool log_file_is_open(void);
+void log_file_write(const char *text, size_t size);
 
 #endif

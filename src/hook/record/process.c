@@ -1,6 +1,7 @@
 /* The process's profile, and the life of each thread's recorder in it. */
 #include "hook/record/parts.h"
 
+#include "core/aside.h"
 #include "hook/thread.h"
 #include "profile/usage.h"
 
@@ -34,21 +35,21 @@ static void open_process(void)
     if (!watching_forks)
         pthread_atfork(NULL, NULL, forget_in_child);
     watching_forks = opened = true;
-    header = ll_setting(LL_SET_OUT) ? ll_profile_open(ll_setting_text(LL_SET_OUT)) : NULL;
-    if (!header && ll_setting(LL_SET_OUT))
+    const char *folder = ll_setting(LL_SET_OUT) ? ll_setting_text(LL_SET_OUT) : NULL;
+    header = folder ? ll_profile_open(folder) : NULL;
+    if (!header && folder)
         ll_self_passed(LL_PASS_UNRECORDED);
     header = header ? header : &unsaved;
     ll_usage_start(header);
     recorder_start_clock();
     next_process_update = 0;
     timeline_open();
-    log_open();
+    if (ll_setting(LL_SET_LOG_CALLS))
+        log_file_open(folder);
 }
 
-struct recorder *recorder_create(void)
+static void create(void *result)
 {
-    if (!ll_setting(LL_SET_OUT) && !ll_setting(LL_SET_LOG_CALLS))
-        return NULL;
     pthread_mutex_lock(&lock);
     if (!opened)
         open_process();
@@ -63,13 +64,32 @@ struct recorder *recorder_create(void)
         recorder->traces = ll_setting(LL_SET_TRACE);
     }
     pthread_mutex_unlock(&lock);
+    *(struct recorder **)result = recorder;
+}
+
+struct recorder *recorder_create(void)
+{
+    struct recorder *recorder = NULL;
+    if (ll_setting(LL_SET_OUT) || ll_setting(LL_SET_LOG_CALLS))
+        ll_aside(create, &recorder);
     return recorder;
+}
+
+static void update_chunk(void *chunk)
+{
+    ll_usage_update_thread(chunk);
 }
 
 static void update_thread(struct recorder *recorder)
 {
     if (recorder->first_chunk)
-        ll_usage_update_thread(recorder->first_chunk);
+        ll_aside(update_chunk, recorder->first_chunk);
+}
+
+static void update_header(void *unused)
+{
+    (void)unused;
+    ll_usage_update(header);
 }
 
 void recorder_destroy(struct recorder *recorder)
@@ -96,7 +116,7 @@ __attribute__((destructor)) static void close_process(void)
         log_flush(hook_this_thread->recorder);
         update_thread(hook_this_thread->recorder);
     }
-    ll_usage_update(header);
+    ll_aside(update_header, NULL);
     __atomic_fetch_or(&header->flags, PROFILE_COMPLETE, __ATOMIC_RELAXED);
 }
 
@@ -118,6 +138,6 @@ void recorder_update(struct recorder *recorder)
     update_thread(recorder);
     if (now >= next_process_update) {
         next_process_update = now + ll_min(now, UPDATE_PERIOD);
-        ll_usage_update(header);
+        ll_aside(update_header, NULL);
     }
 }

@@ -4,8 +4,8 @@
 #include "core/hash.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 __attribute__((noinline)) static struct profile_call *
 new_entry(struct recorder *recorder, const char *name, unsigned id, enum profile_class class)
@@ -17,7 +17,9 @@ new_entry(struct recorder *recorder, const char *name, unsigned id, enum profile
         recorder->first_chunk = recorder->call_array.chunk;
     entry->id = id;
     entry->class = class;
-    snprintf(entry->name, sizeof entry->name, "%s", name);
+    size_t length = strnlen(name, sizeof entry->name - 1);
+    memcpy(entry->name, name, length);
+    entry->name[length] = '\0';
     errno = saved;
     return entry;
 }

@@ -15,6 +15,7 @@ enum {
     RECORD_CALLS = 2048,
     RECORD_KERNELS = 512, /* further kernels share one entry */
     RECORD_REGIONS = 256, /* likewise */
+    RECORD_LOG_LINE = 1024,
 };
 
 struct recorder_slot {
@@ -43,7 +44,10 @@ struct recorder {
     struct {
         const struct hook_call *call;
         int64_t count, since, until;
-    } folded; /* the log's current run of empty polls */
+    } folded;                        /* the log's current run of empty polls */
+    char lines[2 * RECORD_LOG_LINE]; /* not yet written: that run's, and the call's that ends it */
+    size_t lines_used;
+    bool unlogged[RECORD_CALLS]; /* by --log-names */
 };
 
 /* NULL if the settings ask for no recording. */
