@@ -23,11 +23,12 @@ hostname 10.77.0.1
 mount -t sysfs none /sys
 exec "$@"
 """
-# Stands in for ssh, and like it passes on no variable.
+# Stands in for ssh, and like it passes on no variable. Open MPI 5 crashes without a HOME.
 REMOTE_SHELL = r"""#!/bin/sh
 while [ "${1#-}" != "$1" ]; do shift; done
 shift
-exec ip netns exec far unshare --uts --ipc --pid --fork --mount-proc env -i PATH="$PATH" \
+exec ip netns exec far unshare --uts --ipc --pid --fork --mount-proc \
+    env -i PATH="$PATH" HOME=/nonexistent \
     sh -c "hostname far; mount -t tmpfs none /dev/shm; $*"
 """
 

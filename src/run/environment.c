@@ -34,9 +34,9 @@ static int add(const char *variable, const char *separator, const char *item, en
     return status;
 }
 
-/* Open MPI passes to other hosts only the variables that it is told to. This list is the one that
- * its --tune files fill: unlike mca_base_env_list, it does not forbid the user's own -x. */
-static int forward(const char *variable)
+/* This list is the one that --tune files fill: unlike mca_base_env_list, it does not forbid the
+ * user's own -x. */
+static int forward_by_open_mpi_4(const char *variable)
 {
     const char *list = "OMPI_MCA_mca_base_env_list_internal", *value = getenv(variable);
     const char *delimiter = getenv("OMPI_MCA_mca_base_env_list_delimiter");
@@ -50,6 +50,22 @@ static int forward(const char *variable)
     int status = add(list, delimiter, assignment, BACK);
     free(assignment);
     return status;
+}
+
+/* Version 5 ignores that list, and has PMIx gather the variables. It would honour
+ * mca_base_env_list, but that breaks version 4, and loses values with an '=' in them. */
+static int forward_by_open_mpi_5(const char *variable)
+{
+    const char *list = "PMIX_MCA_pmdl_ompi_include_envars";
+    setenv(list, "OMPI_*,OPAL_*", 0); /* PMIx's default, which the list replaces */
+    return add(list, ",", variable, BACK);
+}
+
+/* Open MPI passes to other hosts only the variables that it is told to. */
+static int forward(const char *variable)
+{
+    int status = forward_by_open_mpi_4(variable);
+    return status ? status : forward_by_open_mpi_5(variable);
 }
 
 static int preload(void)
