@@ -14,6 +14,8 @@ static const char *const bindings[] = {"none", "gpu", NULL};
 /* Off, then on, in each spelling. */
 static const char *const switches[] = {"off", "on", "0", "1", "no", "yes", "false", "true", NULL};
 
+static const char *const loops[] = {"off", "on", "always", NULL};
+
 const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
     [LL_SET_WAIT] = {"wait", "LULL_WAIT", LL_TYPE_CHOICE, true, LL_MODE_AUTO, 0, modes,
                      "auto, spin, yield, sleep, block or off", "how to wait"},
@@ -34,8 +36,9 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                            "the call that sleeps; busy is a loop of equal length"},
     [LL_SET_GUARD] = {"guard", "LULL_GUARD", LL_TYPE_SWITCH, true, 1, 0, switches, "on or off",
                       "test whether sleeping slows the program, and limit it"},
-    [LL_SET_POLL_LOOPS] = {"poll-loops", "LULL_POLL_LOOPS", LL_TYPE_SWITCH, true, 1, 0, switches,
-                           "on or off", "treat a program's own idle polling loop as a wait"},
+    [LL_SET_POLL_LOOPS] = {"poll-loops", "LULL_POLL_LOOPS", LL_TYPE_CHOICE, true, LL_LOOPS_PROVED, 0,
+                           loops, "on, always or off",
+                           "sleep in polling loops that are shown to be idle, or in all"},
     [LL_SET_QUIET] = {"quiet", "LULL_QUIET", LL_TYPE_SWITCH, false, 0, 0, switches, "on or off",
                       "print no summary"},
     [LL_SET_BIND] = {"bind", "LULL_BIND", LL_TYPE_CHOICE, false, 0, 0, bindings, "none or gpu",
@@ -99,7 +102,8 @@ static bool parse(const struct ll_setting *setting, const char *text, int64_t *v
                 return true;
             }
         }
-        return false;
+        /* Its "off" and "on" have a switch's other spellings too. */
+        return setting->choices == loops && parse(&ll_setting_table[LL_SET_GUARD], text, value);
     case LL_TYPE_NUMBER:
         return ll_parse_integer(text, 1, setting->highest, value);
     case LL_TYPE_TEXT:

@@ -35,6 +35,8 @@ enum ll_mode {
     LL_MODE_OFF
 };
 
+enum ll_poll_loops { LL_LOOPS_OFF, LL_LOOPS_PROVED, LL_LOOPS_ALWAYS };
+
 enum ll_setting_type {
     LL_TYPE_CHOICE, /* the index of a word in `choices` */
     LL_TYPE_SWITCH, /* 0 or 1 */

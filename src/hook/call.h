@@ -32,7 +32,6 @@ struct hook_call {
     uint8_t role;    /* the module's own enum */
     bool unexported; /* reached through imports.h and dlsym only */
     _Atomic bool has_layout;
-    uint32_t passes; /* calls in which the wrapper had no part, where a module counts them */
     /* "Xname Xname ...": a letter for each parameter's kind (see params.h), then its name. */
     const char *params;
     void *_Atomic real;
@@ -56,11 +55,10 @@ extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_tabl
     hook_shmem_table, hook_start_pes_table;
 struct hook_call *hook_table_find(const struct hook_table *table, const char *name);
 
-/* Where the program called from, and the registers that its variables live in. */
+/* Where the program called from. */
 struct hook_site {
     const void *caller;
     const word *stack;
-    word registers;
 };
 
 /* The definition of `name` that `caller` would have reached without Lull, or NULL. Its library is
@@ -121,24 +119,6 @@ static inline enum ll_mode hook_mode(void)
 /* The exported sched_yield, under a name that no other library can take. */
 int hook_sched_yield(void);
 
-/* A digest of the callee-saved registers. It must come first in a wrapper, while they are still
- * the caller's. If the compiler has reused one by then, the digest merely tells less. */
-HOOK_INLINE word hook_registers(void)
-{
-    word digest;
-#if defined(__x86_64__)
-    __asm__ volatile("lea (%%rbx,%%rbp,2), %0\n lea (%%r12,%0,2), %0\n lea (%%r13,%0,2), %0\n"
-                     "lea (%%r14,%0,2), %0\n lea (%%r15,%0,2), %0"
-                     : "=&a"(digest));
-#else
-    __asm__ volatile("add %0, x19, x20, lsl 1\n add %0, x21, %0, lsl 1\n add %0, x22, %0, lsl 1\n"
-                     "add %0, x23, %0, lsl 1\n add %0, x24, %0, lsl 1\n add %0, x25, %0, lsl 1\n"
-                     "add %0, x26, %0, lsl 1\n add %0, x27, %0, lsl 1\n add %0, x28, %0, lsl 1"
-                     : "=&r"(digest));
-#endif
-    return digest;
-}
-
 // clang-format off
 #define HOOK_EACH_1(t) t a0
 #define HOOK_EACH_2(t) HOOK_EACH_1(t), t a1
@@ -163,9 +143,7 @@ HOOK_INLINE word hook_registers(void)
 /* Within a wrapper: returns dispatch(call, args, site). */
 #define HOOK_DISPATCH(arity, dispatch, call)                                               \
     do {                                                                                   \
-        word registers = hook_registers();                                                 \
-        const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa(), \
-                                       registers};                                         \
+        const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa()}; \
         return dispatch(call, HOOK_ARGS(arity), &site);                                    \
     } while (0)
 

@@ -15,6 +15,7 @@ enum {
 #define NEW_CALL_GAP (3 * LL_US)
 /* Interrupts, and cold caches after a long sleep, widen a gap by less. A piece takes longer. */
 #define WORK_GAP (40 * LL_US)
+#define DEEP_QUEUE_MEMORY (50 * LL_MS)
 /* A call that finds its work done returns sooner. */
 #define SHORTEST_WAIT (10 * LL_US)
 /* Long enough to tell from its CPU time whether a wait spun. */
@@ -54,6 +55,15 @@ static void report(struct hook_device *device)
     device->unreported_waits = device->unreported_time = 0;
 }
 
+/* Threads that take turns to fill one queue, as PyTorch's two do, cannot all measure it. */
+static bool queue_is_deep(const struct hook_device *device)
+{
+    static _Atomic int64_t seen_at;
+    if (ll_backlog_is_deep(&device->backlog))
+        seen_at = device->begun;
+    return device->begun - seen_at < DEEP_QUEUE_MEMORY;
+}
+
 static void begin_wait(struct hook_device *device)
 {
     report(device);
@@ -67,7 +77,7 @@ static void begin_wait(struct hook_device *device)
         wait->key = ll_hash(wait->key, device->size) | 1;
         wait->family = ll_hash(wait->family, device->size) << 1 | 2;
     }
-    if (device->call == HOOK_LAUNCHES && ll_backlog_is_deep(&device->backlog))
+    if (device->call == HOOK_LAUNCHES && queue_is_deep(device))
         *wait = (struct ll_wait){.unhurried = true};
     if (!device->call) {
         wait->naps_only = true;
@@ -123,10 +133,13 @@ void hook_device_launch_had_turns(struct hook_device *device, word result)
 
 /* Whether the runtime has done something else since its last turn. To take two waits for one would
  * make each sleep longer than the last. */
-static bool moved_on(const struct hook_device *device, int64_t now)
+static bool moved_on(const struct hook_device *device, word place, int64_t now)
 {
+    /* OpenCL's runtime reads the clock for other ends too. */
     if (device->call && !may_go_in_pieces(device))
-        return false;
+        return device->api == LL_API_OPENCL && place != device->place;
+    if (place != device->place)
+        return true;
     bool brief = device->left_at - device->begun < LL_TOO_SHORT_TO_SLEEP;
     bool strict = device->slept ? !device->call : brief;
     return now - device->left_at > (strict ? NEW_CALL_GAP : WORK_GAP);
@@ -141,7 +154,7 @@ __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const voi
     device->in_turn = true;
     int64_t now = ll_now();
     word place = ll_hash((word)caller, (word)stack);
-    if (device->turns && (place != device->place || moved_on(device, now)))
+    if (device->turns && moved_on(device, place, now))
         hook_device_end_run(device);
     if (!device->turns) {
         device->place = place;

@@ -1,138 +1,36 @@
-/* Telling an idle polling loop from a working one: see idle_loop.h. */
+/* Following a run of the program's own polls that find nothing: see idle_loop.h. */
 #include "hook/idle_loop.h"
 
 #include "core/clock.h"
-#include "core/hash.h"
+#include "hook/idle_proof.h"
 
-#include <errno.h>
-#include <pthread.h>
+enum { MISSES_BEFORE_LOOK = 16, MISSES_BETWEEN_LOOKS = 256 };
+/* A loop that spends longer between its polls is plainly at work, or sleeps by itself. */
+#define WIDEST_SPIN (20 * LL_US)
 
-enum {
-    STRIKES_TO_LEAVE = 4, /* an interrupt, or the cold cache after a sleep, spoils a window */
-    WINDOWS_UNWATCHED = 7,
-};
-#define LONG_AGO (1 * LL_MS)
-
-/* Zero on a stack that the thread library does not know, such as a fiber's. */
-static size_t readable_words(const word *from)
+static void count_spinning(struct hook_loop *loop)
 {
-    static LL_THREAD_LOCAL word low, high;
-    if (!high) {
-        int saved = errno;
-        pthread_attr_t attributes;
-        void *start = NULL;
-        size_t size = 1;
-        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-            pthread_attr_getstack(&attributes, &start, &size);
-            pthread_attr_destroy(&attributes);
-        }
-        low = (word)start;
-        high = low + size;
-        errno = saved;
-    }
-    return (word)from >= low && (word)from < high ? (high - (word)from) / sizeof(word) : 0;
+    int64_t now = ll_now(), polls = (int64_t)(loop->misses - loop->looked_after);
+    if (loop->looked_at && now - loop->looked_at < polls * WIDEST_SPIN)
+        ll_count(&ll_self()->polled, now - loop->looked_at);
+    loop->looked_at = now;
+    loop->looked_after = loop->misses;
 }
 
-__attribute__((no_sanitize("address"))) static uint64_t state_of(const struct hook_site *site,
-                                                                 int stack_words)
+bool hook_loop_missed(struct hook_loop *loop, const struct hook_call *call, const word *args,
+                      int flag_at, word result, const struct hook_site *site)
 {
-    int64_t count = ll_min(stack_words, (int64_t)readable_words(site->stack));
-    uint64_t sum = 0, sum_of_sums = 0;
-    for (int64_t i = 0; i < count; i++) {
-        sum += site->stack[i];
-        sum_of_sums += sum;
-    }
-    return ll_hash(ll_hash(ll_hash(site->registers, (word)site->caller), sum), sum_of_sums);
-}
-
-/* What one measurement of a gap adds to it. Some hosts read the clock by a system call. */
-static int64_t clock_cost(void)
-{
-    enum { READS = 16 };
-    int64_t least = LL_FOREVER;
-    for (int round = 0; round < 4; round++) {
-        int64_t start = ll_now();
-        for (int i = 1; i < READS; i++)
-            ll_now();
-        least = ll_min(least, (ll_now() - start) / READS);
-    }
-    return least;
-}
-
-static int64_t allowed_gap(const struct hook_loop_style *style, int64_t poll)
-{
-    static _Atomic int64_t clock = -1;
-    static _Atomic bool python;
-    if (clock < 0) {
-        python = hook_find_global("Py_IsInitialized");
-        clock = clock_cost();
-    }
-    return hook_loop_allowed_gap(style, python, clock, poll);
-}
-
-void hook_loop_time_gap(struct hook_loop *loop)
-{
-    loop->entered_at = ll_now();
-    loop->gaps += loop->entered_at - loop->left_at;
-}
-
-static void stop_watching(struct hook_loop *loop)
-{
-    ll_waiter_drop(&loop->waiter);
-    loop->waiting = loop->timing = false;
-    loop->strikes = loop->polls = 0;
-}
-
-void hook_loop_finish(struct hook_loop *loop)
-{
-    if (loop->waiting && ll_now() - loop->left_at < LONG_AGO)
-        ll_waiter_finish(&loop->waiter);
-    stop_watching(loop);
-    loop->misses = 0;
-    loop->pause = 0;
-}
-
-static void close_window(struct hook_loop *loop, const struct hook_loop_style *style)
-{
-    bool timed = loop->timing;
-    bool idle = loop->repeats && timed &&
-                loop->gaps <= allowed_gap(style, loop->quickest_poll) * style->window;
-    loop->polls = 0;
-    loop->gaps = 0;
-    if (idle && hook_mode() != LL_MODE_OFF && ll_setting(LL_SET_POLL_LOOPS)) {
-        if (!loop->waiting)
-            style->describe(&loop->waiter);
-        loop->waiting = true;
-        loop->strikes = 0;
-        ll_waiter_pause(&loop->waiter);
-    } else if (loop->repeats && !timed) {
-        loop->timing = true;
-    } else if (!loop->waiting || ++loop->strikes >= STRIKES_TO_LEAVE) {
-        stop_watching(loop);
-        loop->pause = WINDOWS_UNWATCHED * style->window;
-    }
-}
-
-void hook_loop_missed(struct hook_loop *loop, const struct hook_loop_style *style,
-                      const struct hook_site *site)
-{
-    if (++loop->misses <= (uint64_t)style->window)
-        return;
-    if (loop->pause) {
-        loop->pause--;
-        return;
-    }
-    if (!loop->polls++) {
-        loop->mark = state_of(site, style->stack_words);
-        loop->repeats = false;
-        loop->quickest_poll = LL_FOREVER;
-    } else if (!loop->repeats) {
-        loop->repeats = state_of(site, style->stack_words) == loop->mark;
-    }
-    if (loop->polls == style->window)
-        close_window(loop, style);
-    if (loop->timing) {
-        loop->left_at = ll_now();
-        loop->quickest_poll = ll_min(loop->quickest_poll, loop->left_at - loop->entered_at);
-    }
+    loop->misses++;
+    int64_t setting = hook_mode() == LL_MODE_OFF ? LL_LOOPS_OFF : ll_setting(LL_SET_POLL_LOOPS);
+    if (loop->idle)
+        return loop->idle = setting == LL_LOOPS_ALWAYS ||
+                            (setting == LL_LOOPS_PROVED && loop->proved_at == site->caller);
+    uint64_t due = loop->looked_at ? loop->looked_after + MISSES_BETWEEN_LOOKS : MISSES_BEFORE_LOOK;
+    if (setting == LL_LOOPS_OFF || loop->misses < due)
+        return false;
+    count_spinning(loop);
+    const struct hook_miss miss = {call->wrapper, site->caller, site->stack, (int)result,
+                                   flag_at < 0 ? NULL : (const void *)args[flag_at], flag_at};
+    loop->proved_at = hook_loop_is_idle(&miss) ? site->caller : NULL;
+    return loop->idle = loop->proved_at || setting == LL_LOOPS_ALWAYS;
 }

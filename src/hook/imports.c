@@ -70,7 +70,7 @@ void hook_redirect_imports(const struct hook_table *table, const void *inside)
     free(search);
 }
 
-void hook_bypass(struct hook_call *call, const void *caller)
+void hook_bypass(struct hook_call *call, const void *caller, const void *target)
 {
     /* Two threads must not seal a page under each other. */
     static atomic_flag busy = ATOMIC_FLAG_INIT;
@@ -83,7 +83,7 @@ void hook_bypass(struct hook_call *call, const void *caller)
     for (size_t i = 0; search && i < search->count; i++) {
         const struct ll_import *import = &search->found[i].import;
         if (import->kind == LL_IMPORT_CALL && *import->slot == call->wrapper)
-            ll_import_point(&changes, import, call->real);
+            ll_import_point(&changes, import, target);
     }
     ll_import_changes_end(&changes);
     free(search);

@@ -11,7 +11,7 @@
  * beside `inside`. Libraries that are loaded later keep calling the real ones. */
 void hook_redirect_imports(const struct hook_table *table, const void *inside);
 
-/* Lets the object that holds `caller` call the real function directly from now on. Keeps errno. */
-void hook_bypass(struct hook_call *call, const void *caller);
+/* Lets the object that holds `caller` call `target` directly from now on. Keeps errno. */
+void hook_bypass(struct hook_call *call, const void *caller, const void *target);
 
 #endif

@@ -17,7 +17,7 @@ unsigned ucp_worker_progress(void *worker)
     unsigned events = real ? real(worker) : 0;
     struct hook_thread *thread = hook_this_thread;
     if (thread && thread->mpi.call.seal)
-        mpi_progress_on_ucx_turn(events);
+        mpi_progress_on_network_turn(events);
     else if ((osh_bell || (thread && thread->shmem.call)) && (thread = hook_thread()))
         osh_on_turn(&thread->shmem, events);
     return events;

@@ -26,6 +26,7 @@ struct hook_thread {
     struct hook_loop mpi_loop;
     struct mpi_thread mpi;
     struct hook_loop cuda_loop;
+    struct ll_waiter cuda_poller; /* while that loop is idle */
     struct {
         uint64_t run;     /* brief launches timed since the last slow one */
         uint64_t untimed; /* launches to leave untimed before the next */

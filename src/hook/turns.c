@@ -23,7 +23,7 @@ static bool library_was_busy(struct hook_turns *turns, int64_t now)
     return ++turns->heavy >= HEAVY_TURNS_FOR_PROGRESS;
 }
 
-bool hook_turns_next(struct hook_turns *turns, bool moved, enum ll_action *action)
+bool hook_turns_next(struct hook_turns *turns, bool moved)
 {
     int64_t now = ll_now();
     if (library_was_busy(turns, now) || moved) {
@@ -31,8 +31,8 @@ bool hook_turns_next(struct hook_turns *turns, bool moved, enum ll_action *actio
         turns->left_at = now;
         return true;
     }
-    *action = ll_waiter_pause(&turns->waiter);
+    enum ll_action action = ll_waiter_pause(&turns->waiter);
     /* The first turn after a sleep is slow for want of a warm cache. */
-    turns->left_at = *action == LL_SPIN ? now : *action == LL_YIELD ? ll_now() : 0;
+    turns->left_at = action == LL_SPIN ? now : action == LL_YIELD ? ll_now() : 0;
     return false;
 }

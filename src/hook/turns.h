@@ -28,7 +28,7 @@ static inline void hook_turns_begin(struct hook_turns *turns)
 }
 
 /* After a turn that did not end the wait, and in which the library says that data `moved` or not.
- * Returns true if the work is moving. Otherwise it pauses, and `action` says how. */
-bool hook_turns_next(struct hook_turns *turns, bool moved, enum ll_action *action);
+ * Returns true if the work is moving. Otherwise it pauses. */
+bool hook_turns_next(struct hook_turns *turns, bool moved);
 
 #endif

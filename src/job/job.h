@@ -50,12 +50,14 @@ struct ll_seat {
 struct ll_process {
     _Alignas(64) _Atomic int32_t pid; /* 0 until the rest is ready */
     _Atomic int32_t rank, world;      /* 0 and 0 outside MPI and OpenSHMEM */
+    _Atomic bool finished;            /* it has left the ranks in good order */
     _Atomic uint32_t apis;            /* one bit for each ll_api that it has called */
     struct ll_settings settings;
 
     _Alignas(64) struct ll_tally tally[LL_API_COUNT];
     _Atomic int64_t passed[LL_PASS_COUNT];
     _Atomic int64_t most_delay;
+    _Atomic int64_t polled; /* time in polling loops that were left to spin */
     struct ll_guard_tally guard;
     _Atomic struct ll_seat seat;
 };
@@ -69,13 +71,14 @@ struct ll_job {
     _Atomic int32_t ranks;           /* processes between Init and Finalize */
     _Atomic uint64_t rank_cores[16]; /* the union of their affinity masks */
     _Atomic uint32_t changed;        /* one bit for each setting that `lull set` gave the job */
+    _Atomic int32_t sleepers;        /* threads that are asleep in a wait */
     _Atomic uint32_t moves;          /* of ranks from core to core */
     struct ll_settings changes;
 
     struct ll_process process[LL_JOB_MAX_PROCESSES];
 };
 
-_Static_assert(sizeof(struct ll_job) == 384 + 512 * LL_JOB_MAX_PROCESSES,
+_Static_assert(sizeof(struct ll_job) == 384 + 576 * LL_JOB_MAX_PROCESSES,
                "A new layout needs a new LL_JOB_NAME");
 
 struct ll_job_handle {

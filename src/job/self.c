@@ -118,6 +118,7 @@ void ll_self_leave_ranks(void)
     if (!job || !times_entered || --times_entered)
         return;
     ll_self()->seat = (struct ll_seat){0};
+    ll_self()->finished = true;
     atomic_fetch_sub(&job->ranks, 1);
 }
 

@@ -51,7 +51,7 @@ static void rest(struct resting *resting, int64_t now)
     if (woken < 0)
         waiter->may_sleep = NULL;
     else
-        waiter->wait.given_back += woke - now;
+        waiter->given_back += woke - now;
     if (woken > 0)
         ll_waiter_saw_progress(waiter, woke);
 }

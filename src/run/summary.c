@@ -3,6 +3,8 @@
 
 #include "core/clock.h"
 
+#define LONG_POLLING (250 * LL_MS)
+
 static const char *const api_names[LL_API_COUNT] = {
     [LL_API_LIBRARY] = "lull_wait", [LL_API_CUDA] = "CUDA",       [LL_API_OPENCL] = "OpenCL",
     [LL_API_MPI] = "MPI",           [LL_API_SHMEM] = "OpenSHMEM",
@@ -11,14 +13,15 @@ static const char *const api_names[LL_API_COUNT] = {
 static const char *const pass_reasons[LL_PASS_COUNT] = {
     [LL_PASS_DEVICE_SLEEPS] = "the runtime already slept in them",
     [LL_PASS_DEVICE_UNREACHED] = "the runtime spun in them, in a loop that is out of reach",
-    [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach, and they cannot be polled",
+    [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach",
     [LL_PASS_MPI_UNKNOWN] = "MPI_Init and all after it, since Lull does not know this MPI's ABI",
     [LL_PASS_SHMEM_UNREACHED] = "this OpenSHMEM's progress loop is out of reach",
     [LL_PASS_SHMEM_CALLOC] = "waking late in shmem_calloc could wipe out other PEs' writes",
 };
 
 struct totals {
-    int processes, ranks, world, off;
+    int processes, ranks, unfinished, world, off, pollers;
+    const struct ll_process *most_polled;
     unsigned apis;
     int64_t waits, waited, given_back, oversleeps;
     int64_t worst_process_delay, worst_wait_delay;
@@ -42,6 +45,12 @@ static void add(struct totals *sum, const struct ll_process *process)
         sum->passed[reason] += process->passed[reason];
     sum->processes++;
     sum->ranks += process->world > 0;
+    sum->unfinished += process->world > 0 && !process->finished;
+    if (process->polled >= LONG_POLLING) {
+        sum->pollers++;
+        if (!sum->most_polled || process->polled > sum->most_polled->polled)
+            sum->most_polled = process;
+    }
     sum->world = (int)ll_max(sum->world, process->world);
     sum->off += process->settings.value[LL_SET_WAIT] == LL_MODE_OFF;
     sum->apis |= process->apis;
@@ -99,6 +108,17 @@ static void print_guard(FILE *out, const struct totals *sum)
     fputc('\n', out);
 }
 
+static void print_polling(FILE *out, const struct totals *sum)
+{
+    const struct ll_process *process = sum->most_polled;
+    fprintf(out, "lull: %s %d spun for %s in a polling loop that was not shown to be idle",
+            process->world ? "rank" : "process", process->world ? process->rank : process->pid,
+            ll_time_label(process->polled).text);
+    if (sum->pollers > 1)
+        fprintf(out, ", as did %d more", sum->pollers - 1);
+    fputs("; if it only waits, --poll-loops always lets it sleep\n", out);
+}
+
 bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
 {
     struct totals sum = {0};
@@ -114,6 +134,8 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
         print_cost(out, &sum);
         print_guard(out, &sum);
     }
+    if (sum.most_polled)
+        print_polling(out, &sum);
     if (job->moves)
         fprintf(out, "lull: evened out ranks that shared cores, with %u move%s\n",
                 (unsigned)job->moves, plural(job->moves, "s"));
@@ -125,9 +147,12 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
         if (sum.passed[reason] && pass_reasons[reason])
             fprintf(out, "lull: passed through %lld call%s: %s\n", (long long)sum.passed[reason],
                     plural(sum.passed[reason], "s"), pass_reasons[reason]);
+    if (sum.unfinished)
+        fprintf(out, "lull: %d of %d ranks ended without finalizing\n", sum.unfinished, sum.ranks);
     if (sum.ranks < sum.world)
         fprintf(out,
-                "lull: this covers %d of %d ranks; the rest ran on other hosts or without Lull\n",
+                "lull: this covers %d of %d ranks; the rest ran on other hosts or without Lull, or "
+                "never finished starting\n",
                 sum.ranks, sum.world);
     return true;
 }

@@ -15,6 +15,7 @@ enum {
     RESTS_BETWEEN_PROBES = 4,
     PACE_MEMORY = 32, /* launches */
 };
+#define WORK_FOR_LAUNCH (50 * LL_US)
 #define SHORTEST_REST (200 * LL_US)
 /* Longer rests would save under 5% of a core more. */
 #define LONGEST_REST (10 * LL_MS)
@@ -35,7 +36,9 @@ bool ll_backlog_is_deep(const struct ll_backlog *backlog)
 static void learn(struct ll_backlog *backlog, int64_t waited, int64_t elapsed)
 {
     int64_t launches = backlog->launches, idle = waited + backlog->rested;
-    int64_t trust = backlog->trust + idle - (elapsed - idle) / WORK_PER_WAIT;
+    /* Longer gaps are most likely another thread's share of the same queue. */
+    int64_t work = ll_min(elapsed - idle, launches * WORK_FOR_LAUNCH);
+    int64_t trust = backlog->trust + idle - work / WORK_PER_WAIT;
     backlog->trust = ll_clamp(trust, ll_min(backlog->trust, 0), 4 * LONGEST_REST * SHARE_OF_TRUST);
     backlog->probe_in -= elapsed;
     if (backlog->asked) {
@@ -49,7 +52,8 @@ static void learn(struct ll_backlog *backlog, int64_t waited, int64_t elapsed)
         if (lacking)
             return;
     }
-    int64_t memory = backlog->pace ? PACE_MEMORY : 0;
+    int64_t memory = backlog->timed;
+    backlog->timed = ll_min(memory + launches, PACE_MEMORY);
     backlog->pace += (elapsed - backlog->pace * launches) / ll_max(1, launches + memory);
     /* Other kernels have come; or the queue holds fewer now, and rests starve the device. */
     if (backlog->pace > 2 * backlog->probed_pace)
@@ -63,7 +67,7 @@ static int64_t choose_rest(struct ll_backlog *backlog, const struct ll_rules *ru
     int64_t usual = backlog->pace * (backlog->capacity / 2);
     int64_t needed = 2 * LONGEST_REST / ll_max(1, backlog->pace);
     int64_t room = ll_clamp(ll_min(2 * backlog->capacity, needed), FIRST_PROBE, LARGEST_PROBE);
-    if (backlog->probe_in <= 0 && backlog->pace * room <= most) {
+    if (backlog->probe_in <= 0 && backlog->timed == PACE_MEMORY && backlog->pace * room <= most) {
         backlog->asked = room;
         return backlog->pace * room;
     }

@@ -101,9 +101,9 @@ static void report_time(struct ll_waiter *waiter, int64_t now)
     struct ll_tally *tally = &ll_self()->tally[waiter->api];
     int64_t waited = now - waiter->wait.begun;
     ll_count(&tally->waited, waited - waiter->reported_waited);
-    ll_count(&tally->given_back, waiter->wait.given_back - waiter->reported_given_back);
+    ll_count(&tally->given_back, waiter->given_back - waiter->reported_given_back);
     waiter->reported_waited = waited;
-    waiter->reported_given_back = waiter->wait.given_back;
+    waiter->reported_given_back = waiter->given_back;
 }
 
 static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sleep_call call,
@@ -114,16 +114,21 @@ static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sl
     int saved = errno;
     bool rung = false;
     ll_spread_leave(&waiter->thread->spread);
+    struct ll_job *job = ll_self_job();
+    int64_t sleepers = job ? ++job->sleepers : 1;
     if (waiter->armed)
         rung = ll_doorbell_sleep(&waiter->listener, step.until);
     else
         ll_sleep_until(call, step.until);
     errno = saved;
     int64_t woke = ll_now();
+    sleepers = job ? ll_max(sleepers, job->sleepers--) : 1;
     int64_t rung_at = rung ? ll_doorbell_rung_at(waiter->listener.bell, now, woke) : 0;
     ll_policy_slept(&waiter->thread->policy, &waiter->wait, step, now, woke, rung_at);
-    if (call == LL_SLEEP_BUSY)
-        waiter->wait.given_back -= woke - now;
+    /* Sleepers that outnumber the cores could not have burnt one each. */
+    int64_t cores = ll_max(1, waiter->thread->rules.cores);
+    if (call != LL_SLEEP_BUSY)
+        waiter->given_back += (woke - now) * cores / ll_max(cores, sleepers);
     report_time(waiter, woke);
     waiter->grace = waiter->polls_to_look - 1;
 }
@@ -136,7 +141,7 @@ static void take_yield(struct ll_engine_thread *thread, struct ll_wait *wait, in
     bool stolen = back - now > LL_COSTLY_YIELD && !rules->starved &&
                   ll_pause_was_stolen(&thread->queued, ll_time_queued(), back - now);
     if (!stolen)
-        ll_policy_yielded(&thread->policy, wait, now, back);
+        ll_policy_yielded(&thread->policy, rules, wait, now, back);
     if (rules->starved && !rules->throttled && rules->mode == LL_MODE_AUTO && thread_count == 1 &&
         ll_setting(LL_SET_SPREAD))
         ll_spread_yielded(&thread->spread, now, back);
@@ -194,9 +199,19 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
     return step.action;
 }
 
+static void report_delay(const struct ll_waiter *waiter, int64_t delay)
+{
+    if (!delay)
+        return;
+    ll_count(&ll_self()->tally[waiter->api].delay, delay);
+    ll_raise(&ll_self()->most_delay, delay);
+}
+
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now)
 {
-    waiter->wait.quiet_since = now;
+    struct ll_engine_thread *thread = waiter->thread;
+    if (thread && thread == this_thread)
+        report_delay(waiter, ll_policy_progress(&thread->policy, &thread->rules, &waiter->wait, now));
 }
 
 static void report_guard(const struct ll_wait *wait, int64_t waited, struct ll_guard *guard)
@@ -230,9 +245,8 @@ void ll_waiter_finish_at(struct ll_waiter *waiter, int64_t now)
     struct ll_outcome outcome = ll_policy_end(&waiter->thread->policy, &waiter->wait, now);
     struct ll_process *process = ll_self();
     report_time(waiter, now);
-    ll_count(&process->tally[waiter->api].delay, outcome.delay);
+    report_delay(waiter, outcome.delay);
     ll_count(&process->tally[waiter->api].oversleeps, outcome.overslept);
-    ll_raise(&process->most_delay, outcome.delay);
     report_guard(&waiter->wait, outcome.waited, waiter->wait.guard);
     waiter->thread = NULL;
 }

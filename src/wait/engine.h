@@ -23,7 +23,7 @@ struct ll_waiter {
     int64_t spin_until;
     int grace;  /* polls to let pass before the next decision */
     bool armed; /* the listener, for the sleep that follows the grace */
-    int64_t reported_waited, reported_given_back;
+    int64_t given_back, reported_waited, reported_given_back;
 };
 
 /* Returns what it did. */

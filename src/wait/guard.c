@@ -24,6 +24,7 @@ enum {
 #define SHORTEST_STRETCH (10 * LL_MS)
 /* The share of host work, as it is timed after sleeps, that may be due to them. */
 #define MOST_OF_WORK_LOST (2.0 / 3)
+#define TRIFLING_SEARCH (32 * LL_MS)
 #define REST_WITHOUT_HOST_WORK (30 * LL_S)
 
 enum finding { UNDECIDED, HARMLESS, HARMFUL };
@@ -145,7 +146,7 @@ static enum finding judge(const struct ll_guard *guard, int pairs, double budget
     bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance / 2;
     /* Naps cost so little that they get the benefit of the doubt. */
     if (guard->control.cap && pairs >= MOST_PAIRS_BESIDE_NAPS)
-        return guard->whole.sum > tolerance * pairs ? HARMFUL : HARMLESS;
+        return guard->whole.sum > tolerance * pairs && guard->worked.sum > tolerance * pairs ? HARMFUL : HARMLESS;
     return pairs >= MOST_PAIRS || (pairs >= PAIRS_TO_ACQUIT && clear) ? HARMLESS : UNDECIDED;
 }
 
@@ -247,13 +248,13 @@ static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
 }
 
 /* Harm to host work cannot exceed the host work. So a search that spins waits until there has been
- * as much of that as it would cost. Until then, long sleeps are compared with naps. */
+ * as much of that as it would cost, unless that is a trifle. Until then, long sleeps are compared with naps. */
 static void consider_search(struct ll_guard *guard, double budget)
 {
     int64_t cost = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
     bool may_matter =
         (double)guard->usual.worked * MOST_OF_WORK_LOST > budget * (double)guard->usual.waited;
-    if ((may_matter && guard->exposed >= cost) ||
+    if ((may_matter && (guard->exposed >= cost || cost <= TRIFLING_SEARCH)) ||
         guard->rested >= ll_max(REST_WITHOUT_HOST_WORK, cost * REST_FACTOR)) {
         guard->exposed = 0;
         guard->control = capped(0);

@@ -13,6 +13,7 @@
 #define DEEPEST_DEBT (25 * LL_MS)
 /* A yield that finds nothing else to run returns sooner than this. */
 #define EMPTY_YIELD (8 * LL_US)
+#define RANKS_IN_A_SLICE 4
 #define CROWD_MEMORY (5 * LL_MS)
 #define COSTLY_YIELD_MEMORY (100 * LL_MS)
 #define WORTH_A_SLEEP (200 * LL_US)
@@ -103,21 +104,23 @@ void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_s
                      int64_t from, int64_t to, int64_t rung_at)
 {
     bool late = to - step.until > ll_lateness_usual(&policy->lateness, step.until - from);
-    if (rung_at)
+    if (rung_at) {
         wait->quiet_since = to;
+        wait->yields = 0;
+    }
     /* A ring came before the alarm, so it shows only that waking took at least this long. */
     if (!rung_at || to - step.until > ll_lateness_high(&policy->lateness, step.until - from))
         ll_lateness_add(&policy->lateness, step.until - from, to - step.until);
     wait->slept += to - from;
-    wait->given_back += to - from;
     wait->nap = (struct ll_nap){true, late, step.purpose, from, to, rung_at};
 }
 
 /* A process that never yields back keeps the core for its whole time slice, whereas a sleeper that
  * is rung takes it at once. Slices that are far apart are some daemon's, and no reason to sleep. */
-static void judge_cost_of_yield(struct ll_policy *policy, int64_t from, int64_t to)
+static void judge_cost_of_yield(struct ll_policy *policy, const struct ll_rules *rules, int64_t from, int64_t to)
 {
-    if (to - from <= LL_COSTLY_YIELD) {
+    /* A yield also lasts until every rank on the core has had its turn. */
+    if (to - from <= LL_COSTLY_YIELD * ll_max(1, rules->sharers / RANKS_IN_A_SLICE)) {
         policy->costly_yields -= policy->costly_yields > 0;
         return;
     }
@@ -129,8 +132,10 @@ static void judge_cost_of_yield(struct ll_policy *policy, int64_t from, int64_t 
         policy->crowded_until = policy->yields_costly_until = to + COSTLY_YIELD_MEMORY;
 }
 
-void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to)
+void ll_policy_yielded(struct ll_policy *policy, const struct ll_rules *rules, struct ll_wait *wait,
+                       int64_t from, int64_t to)
 {
+    wait->yields++;
     wait->yielded_at = to;
     /* One slow yield may be an interrupt; a crowd shows in many. */
     bool taken = to - from >= EMPTY_YIELD;
@@ -140,10 +145,9 @@ void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t f
             policy->crowded_until = 0;
         return;
     }
-    wait->given_back += to - from;
     if (policy->taken_yields > 16)
         policy->crowded_until = to + CROWD_MEMORY;
-    judge_cost_of_yield(policy, from, to);
+    judge_cost_of_yield(policy, rules, from, to);
 }
 
 static void learn_length(const struct ll_wait *wait, int64_t end)
@@ -184,6 +188,22 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
     learn_length(wait, end);
 }
 
+/* A rank that serves others' one-sided requests delays each of them, within one long wait. */
+int64_t ll_policy_progress(struct ll_policy *policy, const struct ll_rules *rules,
+                           struct ll_wait *wait, int64_t now)
+{
+    wait->quiet_since = now;
+    wait->yields = 0;
+    if (!wait->nap.open)
+        return 0;
+    struct ll_outcome outcome = {0};
+    account_for_nap(policy, wait, &outcome);
+    wait->nap = (struct ll_nap){0};
+    earn_credit(policy, rules->budget, now);
+    policy->credit = ll_max(policy->credit - outcome.delay, -DEEPEST_DEBT);
+    return outcome.delay;
+}
+
 /* Among brief waits a longer one is most likely a peer's stall. A sleep would then save little, and
  * leave the core idle just before it is needed. So brief waits earn yielding time, at most half
  * the time between waits, and long ones spend it. */
@@ -198,7 +218,7 @@ static void account_for_patience(struct ll_policy *policy, const struct ll_wait 
 
 struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now)
 {
-    struct ll_outcome outcome = {.waited = now - wait->begun, .given_back = wait->given_back};
+    struct ll_outcome outcome = {.waited = now - wait->begun};
     if (wait->nap.open) {
         account_for_nap(policy, wait, &outcome);
     } else if (wait->nap.rung_at) {

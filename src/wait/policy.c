@@ -23,6 +23,7 @@
 /* The driver may hold a lock at its turn, so even a wait that can afford it is not slept far over.
  */
 #define LONGEST_UNHURRIED_SLEEP (1 * LL_MS)
+#define YIELDS_BEFORE_SLEEP 32
 #define SPIN_SLICE (10 * LL_US)
 
 static struct ll_step spin_until(int64_t until)
@@ -90,9 +91,23 @@ static int64_t alarm_for(const struct ll_lateness *lateness, int64_t aim, int64_
     return ll_min(latest, ll_max(now + LL_WARM_NAP, aim - ll_lateness_high(lateness, aim - now)));
 }
 
-/* Lengths that do not repeat give no moment to be awake for. Naps of one length then cost the
- * least CPU time for a given mean delay. */
+/* Where there is no one moment to be awake for, naps of one length cost the least CPU time for a
+ * given mean delay. */
 static struct ll_step nap_steadily(const struct ll_policy *policy, const struct ll_rules *rules,
+                                   const struct ll_wait *wait, int64_t expected, int64_t now)
+{
+    int64_t period = share(rules->budget * STEADY_NAP_BUDGETS, expected), waited = now - wait->begun;
+    /* The first nap must not dwarf a wait that began late. */
+    int64_t length = ll_min(period - ll_lateness_usual(&policy->lateness, period),
+                            ll_max(SHORTEST_SLEEP, waited));
+    if (short_of_cores(rules))
+        length = ll_max(length, waited / 16);
+    if (length < SHORTEST_STEADY_NAP)
+        return spin_until(now + SPIN_SLICE);
+    return sleep_until(LL_STEADY, now + ll_min(length, LONGEST_SLEEP));
+}
+
+static struct ll_step await_scattered(const struct ll_policy *policy, const struct ll_rules *rules,
                                    struct ll_wait *wait, int64_t now)
 {
     const struct ll_scatter *scatter = &wait->scatter;
@@ -101,14 +116,7 @@ static struct ll_step nap_steadily(const struct ll_policy *policy, const struct 
     int64_t period = share(rules->budget * STEADY_NAP_BUDGETS, scatter->mean);
     if (scatter->earliest - age > period + FIRST_LOOK_IN)
         return sleep_until(LL_LOOK_IN, sleep_towards(wait, wait->target, now).until);
-    int64_t length = period - ll_lateness_usual(&policy->lateness, period);
-    /* Nor may the first nap dwarf a wait that began late. */
-    length = ll_min(length, ll_max(SHORTEST_SLEEP, now - wait->begun));
-    if (short_of_cores(rules))
-        length = ll_max(length, (now - wait->begun) / 16);
-    if (length < SHORTEST_STEADY_NAP)
-        return spin_until(now + SPIN_SLICE);
-    return sleep_until(LL_STEADY, now + ll_min(length, LONGEST_SLEEP));
+    return nap_steadily(policy, rules, wait, scatter->mean, now);
 }
 
 static struct ll_step predict(const struct ll_policy *policy, const struct ll_rules *rules,
@@ -124,7 +132,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     /* Host work since the submission must not make a brief wait look long. */
     int64_t age = now - wait->started, waited = now - wait->begun;
     if (age < wait->scatter.longest)
-        return nap_steadily(policy, rules, wait, now);
+        return await_scattered(policy, rules, wait, now);
 
     int64_t window = share(rules->budget, age) + 2 * APPROACH_MARGIN;
     int64_t reach = window + ll_lateness_high(&policy->lateness, window);
@@ -147,7 +155,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
         return sleep_towards(wait, wake, now);
     if (outlook.near * 3 >= outlook.ahead)
         return spin_until(now + SPIN_SLICE);
-    return back_off(policy, rules, waited, 0, now);
+    return nap_steadily(policy, rules, wait, outlook.next, now);
 }
 
 /* Where every peer rings, a time-out only makes up for a ring that was missed. */
@@ -185,7 +193,9 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
     bool yields_help = now >= policy->yields_costly_until;
     if (ll_policy_crowded(policy, rules, now)) {
         int64_t patience = rules->throttled || !yields_help ? PEER_SPIN : crowded_patience(policy);
-        if (quiet < patience)
+        /* Among many ranks one yield outlasts any patience, and a collective takes several. */
+        if (quiet < patience || (patience > PEER_SPIN && wait->yields < YIELDS_BEFORE_SLEEP &&
+                                 quiet < LL_COSTLY_YIELD * rules->sharers))
             return yields_help ? yield : spin_until(now);
         return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 4, CROWDED_SLEEP, longest));
     }

@@ -21,6 +21,7 @@ struct ll_rules {
     double budget;
     int64_t max_sleep, max_nap, fixed_sleep;
     bool guard;
+    int cores, sharers; /* that the job may use; and ranks or waiting threads to each */
     bool starved;   /* more ranks and threads want the cores than there are */
     bool preempted; /* this thread keeps losing its core to other programs */
     bool throttled; /* the limit is a cgroup quota, which yielding does not spare */
@@ -81,7 +82,8 @@ struct ll_wait {
     int64_t quiet_since; /* the last sign of progress */
     int64_t yielded_at;  /* when the latest yield returned */
     int64_t target;      /* the predicted end that the latest sleep aimed at */
-    int64_t slept, given_back;
+    int64_t slept;
+    int yields; /* since the last sign of progress */
     /* The latest sleep, until a poll after it shows that the work outlasted it. */
     struct ll_nap {
         bool open, late; /* `late` by more than is usual */
@@ -91,7 +93,7 @@ struct ll_wait {
 };
 
 struct ll_outcome {
-    int64_t waited, given_back, delay;
+    int64_t waited, delay;
     bool overslept;
 };
 
@@ -112,7 +114,12 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
 /* How the step went. `rung_at` is when a peer ended the sleep, or 0. */
 void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_step step,
                      int64_t from, int64_t to, int64_t rung_at);
-void ll_policy_yielded(struct ll_policy *policy, struct ll_wait *wait, int64_t from, int64_t to);
+void ll_policy_yielded(struct ll_policy *policy, const struct ll_rules *rules, struct ll_wait *wait,
+                       int64_t from, int64_t to);
+
+/* The work is moving, though the wait goes on. Returns the delay that a sleep has caused it. */
+int64_t ll_policy_progress(struct ll_policy *policy, const struct ll_rules *rules,
+                           struct ll_wait *wait, int64_t now);
 
 /* Learns from a wait whose work is now done, and charges its delay to the budget. */
 struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now);

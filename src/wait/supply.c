@@ -58,6 +58,8 @@ void ll_supply_judge(struct ll_supply supply, struct ll_rules *rules)
 {
     int64_t demand = ll_max(1, ll_max(supply.ranks, supply.threads));
     rules->throttled = supply.quota > 0 && supply.quota < (double)ll_min(demand, supply.cores);
+    rules->cores = supply.cores;
+    rules->sharers = (int)((demand + supply.cores - 1) / ll_max(1, supply.cores));
     rules->starved = rules->throttled || demand > supply.cores;
 }
 

@@ -13,7 +13,7 @@ SETTINGS = {
     "max-nap": ["unlimited", "200us", "5ms"],
     "sleep-call": ["auto", "nanosleep", "usleep", "select", "poll", "futex"],
     "guard": ["on", "off"],
-    "poll-loops": ["on", "off"],
+    "poll-loops": ["on", "always", "off"],
     "spread": ["on", "off"],
 }
 

@@ -223,8 +223,8 @@ static bool crowded_by_slices(struct simulation *sim, int64_t gap)
     struct ll_wait wait = {0};
     for (int i = 0; i < 3; i++) {
         for (int empty = 0; empty < 10; empty++, sim->now += gap / 10)
-            ll_policy_yielded(&sim->policy, &wait, sim->now, sim->now + LL_US);
-        ll_policy_yielded(&sim->policy, &wait, sim->now, sim->now + 3 * LL_MS);
+            ll_policy_yielded(&sim->policy, &sim->rules, &wait, sim->now, sim->now + LL_US);
+        ll_policy_yielded(&sim->policy, &sim->rules, &wait, sim->now, sim->now + 3 * LL_MS);
         sim->now += 3 * LL_MS;
     }
     return ll_policy_crowded(&sim->policy, &sim->rules, sim->now);

@@ -62,7 +62,7 @@ static void cycle(struct simulation *sim, struct work work)
             longest = ll_max(longest, sleep_step(sim, &wait, step, work.rung ? end : LL_FOREVER));
             wakes++;
         } else if (step.action == LL_YIELD) {
-            ll_policy_yielded(&sim->policy, &wait, sim->now, sim->now + POLL_COST);
+            ll_policy_yielded(&sim->policy, &sim->rules, &wait, sim->now, sim->now + POLL_COST);
             sim->now += POLL_COST;
             sim->yields++;
         } else {

@@ -1,27 +1,22 @@
 /* What each hooked CUDA call does. */
 #include "hook/cuda/quick.h"
 
-static void describe_query_loop(struct ll_waiter *waiter)
-{
-    hook_work_describe(&hook_this_thread->device.work, LL_API_CUDA, waiter);
-}
-
 static word query(struct hook_thread *thread, struct hook_call *call, const word *args,
                   const struct hook_site *site)
 {
-    /* The CUDA runtime's frames lie between the program and the driver. */
-    static const struct hook_loop_style style = {.window = 4,
-                                                 .stack_words = 96,
-                                                 .native_gap = 250,
-                                                 .python_gap = 1500,
-                                                 .describe = describe_query_loop};
-    hook_loop_before_poll(&thread->cuda_loop);
-    word result = hook_device_call(&thread->device, LL_API_CUDA, HOOK_POLLS, 0, call->real,
-                                   call->arity, args);
-    if ((int)result == DRIVER_NOT_READY)
-        hook_loop_missed(&thread->cuda_loop, &style, site);
-    else
+    struct hook_device *device = &thread->device;
+    word result = hook_device_call(device, LL_API_CUDA, HOOK_POLLS, 0, call->real, call->arity, args);
+    bool was_idle = thread->cuda_loop.idle;
+    if ((int)result != DRIVER_NOT_READY) {
+        ll_waiter_finish(&thread->cuda_poller);
         hook_loop_break(&thread->cuda_loop);
+    } else if (hook_loop_missed(&thread->cuda_loop, call, args, -1, result, site)) {
+        if (!was_idle)
+            hook_work_describe(&device->work, LL_API_CUDA, &thread->cuda_poller);
+        ll_waiter_pause(&thread->cuda_poller);
+    } else {
+        ll_waiter_drop(&thread->cuda_poller);
+    }
     return result;
 }
 
@@ -52,6 +47,7 @@ word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *ar
 {
     if (call->role == CUDA_QUERY)
         return query(thread, call, args, site);
+    ll_waiter_drop(&thread->cuda_poller);
     hook_loop_break(&thread->cuda_loop);
     if (CUDA_LAUNCHES(call->role))
         return cuda_launch(thread, call, args);

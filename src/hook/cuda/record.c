@@ -78,6 +78,5 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     record.empty = (int)record.result == DRIVER_NOT_READY;
     errno = saved;
     recorder_leave(recorder, &record);
-    hook_loop_excuse_gap(&thread->cuda_loop);
     return record.result;
 }

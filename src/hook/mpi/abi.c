@@ -42,7 +42,12 @@ void mpi_identify(const struct hook_call *row)
     const void *inside = mpi_function(INDEX_Comm_rank);
     enum mpi_abi abi = MPI_ABI_FOREIGN;
     library->handle_mask = UINTPTR_MAX;
-    if ((library->world = (word)variable(inside, "ompi_mpi_comm_world"))) {
+    /* A library with the standard ABI may export its native one's names as well. */
+    if (speaks_standard_abi(inside)) {
+        abi = MPI_ABI_STANDARD;
+        library->proc_null = STANDARD_PROC_NULL;
+        library->world = STANDARD_WORLD;
+    } else if ((library->world = (word)variable(inside, "ompi_mpi_comm_world"))) {
         abi = MPI_ABI_OPEN_MPI;
         library->proc_null = OPEN_MPI_PROC_NULL;
     } else if (hook_find_beside(inside, "MPIR_Dup_fn")) {
@@ -51,15 +56,14 @@ void mpi_identify(const struct hook_call *row)
         library->handle_mask = UINT32_MAX;
         library->world = MPICH_WORLD;
         library->status_ignore = MPICH_STATUS_IGNORE;
-    } else if (speaks_standard_abi(inside)) {
-        abi = MPI_ABI_STANDARD;
-        library->proc_null = STANDARD_PROC_NULL;
-        library->world = STANDARD_WORLD;
     }
     if (inside)
         library->inside = inside;
     ll_self_uses(LL_API_MPI); /* Joins the job while its first rank is sure to be alive. */
     library->abi = abi;
+    library->is_open_mpi = abi != MPI_ABI_FOREIGN && hook_find_beside(inside, "opal_progress");
+    if (abi != MPI_ABI_FOREIGN && !library->is_open_mpi)
+        mpi_mpich_before_start();
 }
 
 void mpi_started(void)
@@ -76,8 +80,13 @@ void mpi_started(void)
     library->own_bit = ll_doorbell_bit(rank);
     library->threaded = level > (library->abi == MPI_ABI_STANDARD ? STANDARD_THREAD_SERIALIZED
                                                                   : MPICH_THREAD_SERIALIZED);
+    library->shares_progress =
+        library->threaded && library->bell && (library->is_open_mpi || library->is_intel);
     library->started = true;
-    mpi_progress_attach();
+    if (library->is_open_mpi)
+        mpi_progress_attach();
+    else
+        mpi_mpich_after_start();
     hook_redirect_imports(&hook_mpi_table, library->inside);
     hook_redirect_imports(&hook_pmpi_table, library->inside);
     errno = saved;

@@ -13,42 +13,47 @@ enum {
     MISSES_PER_YIELD = 16,
 };
 
-static void describe_poll_loop(struct ll_waiter *waiter)
+static void leave_loop(struct hook_thread *thread)
 {
-    mpi_describe(waiter, hook_this_thread->mpi.probing ? MPI_RECEIVE : MPI_POLL);
+    hook_loop_break(&thread->mpi_loop);
+    if (thread->mpi.in_idle_loop)
+        mpi_progress_end_wait(&thread->mpi);
+    thread->mpi.polls_to_skip = 0;
 }
 
-static void after_poll(struct hook_thread *thread, const struct mpi_call *call,
-                       const struct hook_site *site)
+/* A loop that may be at work does not sleep, but ranks that share its core get their turn. */
+static void keep_polling(struct mpi_thread *thread, struct hook_loop *loop)
 {
-    static const struct hook_loop_style style = {HOOK_PEER_LOOP, .describe = describe_poll_loop};
-    struct hook_loop *loop = &thread->mpi_loop;
-    struct mpi_thread *mpi = &thread->mpi;
-    if (!mpi_found_nothing(mpi_index_of(call->row), call->row->arity, call->args)) {
-        hook_loop_break(loop);
-        mpi_ring_after(mpi, call->row, call->args);
-        return;
-    }
-    mpi->probing = hook_layout_of(call->row)->source >= 0 && (mpi->probing || !loop->misses);
-    bool yields = mpi_progress_needs_yields();
-    bool due = loop->misses % MISSES_PER_YIELD == MISSES_PER_YIELD - 1;
-    if (yields && !loop->waiting && (due || (!loop->misses && !mpi->crowded)))
-        mpi->crowded = ll_engine_crowded();
-    yields &= mpi->crowded;
-    if (yields && !loop->waiting && due)
+    bool yields = mpi_progress_needs_yields(), due = loop->misses % MISSES_PER_YIELD == 0;
+    if (yields && (due || (loop->misses == 1 && !thread->crowded)))
+        thread->crowded = ll_engine_crowded();
+    if (yields && thread->crowded && due)
         ll_engine_offer_core();
-    hook_loop_missed(loop, &style, site);
-    if (!yields)
-        mpi->polls_to_skip = hook_loop_may_skip(loop) ? HOOK_POLLS_SKIPPED : 0;
+    if (!(yields && thread->crowded) && !mpi_progress_yields_by_itself())
+        thread->polls_to_skip = hook_loop_skip(loop);
 }
 
 static word poll(struct hook_thread *thread, const struct mpi_call *call,
                  const struct hook_site *site)
 {
-    hook_loop_before_poll(&thread->mpi_loop);
-    word result = hook_pass(call->row, call->args);
-    if (!(int)result)
-        after_poll(thread, call, site);
+    struct mpi_thread *mpi = &thread->mpi;
+    struct hook_loop *loop = &thread->mpi_loop;
+    struct hook_call *row = call->row;
+    word result = hook_pass(row, call->args);
+    enum mpi_index index = mpi_index_of(row);
+    if ((int)result || !mpi_found_nothing(index, row->arity, call->args)) {
+        leave_loop(thread);
+        if (!(int)result)
+            mpi_ring_after(mpi, row, call->args);
+        return result;
+    }
+    mpi->probing = hook_layout_of(row)->source >= 0 && (mpi->probing || !loop->misses);
+    if (hook_loop_missed(loop, row, call->args, mpi_flag_at(index, row->arity), result, site))
+        mpi_progress_poll_turn(mpi);
+    else if (mpi->in_idle_loop)
+        leave_loop(thread);
+    else
+        keep_polling(mpi, loop);
     return result;
 }
 
@@ -58,16 +63,18 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
     bool unreached = mpi_role_blocks(role) &&
                      !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed) &&
                      hook_mode() != LL_MODE_OFF;
-    word result;
-    if (!unreached || !mpi_fall_back(thread, call, &result)) {
-        if (unreached) /* It cannot ring once it is inside. */
-            mpi_ring_during(thread, call);
-        result = hook_pass(call->row, call->args);
-        if (unreached && !mpi_progress_reached)
-            ll_self_passed(LL_PASS_MPI_UNREACHED);
+    thread->looked = false;
+    if (unreached) {
+        mpi_look(thread, call);
+        mpi_ring_during(thread, call); /* It cannot ring once it is inside. */
     }
+    word result = hook_pass(call->row, call->args);
     if (role == MPI_FREE)
-        mpi_forget_peers();
+        mpi_era++;
+    if (unreached && !mpi_progress_reached && !thread->looked)
+        ll_self_passed(LL_PASS_MPI_UNREACHED);
+    if (unreached && !(int)result && role != MPI_FREE)
+        mpi_look_learn(thread, call);
     if (!(int)result)
         mpi_ring_after(thread, call->row, call->args);
     return result;
@@ -78,7 +85,8 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
  * ranks cannot be rung, each gives the others time to wake and leave that call. */
 static void let_others_catch_up(void)
 {
-    if (mpi_library.abi == MPI_ABI_OPEN_MPI || !mpi_progress_reached || ll_self_world_is_here())
+    if (mpi_library.is_open_mpi || !mpi_progress_reached ||
+        hook_mode() == LL_MODE_OFF || ll_self_world_is_here())
         return;
     int saved = errno;
     ll_sleep_until(LL_SLEEP_AUTO, ll_now() + TIME_TO_CATCH_UP);
@@ -102,7 +110,7 @@ static word act(struct hook_thread *thread, const struct mpi_call *call,
 {
     if (call->row->role == MPI_POLL)
         return poll(thread, call, site);
-    hook_loop_break(&thread->mpi_loop);
+    leave_loop(thread);
     if (call->row->role == MPI_FINALIZE)
         return finalize(call);
     return communicate(&thread->mpi, call);
@@ -112,30 +120,16 @@ static word outermost(struct hook_thread *thread, struct hook_call *row, const w
                       const struct hook_site *site)
 {
     struct mpi_thread *mpi = &thread->mpi;
-    /* A call that was left by longjmp is still counted among those inside. */
-    if (mpi->call.seal)
+    if (mpi->call.seal) /* The last call was left by longjmp. */
         mpi_call_end(mpi);
-    else if (mpi_library.threaded)
-        mpi_threads_enter();
+    if (!mpi->counted)
+        mpi_library.callers++;
+    mpi->counted = true;
     word seal;
     mpi_call_begin(mpi, row, args, site->stack, &seal);
     word result = act(thread, &mpi->call, site);
     mpi_call_end(mpi);
-    mpi->quick =
-        mpi_library.started && mpi_library.bell && !mpi_library.threaded && mpi_progress_reached;
-    if (mpi_library.threaded)
-        mpi_threads_leave();
-    return result;
-}
-
-/* Even a local call may need the lock that a sleeping thread holds. */
-static word local(const struct hook_call *row, const word *args)
-{
-    if (!mpi_library.threaded)
-        return hook_pass(row, args);
-    mpi_threads_enter();
-    word result = hook_pass(row, args);
-    mpi_threads_leave();
+    mpi->quick = mpi_library.started && mpi_library.bell && mpi_progress_reached;
     return result;
 }
 
@@ -161,5 +155,5 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
             ll_waiter_saw_progress(&thread->mpi.turns.waiter, ll_now());
         return hook_pass(row, args);
     }
-    return row->role == MPI_LOCAL ? local(row, args) : outermost(thread, row, args, site);
+    return row->role == MPI_LOCAL ? hook_pass(row, args) : outermost(thread, row, args, site);
 }

@@ -1,8 +1,8 @@
 /* What the parts of the MPI hook share.
  *
  * The program's blocking call stays in place, and Lull backs off inside the library's own progress
- * loop (progress.c). Where it cannot get there, point-to-point calls become their non-blocking
- * twins (fallback.c). Collectives never do: that can change a floating-point reduction. */
+ * loop (progress.c). Where it cannot get there, it looks until the call would not block (look.c).
+ * No call is swapped for its non-blocking twin: that changes errors, statuses and reductions. */
 #ifndef LULL_HOOK_MPI_MPI_H
 #define LULL_HOOK_MPI_MPI_H
 
@@ -54,9 +54,12 @@ struct mpi_library {
     word handle_mask;
     word world, status_ignore;
     int proc_null;
+    bool is_open_mpi, is_intel; /* under whichever ABI */
 
     /* Set when MPI_Init returns. */
     bool started, threaded;
+    bool shares_progress; /* a thread that sleeps may be the one that makes progress for all */
+    _Atomic int callers;  /* threads that have made a call */
     uint32_t own_bit;
     struct ll_doorbell *bell;
 };
@@ -92,14 +95,16 @@ static inline void mpi_note_request(struct mpi_thread *thread, uint32_t bits, bo
 /* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. */
 void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call);
 void mpi_ring_after(struct mpi_thread *thread, struct hook_call *row, const word *args);
-void mpi_forget_peers(void);
+
+/* Moves whenever a handle may have come to mean something else. */
+extern _Atomic uint32_t mpi_era;
 
 /* A rank of the communicator or window of a call that succeeded, in the world; or -1. */
 int mpi_world_rank(struct mpi_thread *thread, const struct hook_call *row, const word *args,
                    int rank);
 
 /* Sets up a wait for a call of this role. */
-void mpi_describe(struct ll_waiter *waiter, enum mpi_role role);
+void mpi_describe(struct mpi_thread *thread, enum mpi_role role);
 
 /* ---- progress.c: backing off ---- */
 
@@ -110,12 +115,19 @@ void mpi_progress_detach(void);
 /* False if the library yields in its empty polls by itself, or the settings say to spin. */
 bool mpi_progress_needs_yields(void);
 
-/* One turn of a progress loop, in which the call did not complete. */
-void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock);
+bool mpi_progress_yields_by_itself(void);
 
-void mpi_progress_on_ucx_turn(bool moved);
+/* One turn of a progress loop, in which the call did not complete, and with no lock held. */
+void mpi_progress_turn(struct mpi_thread *thread, bool moved);
 
-/* Whether Lull's back-off stood in for a yield of Open MPI's. */
+/* One turn of the program's own loop, which is idle. */
+void mpi_progress_poll_turn(struct mpi_thread *thread);
+
+/* The library has polled UCX or libfabric; and has since released its last lock. */
+void mpi_progress_on_network_turn(bool moved);
+void mpi_progress_on_unlock(struct mpi_thread *thread);
+
+/* Whether Lull's back-off stood in for a yield of the library's. */
 bool mpi_progress_took_yield(struct hook_thread *thread);
 
 void mpi_progress_end_wait(struct mpi_thread *thread);
@@ -138,12 +150,10 @@ mpi_call_in_progress(const struct mpi_thread *thread, const void *frame)
            *call->top == call->top_value;
 }
 
-/* ---- threads.c: sleeping while holding the library's lock ---- */
+/* ---- mpich.c: ways into MPICH's loop ---- */
 
-void mpi_threads_enter(void);
-void mpi_threads_leave(void);
-void mpi_threads_stir(void);
-bool mpi_threads_may_sleep(void);
+void mpi_mpich_before_start(void);
+void mpi_mpich_after_start(void);
 
 /* ---- record.c ---- */
 
@@ -160,9 +170,11 @@ void mpi_forget_types(void);
 enum { MPI_LONGEST_NAME = 256 };
 bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME]);
 
-/* ---- fallback.c ---- */
+/* ---- look.c ---- */
 
-/* Returns false if this call has no non-blocking twin that gives the same result. */
-bool mpi_fall_back(struct mpi_thread *thread, const struct mpi_call *call, word *result);
+/* Before a blocking call. Sets the thread's `looked` if that will now return at once. */
+void mpi_look(struct mpi_thread *thread, const struct mpi_call *call);
+/* After a call that succeeded, which shows its communicator to be good. */
+void mpi_look_learn(struct mpi_thread *thread, const struct mpi_call *call);
 
 #endif

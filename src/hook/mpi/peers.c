@@ -7,12 +7,7 @@
 
 enum { ALL_MEMBERS = -1, MOST_MEMBERS_LISTED = 64 };
 
-static _Atomic uint32_t era = 1;
-
-void mpi_forget_peers(void)
-{
-    era++;
-}
+_Atomic uint32_t mpi_era = 1;
 
 static uint32_t bits_in_group(word group, int rank, int *world_rank)
 {
@@ -40,7 +35,7 @@ __attribute__((noinline)) static struct mpi_peer look_up(word handle, bool windo
 {
     int saved = errno, inter = 0;
     word group = 0;
-    struct mpi_peer peer = {handle, rank, -1, LL_EVERYONE, era};
+    struct mpi_peer peer = {handle, rank, -1, LL_EVERYONE, mpi_era};
     if (window ? !MPI_CALL(Win_get_group, handle, (word)&group)
                : !MPI_CALL(Comm_test_inter, handle, (word)&inter) && !inter &&
                      !MPI_CALL(Comm_group, handle, (word)&group)) {
@@ -55,7 +50,7 @@ static const struct mpi_peer *remembered(struct mpi_thread *thread, word handle,
                                          int rank, bool may_ask)
 {
     struct mpi_peer *peer = &thread->peers[(ll_hash(0, handle) + rank) % MPI_PEERS_REMEMBERED];
-    if (peer->handle == handle && peer->rank == rank && peer->era == era)
+    if (peer->handle == handle && peer->rank == rank && peer->era == mpi_era)
         return peer;
     if (!may_ask)
         return NULL;
@@ -175,17 +170,19 @@ __attribute__((noinline)) void mpi_ring_after(struct mpi_thread *thread, struct 
         ring_for(thread, &(struct mpi_call){.row = row, .args = args}, mpi_library.started);
 }
 
-void mpi_describe(struct ll_waiter *waiter, enum mpi_role role)
+void mpi_describe(struct mpi_thread *thread, enum mpi_role role)
 {
     unsigned senders = 1U << LL_CHANNEL_SENDERS, group = 1U << LL_CHANNEL_GROUP;
-    *waiter = (struct ll_waiter){
+    unsigned channels = role == MPI_RECEIVE                        ? 0
+                        : role == MPI_SEND                         ? senders
+                        : role == MPI_COMPLETE || role == MPI_POLL ? senders | group
+                                                                   : group;
+    /* Requests that it started earlier move only while it is awake, whatever it waits for. */
+    channels |= thread->posted[0] | thread->posted[1] ? senders : 0;
+    channels |= thread->posted_group[0] || thread->posted_group[1] ? group : 0;
+    thread->turns.waiter = (struct ll_waiter){
         .api = LL_API_MPI,
         .wait.on_peer = true,
-        .listener = {mpi_library.bell, mpi_library.own_bit,
-                     role == MPI_RECEIVE                        ? 0
-                     : role == MPI_SEND                         ? senders
-                     : role == MPI_COMPLETE || role == MPI_POLL ? senders | group
-                                                                : group,
-                     0},
+        .listener = {mpi_library.bell, mpi_library.own_bit, channels, 0},
     };
 }

@@ -1,6 +1,6 @@
 /* Backing off inside an MPI library's own progress loop.
  *
- * MPICH over UCX calls ucp_worker_progress on every turn. Open MPI runs registered callbacks on
+ * MPICH polls UCX or libfabric on every turn, and Intel MPI yields (see mpich.c). Open MPI runs registered callbacks on
  * every turn, and calls sched_yield after those turns that found nothing, if asked to. */
 #include "hook/mpi/mpi.h"
 
@@ -25,12 +25,11 @@ static struct {
 
 static int on_opal_turn(void);
 
-static void start_waiting(struct mpi_thread *thread, bool holds_lock)
+static void start_waiting(struct mpi_thread *thread)
 {
-    mpi_describe(&thread->turns.waiter, thread->call.row->role);
+    enum mpi_role role = thread->call.row->role;
+    mpi_describe(thread, role == MPI_POLL && thread->probing ? MPI_RECEIVE : role);
     hook_turns_begin(&thread->turns);
-    if (holds_lock && mpi_library.threaded)
-        thread->turns.waiter.may_sleep = mpi_threads_may_sleep;
     thread->waiting = true;
     thread->crowded = ll_engine_crowded() || opal.yielded_by_itself;
     if (thread->crowded && !opal.yielded_by_itself)
@@ -59,66 +58,101 @@ static inline bool is_plain_turn(struct mpi_thread *thread)
     return true;
 }
 
-__attribute__((noinline)) static void back_off(struct mpi_thread *thread, bool moved,
-                                               bool holds_lock)
+__attribute__((noinline)) static void back_off(struct mpi_thread *thread, bool moved)
 {
     if (is_free_turn(thread))
         return;
     if (!thread->waiting)
-        start_waiting(thread, holds_lock);
-    enum ll_action action;
-    if (hook_turns_next(&thread->turns, moved, &action))
-        mpi_ring_during(thread, &thread->call);
-    else if (action == LL_SLEEP && thread->turns.waiter.may_sleep)
-        mpi_threads_stir();
+        start_waiting(thread);
+    if (!hook_turns_next(&thread->turns, moved))
+        return;
+    mpi_ring_during(thread, &thread->call);
+    if (mpi_library.callers > 1 && mpi_library.bell) /* It may have ended another thread's wait. */
+        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT, mpi_library.own_bit);
 }
 
-void mpi_progress_turn(struct mpi_thread *thread, bool moved, bool holds_lock)
+void mpi_progress_turn(struct mpi_thread *thread, bool moved)
 {
     if (!is_plain_turn(thread))
-        back_off(thread, moved, holds_lock);
+        back_off(thread, moved);
     else if (!moved)
         ll_yield();
 }
 
-/* The thread, if it is inside a call of the program's that is allowed to block. */
-HOOK_INLINE struct mpi_thread *blocked_thread(void)
+static void ask_for_yields(struct mpi_thread *thread)
+{
+    opal.askers += !thread->asked_for_yields;
+    thread->asked_for_yields = true;
+    HOOK_CALL(opal.set_yield, true);
+}
+
+void mpi_progress_poll_turn(struct mpi_thread *thread)
+{
+    if (!thread->waiting) {
+        start_waiting(thread);
+        thread->in_idle_loop = true;
+        thread->moved = false;
+    }
+    if (opal.attached && !opal.yielded_by_itself)
+        ask_for_yields(thread);
+    bool moved = thread->moved;
+    thread->moved = false;
+    back_off(thread, moved);
+}
+
+/* The thread, if it is inside a call of the program's that waits. */
+HOOK_INLINE struct mpi_thread *waiting_thread(void)
 {
     struct mpi_thread *thread = hook_this_thread ? &hook_this_thread->mpi : NULL;
     if (!thread || !mpi_library.started || !mpi_call_in_progress(thread, __builtin_dwarf_cfa()))
         return NULL;
-    return thread->call.row->role == MPI_POLL ? NULL : thread;
+    if (thread->call.row->role == MPI_POLL && !thread->in_idle_loop)
+        return NULL;
+    return thread;
 }
 
-void mpi_progress_on_ucx_turn(bool moved)
+void mpi_progress_on_network_turn(bool moved)
 {
-    struct mpi_thread *thread = mpi_library.abi == MPI_ABI_OPEN_MPI ? NULL : blocked_thread();
+    struct mpi_thread *thread = mpi_library.is_open_mpi ? NULL : waiting_thread();
     if (!thread)
         return;
     if (!atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
         mpi_progress_reached = true;
-    if (!thread->own_loop)
-        mpi_progress_turn(thread, moved, true);
+    if (thread->in_idle_loop || mpi_library.threaded || mpi_library.is_intel) {
+        thread->moved |= moved;
+        thread->turn_owed = !thread->in_idle_loop && thread->locks > 0;
+    } else {
+        mpi_progress_turn(thread, moved);
+    }
+}
+
+void mpi_progress_on_unlock(struct mpi_thread *thread)
+{
+    bool moved = thread->moved;
+    thread->moved = thread->turn_owed = false;
+    if (waiting_thread())
+        mpi_progress_turn(thread, moved);
 }
 
 __attribute__((hot)) static int on_opal_turn(void)
 {
     if (!hook_this_thread || !hook_this_thread->mpi.call.seal)
         return 0;
-    struct mpi_thread *thread = blocked_thread();
+    struct mpi_thread *thread = waiting_thread();
     if (!thread)
         return 0;
+    if (thread->in_idle_loop) { /* unless a yield follows */
+        thread->moved = true;
+        return 0;
+    }
     if (thread->waiting && !thread->turn_was_idle)
-        mpi_progress_turn(thread, true, false);
+        mpi_progress_turn(thread, true);
     thread->turn_was_idle = false;
     /* Asking for yields slows every turn in the process, so it is done for long waits only. A wait
      * that begins with plain yields has no free turns: is_plain_turn() must see its first. */
     if (!opal.yielded_by_itself &&
-        (thread->asked_for_yields || thread->plain_waits || !is_free_turn(thread))) {
-        opal.askers += !thread->asked_for_yields;
-        thread->asked_for_yields = true;
-        HOOK_CALL(opal.set_yield, true);
-    }
+        (thread->asked_for_yields || thread->plain_waits || !is_free_turn(thread)))
+        ask_for_yields(thread);
     return 0;
 }
 
@@ -135,22 +169,36 @@ void mpi_progress_end_wait(struct mpi_thread *thread)
     }
     if (thread->asked_for_yields && --opal.askers == 0 && opal.attached)
         HOOK_CALL(opal.set_yield, false);
-    thread->waiting = thread->asked_for_yields = false;
+    thread->waiting = thread->asked_for_yields = thread->in_idle_loop = false;
 }
 
-bool mpi_progress_took_yield(struct hook_thread *thread)
+bool mpi_progress_took_yield(struct hook_thread *any)
 {
-    if (!opal.attached)
+    struct mpi_thread *thread = any->mpi.call.seal ? waiting_thread() : NULL;
+    if (!thread || hook_mode() == LL_MODE_OFF)
         return false;
-    struct mpi_thread *blocked = blocked_thread();
-    if (!blocked)
-        return thread->mpi_loop.waiting;
-    if (is_plain_turn(blocked) || hook_mode() == LL_MODE_OFF)
+    if (thread->in_idle_loop) {
+        thread->moved &= !opal.attached;
+        return true;
+    }
+    /* Lull is pacing MPICH by its other turns, and would take the yield's time for work. */
+    if (!opal.attached && !mpi_library.is_intel)
+        return thread->waiting;
+    if (!atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
+        mpi_progress_reached = true;
+    if (is_plain_turn(thread))
         return false;
-    blocked->turn_was_idle = true;
-    blocked->crowded |= opal.yielded_by_itself;
-    back_off(blocked, false, false);
+    thread->turn_was_idle = true;
+    thread->crowded |= opal.yielded_by_itself;
+    bool moved = thread->moved;
+    thread->moved = false;
+    back_off(thread, moved);
     return true;
+}
+
+bool mpi_progress_yields_by_itself(void)
+{
+    return opal.yielded_by_itself;
 }
 
 bool mpi_progress_needs_yields(void)
@@ -161,8 +209,6 @@ bool mpi_progress_needs_yields(void)
 
 void mpi_progress_attach(void)
 {
-    if (mpi_library.abi != MPI_ABI_OPEN_MPI)
-        return;
     const void *inside = mpi_library.inside;
     opal.add = hook_find_beside(inside, "opal_progress_register");
     opal.unregister = hook_find_beside(inside, "opal_progress_unregister");

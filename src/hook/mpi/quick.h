@@ -4,21 +4,26 @@
 #ifndef LULL_HOOK_MPI_QUICK_H
 #define LULL_HOOK_MPI_QUICK_H
 
-#include "hook/imports.h"
 #include "hook/mpi/mpi.h"
 
 #define MPI_IS_INLINED(role)                                              \
     ((role) == MPI_POLL || (role) == MPI_SEND || (role) == MPI_RECEIVE || \
      (role) == MPI_COMPLETE || (role) == MPI_GROUP)
 
-/* Whether a poll that succeeded left its flag, or its count of results, at 0. */
+/* The argument that points to a poll's flag, or to its count of results. */
+HOOK_INLINE int mpi_flag_at(enum mpi_index index, int arity)
+{
+    return index == INDEX_Improbe                                              ? 3
+           : index == INDEX_Testsome || index == INDEX_Request_get_status_some ? 2
+           : index == INDEX_Parrived || index == INDEX_Win_test                ? arity - 1
+                                                                               : arity - 2;
+}
+
+/* After a poll that succeeded. */
 HOOK_INLINE bool mpi_found_nothing(enum mpi_index index, int arity, const word *args)
 {
-    int at = index == INDEX_Improbe                                              ? 3
-             : index == INDEX_Testsome || index == INDEX_Request_get_status_some ? 2
-             : index == INDEX_Parrived || index == INDEX_Win_test                ? arity - 1
-                                                                                 : arity - 2;
-    return args[at] && !*(const int *)args[at];
+    const int *flag = (const int *)args[mpi_flag_at(index, arity)];
+    return flag && !*flag;
 }
 
 /* `seal` is a variable in the wrapper's frame. */
@@ -28,11 +33,13 @@ HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row
     *seal = mpi_seal_for(seal);
     thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
     thread->polls = 0;
+    if (__builtin_expect(mpi_library.shares_progress, 0))
+        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT, thread->waiting ? 0 : mpi_library.own_bit);
 }
 
 HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
 {
-    if (thread->waiting || thread->asked_for_yields)
+    if ((thread->waiting || thread->asked_for_yields) && !thread->in_idle_loop)
         mpi_progress_end_wait(thread);
     thread->call.seal = NULL;
 }
@@ -40,14 +47,6 @@ HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
 #define MPI_HAS_SHORTCUT(index, role)                                       \
     ((role) == MPI_POLL || (role) == MPI_LOCAL || (index) == INDEX_Isend || \
      (index) == INDEX_Issend || (index) == INDEX_Irecv)
-
-/* Lull has no part in a local call that it does not record, so frequent callers are sent past it.
- * The intervals double, in case a caller cannot be. */
-HOOK_INLINE bool mpi_bypass_due(uint32_t passes)
-{
-    enum { FREQUENT = 512 };
-    return passes >= FREQUENT && !(passes & (passes - 1));
-}
 
 /* The real function, if a call that does not block needs nothing done after it. The wrapper then
  * jumps there without a frame, so the call also leaves the stack as it would without Lull. A rank
@@ -60,13 +59,8 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
     struct hook_thread *thread = hook_this_thread;
     if (!thread || thread->recorder || !thread->mpi.quick)
         return NULL;
-    if (role == MPI_LOCAL) {
-        void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
-        if (!real || mpi_bypass_due(row->passes + 1))
-            return NULL;
-        row->passes++;
-        return real;
-    }
+    if (role == MPI_LOCAL)
+        return atomic_load_explicit(&row->real, memory_order_relaxed);
     if (thread->mpi.call.seal ||
         (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0) ||
         mpi_anyone_asleep())
@@ -80,14 +74,6 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
     return atomic_load_explicit(&row->real, memory_order_relaxed);
 }
 
-HOOK_INLINE word mpi_pass_local(struct hook_thread *thread, int arity, struct hook_call *row,
-                                const word *args, const struct hook_site *site)
-{
-    if (mpi_bypass_due(++row->passes) && !thread->recorder)
-        hook_bypass(row, site->caller);
-    return hook_invoke(row->real, arity, args);
-}
-
 HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
                              struct hook_call *row, const word *args, const struct hook_site *site)
 {
@@ -98,7 +84,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
     if (!thread || !real || !thread->mpi.quick)
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
-        return mpi_pass_local(thread, arity, row, args, site);
+        return hook_invoke(real, arity, args);
     if (thread->mpi.call.seal ||
         (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
         return mpi_dispatch(row, args, site);
@@ -127,7 +113,7 @@ HOOK_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, e
 {
     struct recorder *recorder = thread->recorder;
     struct profile_call *entry = recorder->calls[RECORD_MPI + index];
-    if (!recorder->untimed || !entry || thread->mpi_loop.timing)
+    if (!recorder->untimed || !entry || thread->mpi_loop.idle)
         return NULL;
     recorder->untimed--;
     thread->mpi.polls_untimed++;

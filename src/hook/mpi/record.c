@@ -53,5 +53,4 @@ __attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struc
     else if (!(int)result && mpi_library.started && role != MPI_POLL)
         mpi_decode(&thread->mpi, &record);
     recorder_leave(recorder, &record);
-    hook_loop_excuse_gap(&thread->mpi_loop);
 }

@@ -37,7 +37,11 @@ struct mpi_thread {
     bool quick;             /* nothing about this process calls for more than quick.h does */
     bool waiting;           /* `turns` is in use */
     bool crowded;           /* as of the last wait */
-    bool own_loop;          /* inside one poll of the fallback's loop */
+    bool counted;           /* among the library's `callers` */
+    bool looked;            /* see look.c */
+    bool in_idle_loop;      /* of the program's; its polls are turns of one wait */
+    bool moved, turn_owed;  /* since the last turn that Lull could take */
+    int locks;              /* of the library's that it holds */
     bool probing;           /* the program's run of empty polls holds nothing but probes */
     bool asked_for_yields, turn_was_idle; /* Open MPI */
 
@@ -46,9 +50,9 @@ struct mpi_thread {
 
     struct hook_turns turns;
 
-    uint32_t seen_round; /* see threads.c */
-    unsigned polls_at_round;
-    bool settled;
+    word good_comm; /* see look.c */
+    int good_ranks;
+    uint32_t good_era;
 
     unsigned polls_untimed; /* since the recorder's last sample */
     struct mpi_type types[16];

@@ -17,7 +17,7 @@ static void set_gate(struct hook_thread *thread)
 {
     static _Atomic int judges;
     struct osh_thread *own = &thread->shmem;
-    bool judging = own->loop.misses && !own->polls_to_skip;
+    bool judging = own->loop.idle;
     if (judging != own->judging)
         judges += judging ? 1 : -1;
     own->judging = judging;
@@ -57,20 +57,15 @@ static void start(const struct osh_call *call)
     errno = saved;
 }
 
-static void describe_poll_loop(struct ll_waiter *waiter)
+static void after_poll(const struct osh_call *call, word result)
 {
-    osh_describe(waiter, OSH_POLL);
-}
-
-static void after_poll(struct osh_thread *thread, const struct hook_site *site, bool found)
-{
-    static const struct hook_loop_style style = {HOOK_PEER_LOOP, .describe = describe_poll_loop};
-    if (found) {
+    struct osh_thread *thread = &call->thread->shmem;
+    if ((int)result)
         hook_loop_break(&thread->loop);
-        return;
-    }
-    hook_loop_missed(&thread->loop, &style, site);
-    thread->polls_to_skip = hook_loop_may_skip(&thread->loop) ? HOOK_POLLS_SKIPPED : 0;
+    else if (hook_loop_missed(&thread->loop, call->row, call->args, -1, result, call->site))
+        osh_poll_turn(thread);
+    else
+        thread->polls_to_skip = hook_loop_skip(&thread->loop);
 }
 
 static int64_t bytes_of(const struct hook_call *row, const word *args)
@@ -101,7 +96,6 @@ static void record(const struct osh_call *call, word result)
                             .source = row->role == OSH_READ ? target_of(call) : -1,
                             .empty = row->role == OSH_POLL && !(int)result};
     recorder_leave(call->thread->recorder, &record);
-    hook_loop_excuse_gap(&thread->loop);
 }
 
 void osh_begin(struct osh_call *call)
@@ -115,10 +109,10 @@ void osh_begin(struct osh_call *call)
     }
     struct osh_thread *thread = &call->thread->shmem;
     struct recorder *recorder = call->thread->recorder;
-    if (row->role == OSH_POLL)
-        hook_loop_before_poll(&thread->loop);
-    else
+    if (row->role != OSH_POLL)
         hook_loop_break(&thread->loop);
+    if (thread->waiting && !thread->loop.idle)
+        osh_end_wait(thread);
     ll_self_uses(LL_API_SHMEM);
     thread->call = row;
     thread->turns_taken = 0;
@@ -133,7 +127,7 @@ static void conclude(const struct osh_call *call, word result)
     if (role == OSH_POLL && thread->polls_to_skip)
         thread->polls_to_skip--;
     else if (role == OSH_POLL)
-        after_poll(thread, call->site, (int)result);
+        after_poll(call, result);
     osh_ring_after(role, target_of(call));
     if (role >= OSH_WAIT && !osh_progress_reached && hook_mode() != LL_MODE_OFF)
         ll_self_passed(LL_PASS_SHMEM_UNREACHED);
@@ -145,13 +139,13 @@ void osh_end(const struct osh_call *call, word result)
         return;
     struct osh_thread *thread = &call->thread->shmem;
     const struct hook_call *row = call->row;
-    if (thread->waiting)
-        osh_end_wait(thread);
     /* Of the calls that start the library, only the one with two arguments can report failure. */
     if (row->role == OSH_INIT && (row->arity < 2 || !(int)result))
         start(call);
     else if (osh_bell)
         conclude(call, result);
+    if (thread->waiting && !thread->loop.idle)
+        osh_end_wait(thread);
     if (call->recorded)
         record(call, result);
     if (row->role == OSH_FINALIZE && started) {
@@ -160,6 +154,17 @@ void osh_end(const struct osh_call *call, word result)
     }
     thread->call = NULL;
     set_gate(call->thread);
+}
+
+word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument)
+{
+    thread->call = row;
+    thread->turns_taken = 0;
+    word result = ((word(*)(word))row->real)(argument);
+    thread->call = NULL;
+    if (thread->waiting)
+        osh_end_wait(thread);
+    return result;
 }
 
 word osh_dispatch(struct hook_call *row, const word *args, const struct hook_site *site)

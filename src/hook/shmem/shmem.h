@@ -61,21 +61,17 @@ void osh_end(const struct osh_call *call, word result);
 
 word osh_dispatch(struct hook_call *row, const word *args, const struct hook_site *site);
 
-/* ---- quiet.c ---- */
-
 /* A short way for a call of the role OSH_QUIET, while the gate is open. */
-word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument, const void *caller);
-
-/* The progress loop keeps turning in vain, in a call that Lull did not see begin. */
-void osh_saw_stall(void);
+word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument);
 
 /* ---- wait.c ---- */
 
 /* Whether Lull has been seen to run inside the library's progress loop. */
 extern _Atomic bool osh_progress_reached;
 
-void osh_describe(struct ll_waiter *waiter, enum osh_role role);
 void osh_on_turn(struct osh_thread *thread, bool moved);
+/* After a poll that found nothing, in a loop that is idle. */
+void osh_poll_turn(struct osh_thread *thread);
 void osh_end_wait(struct osh_thread *thread);
 
 /* Rings those who may be waiting for the call that has just ended. */
@@ -85,7 +81,7 @@ void osh_ring_after(enum osh_role role, int pe);
 static inline bool osh_backs_off(const struct hook_thread *thread)
 {
     const struct osh_thread *own = &thread->shmem;
-    return (own->waiting && !own->serving) || (own->judging && own->loop.waiting);
+    return own->call && own->waiting && !own->serving;
 }
 
 #endif

@@ -11,7 +11,6 @@ struct osh_thread {
     unsigned stalled;             /* turns in a row that moved nothing, outside blocking calls */
     unsigned serving;             /* counts down to 1 after a turn of a wait that moved data */
     unsigned polls_to_skip;       /* of the program's own, before they are looked at again */
-    unsigned prompt_quiets;       /* in a row that took no turn */
     bool waiting;                 /* `turns` is in use */
     bool judging;                 /* `loop` has to see every call */
     struct hook_turns turns;

@@ -6,7 +6,7 @@ enum { TURNS_TO_SEE_A_STALL = 256 };
 
 _Atomic bool osh_progress_reached;
 
-void osh_describe(struct ll_waiter *waiter, enum osh_role role)
+static void describe(struct ll_waiter *waiter, enum osh_role role)
 {
     unsigned channels = role == OSH_WAIT || role == OSH_POLL ? 1U << LL_CHANNEL_MEMORY
                         : role >= OSH_GROUP                  ? 1U << LL_CHANNEL_GROUP
@@ -23,17 +23,15 @@ void osh_describe(struct ll_waiter *waiter, enum osh_role role)
 static void ring_if_stalled(struct osh_thread *thread, bool moved)
 {
     thread->stalled = moved ? 0 : thread->stalled + 1;
-    if (thread->stalled && thread->stalled % TURNS_TO_SEE_A_STALL == 0) {
+    if (thread->stalled && thread->stalled % TURNS_TO_SEE_A_STALL == 0)
         ll_doorbell_tap(osh_bell, LL_CHANNEL_DIRECT, LL_EVERYONE);
-        osh_saw_stall();
-    }
 }
 
 /* When a call starts to wait, and when it sees progress. Any call but a plain wait may be held up
  * by accesses that a sleeper has yet to serve. */
 static void ring_during(enum osh_role role, bool starting)
 {
-    if (starting && role != OSH_WAIT)
+    if (starting && role != OSH_WAIT && role != OSH_POLL)
         ll_doorbell_ring(osh_bell, LL_CHANNEL_DIRECT, LL_EVERYONE);
     else if (role >= OSH_GROUP)
         ll_doorbell_tap(osh_bell, LL_CHANNEL_GROUP, LL_EVERYONE);
@@ -52,15 +50,14 @@ void osh_ring_after(enum osh_role role, int pe)
 static void back_off(struct osh_thread *thread, enum osh_role role)
 {
     if (!thread->waiting) {
-        osh_describe(&thread->turns.waiter, role);
+        describe(&thread->turns.waiter, role);
         hook_turns_begin(&thread->turns);
         thread->waiting = true;
         ring_during(role, true);
     }
     bool moved = thread->serving;
     thread->serving = 0;
-    enum ll_action action;
-    if (hook_turns_next(&thread->turns, moved, &action))
+    if (hook_turns_next(&thread->turns, moved))
         ring_during(role, false);
 }
 
@@ -92,6 +89,14 @@ void osh_on_turn(struct osh_thread *thread, bool moved)
         turn_of_call(thread, role);
     else if (osh_bell)
         ring_if_stalled(thread, moved);
+}
+
+void osh_poll_turn(struct osh_thread *thread)
+{
+    if (thread->serving > 1)
+        thread->serving--;
+    else
+        back_off(thread, OSH_POLL);
 }
 
 void osh_end_wait(struct osh_thread *thread)

@@ -1,0 +1,66 @@
+/* Where the progress loop is out of reach: looking, without taking anything, until the program's
+ * call would not block. That call then gives the result.
+ *
+ * A look with a bad argument would raise the error in another call, and one that the look lacks
+ * would raise it late. So only calls whose arguments are known to be good are looked for. */
+#include "hook/mpi/mpi.h"
+
+enum {
+    MPICH_ANY_SOURCE = -2,
+    MPICH_ANY_TAG = -1,
+    LEAST_TAG_BOUND = 32767,
+    BUILT_IN_TYPES = 0x4c, /* the top byte of their handles */
+};
+
+static bool is_good_envelope(struct mpi_thread *thread, int source, int tag, word comm)
+{
+    comm &= mpi_library.handle_mask;
+    int size = comm == mpi_library.world ? ll_self()->world
+               : comm == thread->good_comm && thread->good_era == mpi_era ? thread->good_ranks
+                                                                           : 0;
+    return size && (source == MPICH_ANY_SOURCE || (source >= 0 && source < size)) &&
+           tag >= MPICH_ANY_TAG && tag <= LEAST_TAG_BOUND;
+}
+
+static bool is_good_buffer(word buffer, int count, word type)
+{
+    return buffer && count >= 0 && (uint32_t)type >> 24 == BUILT_IN_TYPES;
+}
+
+static void look_for_message(struct mpi_thread *thread, word source, word tag, word comm)
+{
+    if (!is_good_envelope(thread, (int)source, (int)tag, comm))
+        return;
+    for (int found = 0;
+         !MPI_CALL(Iprobe, source, tag, comm, (word)&found, mpi_library.status_ignore) && !found;)
+        mpi_progress_turn(thread, false);
+    thread->looked = true;
+}
+
+void mpi_look(struct mpi_thread *thread, const struct mpi_call *call)
+{
+    const word *a = call->args;
+    /* Another thread could take a message that this one's receive would have been first for. */
+    if (mpi_library.abi != MPI_ABI_MPICH || (mpi_library.threaded && mpi_library.callers > 1))
+        return;
+    enum mpi_index index = mpi_index_of(call->row);
+    if (index == INDEX_Recv && a[6] && is_good_buffer(a[0], (int)a[1], a[2]))
+        look_for_message(thread, a[3], a[4], a[5]);
+    else if ((index == INDEX_Probe && a[3]) || (index == INDEX_Mprobe && a[3] && a[4]))
+        look_for_message(thread, a[0], a[1], a[2]);
+}
+
+void mpi_look_learn(struct mpi_thread *thread, const struct mpi_call *call)
+{
+    const struct hook_layout *at = hook_layout_of(call->row);
+    word comm = at->source < 0 || at->comm < 0 ? 0 : call->args[at->comm] & mpi_library.handle_mask;
+    if (!comm || comm == mpi_library.world ||
+        (comm == thread->good_comm && thread->good_era == mpi_era))
+        return;
+    int inter = 0, size = 0;
+    MPI_CALL(Comm_test_inter, comm, (word)&inter);
+    HOOK_CALL(mpi_function(inter ? INDEX_Comm_remote_size : INDEX_Comm_size), comm, (word)&size);
+    thread->good_comm = comm;
+    thread->good_ranks = size;
+    thread->good_era = mpi_era;
+}
