@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# The search for harm takes hours, and is run only by name.
 PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling)
 LULL=build/bin/lull
 
@@ -36,13 +37,14 @@ bench() {
     mpi | audit) "bench_$1" "${@:2}" ;;
     shmem) bench/shmem.py $LULL "${@:2}" ;;
     programs) build/venv/bin/python bench/applications.py $LULL "${@:2}" ;;
+    harm) PYTHONPATH=bench:tests build/venv/bin/python -m harm $LULL "${@:2}" ;;
     shapes) with_gpu bench/gpu_shapes/compare.py $LULL "${@:2}" ;;
     frameworks) with_gpu bench/frameworks/compare.py $LULL "${@:2}" ;;
     compare) bench/compare_trials.py $LULL "${@:2}" ;;
     sizing) with_gpu bench/sizing/run.sh build/bench/bin/sizing-bench "${@:2}" ;;
     scaling) bench/scaling.py build/bin "${@:2}" ;;
     *)
-        echo "bench: no part is called '$1'; there are: ${PARTS[*]}" >&2
+        echo "bench: no part is called '$1'; there are: ${PARTS[*]} harm" >&2
         exit 2
         ;;
     esac

@@ -1,0 +1,1 @@
+"""A search for MPI programs that Lull changes or slows: ./dev bench harm"""
