@@ -1,6 +1,7 @@
 """The parts of the search on one MPI, and what they print."""
 
 import random
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from .play import Player
 from .steps import Job
 from .twins import Harm, StockFails, Twins
 
+PARTS = ("results", "times", "imb", "mpi4py")
 MOST_PROGRAMS_IN_A_LAUNCH = 40
 # A launch has fewer programs as it has more ranks.
 RANKS_TIMES_PROGRAMS = 100
@@ -44,6 +46,12 @@ class Search:
         self.harms += 1
         say(f"HARM on {self.mpi}, {name}, {harm}")
 
+    def conclude(self, part: str, cleared: int, tried: str) -> None:
+        """An MPI that runs nothing must not pass for one on which Lull does no harm."""
+        say(f"{self.mpi}, {part}: cleared {cleared} of {tried}")
+        if not cleared and not self.harms:
+            sys.exit(f"nothing could be compared on {self.mpi}")
+
     def keep(self, name: str, job: Job, harm: Harm) -> None:
         """Shrinks a job, and writes it where --replay can read it."""
         self.found(name, harm)
@@ -56,7 +64,7 @@ class Search:
     def generated(self, part: str, wanted: int) -> None:
         """Programs share a launch unless they are timed."""
         timed, deadline = part == "times", time.monotonic() + self.seconds
-        launches = programs = steps = compared = 0
+        launches = programs = steps = cleared = 0
         while programs < wanted and time.monotonic() < deadline:
             name = f"{part}-{self.seed}-{launches}"
             rng = random.Random(name)
@@ -70,12 +78,12 @@ class Search:
             if harm:
                 self.keep(name, job, harm)
             launches, programs = launches + 1, programs + count
-            steps, compared = steps + len(chosen), compared + len(job.steps)
-        say(f"{self.mpi}, {part}: {programs} programs, {compared} of their {steps} steps compared")
+            steps, cleared = steps + len(chosen), cleared + (0 if harm else len(job.steps))
+        self.conclude(part, cleared, f"{steps} steps, in {programs} programs")
 
     def suite(self, part: str, members: Iterator[tuple[str, Twins]], timed: bool) -> None:
         """These are not shrunk."""
-        deadline, tried, compared = time.monotonic() + self.seconds, 0, 0
+        deadline, tried, cleared = time.monotonic() + self.seconds, 0, 0
         for name, twins in members:
             if time.monotonic() > deadline:
                 break
@@ -83,10 +91,12 @@ class Search:
             try:
                 if harm := twins.changed_or_slower() if timed else twins.changed():
                     self.found(name, harm)
-                compared += 1
+                else:
+                    cleared += 1
             except StockFails as failure:
                 say(f"fails without Lull on {self.mpi}: {name}: {failure}")
-        say(f"{self.mpi}, {part}: {compared} of {tried} programs compared")
+        if tried:
+            self.conclude(part, cleared, f"{tried} programs")
 
     def run(self, part: str, programs: int | None) -> None:
         """One of PARTS."""
@@ -103,6 +113,3 @@ class Search:
             self.found(name, harm)
         else:
             say(f"{self.mpi}, {name}: the same results, and not surely slower")
-
-
-PARTS = ("results", "times", "imb", "mpi4py")
