@@ -4,6 +4,7 @@
 #include "hook/call.h"
 
 #include "core/clock.h"
+#include "core/imports.h"
 
 #include <dlfcn.h>
 
@@ -57,28 +58,44 @@ static void *dlsym_of_hooked_name(void *handle, const char *name)
     return visible ? found : NULL;
 }
 
+static void *dlsym_before_wrapper(void *handle, const char *name)
+{
+    /* A tool that is preloaded ahead of Lull may have the name, unless the program itself has. */
+    void *found = hook_real_dlsym(RTLD_DEFAULT, name);
+    const char *object = found ? ll_object_at(found) : NULL;
+    return object && *object && found != call_named(name)->wrapper ? found
+                                                                   : hook_real_dlsym(handle, name);
+}
+
 /* Returns the function that is to answer. The stub below jumps to it with the caller's return
  * address in place, because RTLD_NEXT and RTLD_DEFAULT mean "as seen from the caller". */
-__attribute__((used)) dlsym_fn hook_route_dlsym(void *handle, const char *name);
-dlsym_fn hook_route_dlsym(void *handle, const char *name)
+__attribute__((used)) dlsym_fn hook_route_dlsym(void *handle, const char *name, const void *caller);
+dlsym_fn hook_route_dlsym(void *handle, const char *name, const void *caller)
 {
-    return handle != RTLD_NEXT && name && call_named(name) ? dlsym_of_hooked_name : real_dlsym();
+    if (!name || !call_named(name))
+        return real_dlsym();
+    if (handle != RTLD_NEXT)
+        return dlsym_of_hooked_name;
+    /* For the program, next is the wrapper, even where nothing follows that. */
+    const char *object = ll_object_at(caller);
+    return object && !*object && !hook_real_dlsym(RTLD_NEXT, name) ? dlsym_before_wrapper
+                                                                   : real_dlsym();
 }
 
 #if defined(__x86_64__)
-#define DLSYM_STUB                                     \
-    "endbr64\n push %rdi\n .cfi_adjust_cfa_offset 8\n" \
-    "push %rsi\n .cfi_adjust_cfa_offset 8\n"           \
-    "sub $8, %rsp\n .cfi_adjust_cfa_offset 8\n"        \
-    "call hook_route_dlsym\n"                          \
-    "add $8, %rsp\n .cfi_adjust_cfa_offset -8\n"       \
-    "pop %rsi\n .cfi_adjust_cfa_offset -8\n"           \
+#define DLSYM_STUB                                                        \
+    "endbr64\n mov (%rsp), %rdx\n push %rdi\n .cfi_adjust_cfa_offset 8\n" \
+    "push %rsi\n .cfi_adjust_cfa_offset 8\n"                              \
+    "sub $8, %rsp\n .cfi_adjust_cfa_offset 8\n"                           \
+    "call hook_route_dlsym\n"                                             \
+    "add $8, %rsp\n .cfi_adjust_cfa_offset -8\n"                          \
+    "pop %rsi\n .cfi_adjust_cfa_offset -8\n"                              \
     "pop %rdi\n .cfi_adjust_cfa_offset -8\n jmp *%rax\n"
 #else
 #define DLSYM_STUB                                                             \
     "hint 34\n stp x29, x30, [sp, -32]!\n .cfi_adjust_cfa_offset 32\n"         \
     ".cfi_rel_offset x30, 8\n stp x0, x1, [sp, 16]\n"                          \
-    "bl hook_route_dlsym\n mov x16, x0\n ldp x0, x1, [sp, 16]\n"               \
+    "mov x2, x30\n bl hook_route_dlsym\n mov x16, x0\n ldp x0, x1, [sp, 16]\n" \
     "ldp x29, x30, [sp], 32\n .cfi_adjust_cfa_offset -32\n .cfi_restore x30\n" \
     "br x16\n"
 #endif

@@ -60,9 +60,9 @@ static word poll(struct hook_thread *thread, const struct mpi_call *call,
 static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
 {
     enum mpi_role role = call->row->role;
-    bool unreached = mpi_role_blocks(role) &&
-                     !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed) &&
-                     hook_mode() != LL_MODE_OFF;
+    bool always = mpi_yields_nothing_in(mpi_index_of(call->row));
+    bool unreached =
+        mpi_role_blocks(role) && (always || !mpi_progress_reached) && hook_mode() != LL_MODE_OFF;
     thread->looked = false;
     if (unreached) {
         mpi_look(thread, call);
@@ -71,7 +71,7 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
     word result = hook_pass(call->row, call->args);
     if (role == MPI_FREE)
         mpi_era++;
-    if (unreached && !mpi_progress_reached && !thread->looked)
+    if (unreached && (always || !mpi_progress_reached) && !thread->looked)
         ll_self_passed(LL_PASS_MPI_UNREACHED);
     if (unreached && !(int)result && role != MPI_FREE)
         mpi_look_learn(thread, call);
@@ -85,8 +85,8 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
  * ranks cannot be rung, each gives the others time to wake and leave that call. */
 static void let_others_catch_up(void)
 {
-    if (mpi_library.is_open_mpi || !mpi_progress_reached ||
-        hook_mode() == LL_MODE_OFF || ll_self_world_is_here())
+    if (mpi_library.is_open_mpi || !mpi_progress_reached || hook_mode() == LL_MODE_OFF ||
+        ll_self_world_is_here())
         return;
     int saved = errno;
     ll_sleep_until(LL_SLEEP_AUTO, ll_now() + TIME_TO_CATCH_UP);
@@ -135,7 +135,7 @@ static word outermost(struct hook_thread *thread, struct hook_call *row, const w
 
 word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_site *site)
 {
-    if (!hook_real(row, site->caller))
+    if (!hook_real(row, mpi_library.inside ? mpi_library.inside : site->caller))
         return ERROR_OTHER;
     if (row->role == MPI_INIT && mpi_library.abi == MPI_ABI_UNSEEN) {
         mpi_identify(row);

@@ -15,9 +15,9 @@ enum {
 static bool is_good_envelope(struct mpi_thread *thread, int source, int tag, word comm)
 {
     comm &= mpi_library.handle_mask;
-    int size = comm == mpi_library.world ? ll_self()->world
+    int size = comm == mpi_library.world                                  ? ll_self()->world
                : comm == thread->good_comm && thread->good_era == mpi_era ? thread->good_ranks
-                                                                           : 0;
+                                                                          : 0;
     return size && (source == MPICH_ANY_SOURCE || (source >= 0 && source < size)) &&
            tag >= MPICH_ANY_TAG && tag <= LEAST_TAG_BOUND;
 }
@@ -31,8 +31,10 @@ static void look_for_message(struct mpi_thread *thread, word source, word tag, w
 {
     if (!is_good_envelope(thread, (int)source, (int)tag, comm))
         return;
-    for (int found = 0;
-         !MPI_CALL(Iprobe, source, tag, comm, (word)&found, mpi_library.status_ignore) && !found;)
+    /* The library may turn out to give turns, after which its own call can wait. */
+    int found = 0;
+    while ((mpi_library.is_intel || !mpi_progress_reached) && hook_mode() != LL_MODE_OFF &&
+           !MPI_CALL(Iprobe, source, tag, comm, (word)&found, mpi_library.status_ignore) && !found)
         mpi_progress_turn(thread, false);
     thread->looked = true;
 }
@@ -40,11 +42,12 @@ static void look_for_message(struct mpi_thread *thread, word source, word tag, w
 void mpi_look(struct mpi_thread *thread, const struct mpi_call *call)
 {
     const word *a = call->args;
-    /* Another thread could take a message that this one's receive would have been first for. */
-    if (mpi_library.abi != MPI_ABI_MPICH || (mpi_library.threaded && mpi_library.callers > 1))
+    if (mpi_library.abi != MPI_ABI_MPICH)
         return;
     enum mpi_index index = mpi_index_of(call->row);
-    if (index == INDEX_Recv && a[6] && is_good_buffer(a[0], (int)a[1], a[2]))
+    /* Another thread could take a message that this one's receive would have been first for. */
+    bool alone = !mpi_library.threaded || mpi_library.callers == 1;
+    if (index == INDEX_Recv && alone && a[6] && is_good_buffer(a[0], (int)a[1], a[2]))
         look_for_message(thread, a[3], a[4], a[5]);
     else if ((index == INDEX_Probe && a[3]) || (index == INDEX_Mprobe && a[3] && a[4]))
         look_for_message(thread, a[0], a[1], a[2]);

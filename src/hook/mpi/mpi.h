@@ -54,6 +54,7 @@ struct mpi_library {
     word handle_mask;
     word world, status_ignore;
     int proc_null;
+    bool asked_to_yield;        /* by Lull, where it would have spun */
     bool is_open_mpi, is_intel; /* under whichever ABI */
 
     /* Set when MPI_Init returns. */
@@ -71,6 +72,17 @@ void mpi_started(void);
 /* The library's PMPI_ function, past any profiling tool; NULL if it has none. */
 void *mpi_function(enum mpi_index index);
 #define MPI_CALL(name, ...) HOOK_CALL(mpi_function(INDEX_##name), __VA_ARGS__)
+
+/* ---- callers.c: whether a call is for that library at all ---- */
+
+/* Whether the caller is known to be one of the library's. */
+static inline bool mpi_serves(const struct mpi_thread *thread, const void *caller)
+{
+    return (uintptr_t)caller - thread->callers.start < thread->callers.size;
+}
+
+/* For any other caller: the function that it is bound to, if that is another library's. */
+void *mpi_other_library(struct mpi_thread *thread, struct hook_call *row, const void *caller);
 
 /* ---- peers.c: whom to ring ---- */
 
@@ -171,6 +183,12 @@ enum { MPI_LONGEST_NAME = 256 };
 bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME]);
 
 /* ---- look.c ---- */
+
+/* Intel MPI gives turns in every wait but these. */
+static inline bool mpi_yields_nothing_in(enum mpi_index index)
+{
+    return (index == INDEX_Probe || index == INDEX_Mprobe) && mpi_library.is_intel;
+}
 
 /* Before a blocking call. Sets the thread's `looked` if that will now return at once. */
 void mpi_look(struct mpi_thread *thread, const struct mpi_call *call);

@@ -65,8 +65,8 @@ static int open_fabric(word attributes, word *fabric, word context)
     return error;
 }
 
-/* ---- Under MPI_THREAD_MULTIPLE a turn comes with the library's lock held. A sleep there would stop
- * every other thread, so the turn is taken once the last lock is released. ---- */
+/* ---- Under MPI_THREAD_MULTIPLE a turn comes with the library's lock held. A sleep there would
+ * stop every other thread, so the turn is taken once the last lock is released. ---- */
 
 /* Time spent on a lock is no sign that data moves. */
 HOOK_INLINE int on_lock(int (*function)(pthread_mutex_t *), pthread_mutex_t *mutex, int change)
@@ -110,10 +110,11 @@ static void redirect(const char *name, void *function)
     ll_import_changes_end(&to.changes);
 }
 
-/* ---- Intel MPI calls sched_yield at its idle turns if this variable asks it to. ---- */
+/* ---- Intel MPI calls sched_yield at every idle turn if these variables ask it to. It reads them
+ * as it starts, and they are removed again. A user who has chosen how it waits keeps that. ---- */
 
-static const char intel_variable[] = "I_MPI_THREAD_YIELD";
-static bool asked_intel;
+#define INTEL_YIELD "I_MPI_THREAD_YIELD"
+#define INTEL_SPINS "I_MPI_SPIN_COUNT"
 
 void mpi_mpich_before_start(void)
 {
@@ -124,14 +125,21 @@ void mpi_mpich_before_start(void)
     if (open_real_fabric)
         redirect("fi_fabric", open_fabric);
     mpi_library.is_intel = hook_find_beside(inside, "I_MPI_Check_image_status");
-    asked_intel = mpi_library.is_intel && hook_mode() != LL_MODE_OFF && !getenv(intel_variable) &&
-                  !getenv("I_MPI_WAIT_MODE") && !setenv(intel_variable, "2", 0);
+    mpi_library.asked_to_yield = mpi_library.is_intel && hook_mode() != LL_MODE_OFF &&
+                                 !getenv(INTEL_YIELD) && !getenv(INTEL_SPINS) &&
+                                 !getenv("I_MPI_WAIT_MODE");
+    if (mpi_library.asked_to_yield) {
+        setenv(INTEL_YIELD, "2", 0);
+        setenv(INTEL_SPINS, "1", 0);
+    }
 }
 
 void mpi_mpich_after_start(void)
 {
-    if (asked_intel)
-        unsetenv(intel_variable);
+    if (mpi_library.asked_to_yield) {
+        unsetenv(INTEL_YIELD);
+        unsetenv(INTEL_SPINS);
+    }
     if (!mpi_library.threaded || mpi_library.is_intel)
         return;
     redirect("pthread_mutex_lock", lock);

@@ -1,7 +1,8 @@
 /* Backing off inside an MPI library's own progress loop.
  *
- * MPICH polls UCX or libfabric on every turn, and Intel MPI yields (see mpich.c). Open MPI runs registered callbacks on
- * every turn, and calls sched_yield after those turns that found nothing, if asked to. */
+ * MPICH polls UCX or libfabric on every turn, and Intel MPI yields (see mpich.c). Open MPI runs
+ * registered callbacks on every turn, and calls sched_yield after those turns that found nothing,
+ * if asked to. */
 #include "hook/mpi/mpi.h"
 
 #include "core/sleep.h"
@@ -177,6 +178,8 @@ bool mpi_progress_took_yield(struct hook_thread *any)
     struct mpi_thread *thread = any->mpi.call.seal ? waiting_thread() : NULL;
     if (!thread || hook_mode() == LL_MODE_OFF)
         return false;
+    if (mpi_yields_nothing_in(mpi_index_of(thread->call.row)))
+        return true; /* look.c takes the turns. */
     if (thread->in_idle_loop) {
         thread->moved &= !opal.attached;
         return true;

@@ -34,7 +34,8 @@ HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row
     thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
     thread->polls = 0;
     if (__builtin_expect(mpi_library.shares_progress, 0))
-        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT, thread->waiting ? 0 : mpi_library.own_bit);
+        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT,
+                        thread->waiting ? 0 : mpi_library.own_bit);
 }
 
 HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
@@ -57,7 +58,8 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
     enum { DEST = 3, COMM = 5 };
     bool sends = role == MPI_POST && index != INDEX_Irecv;
     struct hook_thread *thread = hook_this_thread;
-    if (!thread || thread->recorder || !thread->mpi.quick)
+    if (!thread || thread->recorder || !thread->mpi.quick ||
+        !mpi_serves(&thread->mpi, __builtin_return_address(0)))
         return NULL;
     if (role == MPI_LOCAL)
         return atomic_load_explicit(&row->real, memory_order_relaxed);
@@ -81,7 +83,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         return mpi_dispatch(row, args, site);
     struct hook_thread *thread = hook_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
-    if (!thread || !real || !thread->mpi.quick)
+    if (!thread || !real || !thread->mpi.quick || mpi_yields_nothing_in(index))
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
         return hook_invoke(real, arity, args);
@@ -125,6 +127,10 @@ HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
                            struct hook_call *row, const word *args, const struct hook_site *site)
 {
     struct hook_thread *thread = hook_thread();
+    void *other = NULL;
+    if (__builtin_expect(thread && !mpi_serves(&thread->mpi, site->caller), 0) &&
+        (other = mpi_other_library(&thread->mpi, row, site->caller)))
+        return hook_invoke(other, arity, args);
     if (__builtin_expect(!thread || !thread->recorder, 1) ||
         !recorder_enter(thread->recorder, site))
         return mpi_perform(index, role, arity, row, args, site);

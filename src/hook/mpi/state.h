@@ -29,20 +29,25 @@ struct mpi_type {
 };
 enum { MPI_PEERS_REMEMBERED = 256 };
 
+struct mpi_span {
+    uintptr_t start, size;
+};
+
 struct mpi_thread {
-    struct mpi_call call;   /* `seal` is NULL outside a call */
-    unsigned polls;         /* turns of the library's progress loop in this call */
-    unsigned polls_to_skip; /* of the program's own, before they are looked at again */
-    unsigned plain_waits;   /* how many more may begin with plain yields */
-    bool quick;             /* nothing about this process calls for more than quick.h does */
-    bool waiting;           /* `turns` is in use */
-    bool crowded;           /* as of the last wait */
-    bool counted;           /* among the library's `callers` */
-    bool looked;            /* see look.c */
-    bool in_idle_loop;      /* of the program's; its polls are turns of one wait */
-    bool moved, turn_owed;  /* since the last turn that Lull could take */
-    int locks;              /* of the library's that it holds */
-    bool probing;           /* the program's run of empty polls holds nothing but probes */
+    struct mpi_span callers; /* the code that made its latest call */
+    struct mpi_call call;    /* `seal` is NULL outside a call */
+    unsigned polls;          /* turns of the library's progress loop in this call */
+    unsigned polls_to_skip;  /* of the program's own, before they are looked at again */
+    unsigned plain_waits;    /* how many more may begin with plain yields */
+    bool quick;              /* nothing about this process calls for more than quick.h does */
+    bool waiting;            /* `turns` is in use */
+    bool crowded;            /* as of the last wait */
+    bool counted;            /* among the library's `callers` */
+    bool looked;             /* see look.c */
+    bool in_idle_loop;       /* of the program's; its polls are turns of one wait */
+    bool moved, turn_owed;   /* since the last turn that Lull could take */
+    int locks;               /* of the library's that it holds */
+    bool probing;            /* the program's run of empty polls holds nothing but probes */
     bool asked_for_yields, turn_was_idle; /* Open MPI */
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
