@@ -1,6 +1,7 @@
 /* This process's own entry in its job. It joins on first use, and again after a fork. */
 #include "job/self.h"
 
+#include "core/aside.h"
 #include "core/clock.h"
 #include "core/config.h"
 
@@ -69,6 +70,17 @@ static void load_settings(struct ll_settings *settings, const struct ll_job *job
             settings->value[id] = job->changes.value[id];
 }
 
+/* After an exec, and in a second copy of this code, the entry is already there. The texts are not
+ * in it, and its live settings may have been changed on purpose. */
+static void reload_settings(struct ll_settings *settings)
+{
+    struct ll_settings given;
+    ll_config_load(&given, NULL);
+    for (int id = 0; id < LL_SETTING_COUNT; id++)
+        if (!ll_setting_table[id].live)
+            settings->value[id] = given.value[id];
+}
+
 static struct ll_process *join(void)
 {
     if (!looked_for_job) {
@@ -82,18 +94,24 @@ static struct ll_process *join(void)
         load_settings(&process->settings, job);
         process->guard.cap = LL_FOREVER;
         process->pid = getpid();
+    } else {
+        reload_settings(&process->settings);
     }
     return process;
 }
 
-struct ll_process *ll_self_join(void)
+static void join_once(void *unused)
 {
-    int saved = errno;
+    (void)unused;
     pthread_mutex_lock(&joining);
     if (!ll_self_state.process)
         ll_self_state.process = join();
     pthread_mutex_unlock(&joining);
-    errno = saved;
+}
+
+struct ll_process *ll_self_join(void)
+{
+    ll_aside(join_once, NULL);
     return ll_self_state.process;
 }
 
