@@ -38,11 +38,19 @@ struct hook_call {
     struct hook_layout layout;
 };
 
-#define HOOK_ROW(symbol, arity_, role_, unexported_, params_)                                  \
-    {                                                                                          \
-        .name = #symbol, .wrapper = (void *)wrap_##symbol, .arity = (arity_), .role = (role_), \
-        .unexported = (unexported_), .params = (params_)                                       \
+/* A row's `name`, `wrapper` and `params` are set by hook_fill(), which looking a row up and
+ * resolving it both call. As initialisers they would have the loader rewrite 100 KiB in every
+ * process. */
+#define HOOK_ROW(arity_, role_, unexported_)                            \
+    {                                                                   \
+        .arity = (arity_), .role = (role_), .unexported = (unexported_) \
     }
+#define HOOK_FILL(row, symbol, params_)                                        \
+    __atomic_store_n(&(row).name, #symbol, __ATOMIC_RELAXED);                  \
+    __atomic_store_n(&(row).wrapper, (void *)wrap_##symbol, __ATOMIC_RELAXED); \
+    __atomic_store_n(&(row).params, params_, __ATOMIC_RELAXED);
+/* For a function of HOOK_FILLs. Threads may run it at once, and sanitizers' own start-up may. */
+#define HOOK_FILLER __attribute__((no_sanitize("address", "thread"))) static
 
 /* A module's calls, for those who look them up by name. */
 struct hook_table {
@@ -50,10 +58,13 @@ struct hook_table {
     struct hook_call *calls;
     size_t count;
     bool sorted; /* as by strcmp */
+    void (*fill)(void);
 };
 extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table,
     hook_shmem_table, hook_start_pes_table;
 struct hook_call *hook_table_find(const struct hook_table *table, const char *name);
+struct hook_call *hook_call_named(const char *name);
+void hook_fill(const struct hook_call *call);
 
 /* Where the program called from. */
 struct hook_site {
@@ -141,10 +152,10 @@ int hook_sched_yield(void);
 #define HOOK_ARGS(arity) ((const word[(arity) <= 7 ? 7 : HOOK_MAX_ARGS]){HOOK_EACH_##arity()})
 
 /* Within a wrapper: returns dispatch(call, args, site). */
-#define HOOK_DISPATCH(arity, dispatch, call)                                               \
-    do {                                                                                   \
+#define HOOK_DISPATCH(arity, dispatch, call)                                                \
+    do {                                                                                    \
         const struct hook_site site = {__builtin_return_address(0), __builtin_dwarf_cfa()}; \
-        return dispatch(call, HOOK_ARGS(arity), &site);                                    \
+        return dispatch(call, HOOK_ARGS(arity), &site);                                     \
     } while (0)
 
 /* Tables point at the local name, as the exported one may resolve to another library. */

@@ -27,24 +27,9 @@ void *hook_real_dlsym(void *handle, const char *name)
     return found;
 }
 
-static struct hook_call *call_named(const char *name)
-{
-    static const struct hook_table *const tables[] = {&hook_cuda_table,
-                                                      &hook_opencl_table,
-                                                      &hook_mpi_table,
-                                                      &hook_pmpi_table,
-                                                      &hook_shmem_table,
-                                                      &hook_start_pes_table,
-                                                      NULL};
-    struct hook_call *call = NULL;
-    for (size_t i = 0; !call && tables[i]; i++)
-        call = hook_table_find(tables[i], name);
-    return call;
-}
-
 static void *dlsym_of_hooked_name(void *handle, const char *name)
 {
-    struct hook_call *call = call_named(name);
+    struct hook_call *call = hook_call_named(name);
     void *found = hook_real_dlsym(handle, name);
     if (!found)
         return NULL;
@@ -63,8 +48,9 @@ static void *dlsym_before_wrapper(void *handle, const char *name)
     /* A tool that is preloaded ahead of Lull may have the name, unless the program itself has. */
     void *found = hook_real_dlsym(RTLD_DEFAULT, name);
     const char *object = found ? ll_object_at(found) : NULL;
-    return object && *object && found != call_named(name)->wrapper ? found
-                                                                   : hook_real_dlsym(handle, name);
+    return object && *object && found != hook_call_named(name)->wrapper
+               ? found
+               : hook_real_dlsym(handle, name);
 }
 
 /* Returns the function that is to answer. The stub below jumps to it with the caller's return
@@ -72,7 +58,7 @@ static void *dlsym_before_wrapper(void *handle, const char *name)
 __attribute__((used)) dlsym_fn hook_route_dlsym(void *handle, const char *name, const void *caller);
 dlsym_fn hook_route_dlsym(void *handle, const char *name, const void *caller)
 {
-    if (!name || !call_named(name))
+    if (!name || !hook_call_named(name))
         return real_dlsym();
     if (handle != RTLD_NEXT)
         return dlsym_of_hooked_name;

@@ -2,6 +2,7 @@
 #include "hook/call.h"
 
 #include "core/aside.h"
+#include "core/clock.h"
 #include "core/imports.h"
 
 #include <dlfcn.h>
@@ -10,6 +11,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const struct hook_table *const tables[] = {&hook_cuda_table,  &hook_opencl_table,
+                                                  &hook_mpi_table,   &hook_pmpi_table,
+                                                  &hook_shmem_table, &hook_start_pes_table};
+
+void hook_fill(const struct hook_call *call)
+{
+    static _Atomic bool filled[LL_COUNT(tables)];
+    for (size_t i = 0; i < LL_COUNT(tables); i++) {
+        if ((word)call - (word)tables[i]->calls < tables[i]->count * sizeof *call && !filled[i]) {
+            tables[i]->fill();
+            filled[i] = true;
+        }
+    }
+}
 
 static int compare_name(const void *name, const void *call)
 {
@@ -20,12 +36,21 @@ struct hook_call *hook_table_find(const struct hook_table *table, const char *na
 {
     if (strncmp(name, table->prefix, strlen(table->prefix)) != 0)
         return NULL;
+    hook_fill(table->calls);
     if (table->sorted)
         return bsearch(name, table->calls, table->count, sizeof *table->calls, compare_name);
     for (size_t i = 0; i < table->count; i++)
         if (!strcmp(name, table->calls[i].name))
             return &table->calls[i];
     return NULL;
+}
+
+struct hook_call *hook_call_named(const char *name)
+{
+    struct hook_call *call = NULL;
+    for (size_t i = 0; !call && i < LL_COUNT(tables); i++)
+        call = hook_table_find(tables[i], name);
+    return call;
 }
 
 static bool is_wrapper(const void *address)
@@ -138,6 +163,7 @@ void *hook_find(const char *name, const void *caller)
 
 void *hook_resolve(struct hook_call *call, const void *caller)
 {
+    hook_fill(call);
     void *found = hook_find(call->name, caller), *earlier = NULL;
     return atomic_compare_exchange_strong(&call->real, &earlier, found) ? found : earlier;
 }

@@ -100,3 +100,11 @@ def test_a_relative_folder_stays_where_it_was(tmp_path):
     command = [LULL, "run", "--", "env", "LULL_OUT=run", GUEST, "move", "elsewhere"]
     run(*command, env=STANDIN, cwd=tmp_path)
     assert launches(tmp_path / "run") == [2 * LAUNCHES]
+
+
+@plain_build
+def test_the_loader_has_little_to_rewrite():
+    """Each page of addresses is copied in every process, whether or not it uses a runtime."""
+    table = run("readelf", "--relocs", "--wide", BUILD / "lib/lull/liblull-hook.so").stdout
+    pages = {int(offset, 16) // 4096 for offset in re.findall(r"^([0-9a-f]{16}) ", table, re.M)}
+    assert 0 < len(pages) <= 8

@@ -29,10 +29,18 @@ static struct hook_call calls[CALL_COUNT];
 
 static struct hook_call calls[CALL_COUNT] = {
 #define ROW(name, per_thread, family, since, role, arity, params) \
-    HOOK_ROW(name, arity, CUDA_##role, false, params),
+    HOOK_ROW(arity, CUDA_##role, false),
 #include "hook/cuda/calls.def"
 #undef ROW
 };
+
+HOOK_FILLER void fill(void)
+{
+#define ROW(name, per_thread, family, since, role, arity, params) \
+    HOOK_FILL(calls[INDEX_##name], name, params)
+#include "hook/cuda/calls.def"
+#undef ROW
+}
 
 static const struct cuda_entry entries[CALL_COUNT] = {
 #define ROW(name, per_thread, family, since, ...) {#family, since, per_thread},
@@ -40,7 +48,7 @@ static const struct cuda_entry entries[CALL_COUNT] = {
 #undef ROW
 };
 
-const struct hook_table hook_cuda_table = {"cu", calls, CALL_COUNT, .sorted = false};
+const struct hook_table hook_cuda_table = {"cu", calls, CALL_COUNT, .sorted = false, fill};
 
 const struct cuda_entry *cuda_entry_of(const struct hook_call *call)
 {

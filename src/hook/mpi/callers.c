@@ -67,6 +67,7 @@ static bool is_served(const void *function)
 static void *find_other(const struct hook_call *row, const void *caller, struct mpi_span *span)
 {
     struct object object = object_at(caller);
+    hook_fill(row);
     void *global = hook_real_dlsym(RTLD_NEXT, row->name);
     if (!global)
         dlerror();

@@ -86,19 +86,27 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
 #undef CALL
 #undef NEWER
 
-#define ROWS(unexported, name, role, arity, params)                               \
-    [INDEX_##name] = HOOK_ROW(MPI_##name, arity, MPI_##role, unexported, params), \
-    [MPI_CALL_COUNT + INDEX_##name] =                                             \
-        HOOK_ROW(PMPI_##name, arity, MPI_##role, unexported, params),
+#define ROWS(unexported, name, role, arity, params)           \
+    [INDEX_##name] = HOOK_ROW(arity, MPI_##role, unexported), \
+    [MPI_CALL_COUNT + INDEX_##name] = HOOK_ROW(arity, MPI_##role, unexported),
 #define CALL(...) ROWS(false, __VA_ARGS__)
 #define NEWER(...) ROWS(true, __VA_ARGS__)
 static struct hook_call calls[2 * MPI_CALL_COUNT] = {
 #include "hook/mpi/calls.def"
+#undef ROWS
 };
 
-const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT, .sorted = true};
+HOOK_FILLER void fill(void)
+{
+#define ROWS(unexported, name, role, arity, params)    \
+    HOOK_FILL(calls[INDEX_##name], MPI_##name, params) \
+    HOOK_FILL(calls[MPI_CALL_COUNT + INDEX_##name], PMPI_##name, params)
+#include "hook/mpi/calls.def"
+}
+
+const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT, .sorted = true, fill};
 const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_CALL_COUNT,
-                                           .sorted = true};
+                                           .sorted = true, fill};
 
 enum mpi_index mpi_index_of(const struct hook_call *row)
 {

@@ -62,9 +62,16 @@ static struct hook_call calls[CALL_COUNT];
 #undef CALL
 
 static struct hook_call calls[CALL_COUNT] = {
-#define CALL(name, role, arity, params) HOOK_ROW(name, arity, OPENCL_##role, false, params),
+#define CALL(name, role, arity, params) HOOK_ROW(arity, OPENCL_##role, false),
 #include "hook/opencl/calls.def"
 #undef CALL
 };
 
-const struct hook_table hook_opencl_table = {"cl", calls, CALL_COUNT, .sorted = false};
+HOOK_FILLER void fill(void)
+{
+#define CALL(name, role, arity, params) HOOK_FILL(calls[INDEX_##name], name, params)
+#include "hook/opencl/calls.def"
+#undef CALL
+}
+
+const struct hook_table hook_opencl_table = {"cl", calls, CALL_COUNT, .sorted = false, fill};

@@ -89,15 +89,22 @@ HOOK_EXPORT_WRAPPER(shmem_init, 0)
 
 static struct hook_call calls[CALL_COUNT] = {
 #define CALL(name, role, size, arity, params) \
-    HOOK_ROW(name, arity, OSH_##role, INDEX_##name != INDEX_shmem_init, params),
+    HOOK_ROW(arity, OSH_##role, INDEX_##name != INDEX_shmem_init),
 #define REAL(name, role, type, result_type, arity, params) CALL(name, role, 0, arity, params)
 #include "hook/shmem/calls.def"
 #undef CALL
-#undef REAL
 };
 
-const struct hook_table hook_shmem_table = {"shmem_", calls, CALL_COUNT, .sorted = false};
-const struct hook_table hook_start_pes_table = {"start_pes", calls, 1, .sorted = false};
+HOOK_FILLER void fill(void)
+{
+#define CALL(name, role, size, arity, params) HOOK_FILL(calls[INDEX_##name], name, params)
+#include "hook/shmem/calls.def"
+#undef CALL
+#undef REAL
+}
+
+const struct hook_table hook_shmem_table = {"shmem_", calls, CALL_COUNT, .sorted = false, fill};
+const struct hook_table hook_start_pes_table = {"start_pes", calls, 1, .sorted = false, fill};
 
 size_t osh_element_size(const struct hook_call *row)
 {
