@@ -6,11 +6,11 @@
 #include "core/sleep.h"
 #include "core/text.h"
 #include "measure/process.h"
+#include "measure/spawn.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -69,29 +69,19 @@ void sample_end(void)
 /* Returns 0 or a positive errno. */
 static int spawn(struct child *child, const struct sample_request *request)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     bool reads_output = request->metric || request->result;
-    if (!reads_output)
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    int error = 0, ends[2][2] = {{-1, -1}, {-1, -1}};
+    int error = 0, ends[2][2] = {{-1, LL_NO_STREAM}, {-1, LL_NO_STREAM}};
     for (int i = reads_output ? OUTPUT : ERRORS; !error && i <= ERRORS; i++) {
         if (pipe2(ends[i], O_CLOEXEC) || fcntl(ends[i][0], F_SETFL, O_NONBLOCK))
             error = errno;
-        else
-            error = posix_spawn_file_actions_adddup2(&actions, ends[i][1], STDOUT_FILENO + i);
         child->watched[i].fd = ends[i][0];
     }
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, &first_mask);
-    if (!error)
-        error = posix_spawn(&child->pid, request->command[0], &actions, &attributes,
-                            request->command, request->environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    struct ll_spawn how = {.command = request->command,
+                           .environment = request->environment,
+                           .streams = {LL_NO_STREAM, ends[OUTPUT][1], ends[ERRORS][1]},
+                           .mask = &first_mask,
+                           .own_group = true};
+    error = error ? error : ll_spawn(&how, &child->pid);
     for (int i = OUTPUT; i <= ERRORS; i++)
         if (ends[i][1] >= 0)
             close(ends[i][1]);

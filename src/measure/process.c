@@ -5,12 +5,12 @@
 #include "core/error.h"
 #include "core/sleep.h"
 #include "core/text.h"
+#include "measure/spawn.h"
 
 #include <errno.h>
 #include <lull/lull.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -19,8 +19,6 @@
 
 int ll_process_start(struct ll_process_handle *process, char *const command[])
 {
-    /* If this process inherited "ignore", the kernel would throw the exit status away. */
-    signal(SIGCHLD, SIG_DFL);
     /* A socket, because writing to one can be told not to raise SIGPIPE. */
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -30,14 +28,8 @@ int ll_process_start(struct ll_process_handle *process, char *const command[])
     const char *slash = strrchr(command[0], '/');
     snprintf(process->name, sizeof process->name, "%s", slash ? slash + 1 : command[0]);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    if (process->errors >= 0)
-        posix_spawn_file_actions_adddup2(&actions, process->errors, STDERR_FILENO);
-    int error = posix_spawnp(&process->pid, command[0], &actions, NULL, command, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    struct ll_spawn spawn = {.command = command, .streams = {ends[1], ends[1], process->errors}};
+    int error = ll_spawn(&spawn, &process->pid);
     close(ends[1]);
     if (!error)
         return 0;

@@ -3,6 +3,7 @@
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "measure/spawn.h"
 #include "run/streams.h"
 #include "run/witness.h"
 
@@ -32,13 +33,10 @@ struct child {
 };
 
 /* In the new process. The end of `gate` lets it go on, and takes the reason if it cannot. */
-static _Noreturn void become(char *const command[], const struct inheritance *inherited,
-                             pid_t parent, int gate)
+static _Noreturn void become(char *const command[], const struct inheritance *inherited, int gate)
 {
-    /* SIGKILL cannot be passed on, and must not leave the command running. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     int error;
-    if (read(gate, &error, sizeof error) < 0 || getppid() != parent)
+    if (read(gate, &error, sizeof error) < 0)
         _exit(EXIT_FAILURE);
     sigaction(SIGCHLD, &inherited->on_child, NULL);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
@@ -55,11 +53,11 @@ static int start(struct child *child, char *const command[], const struct inheri
     int gate[2], error = 0;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
         return errno;
-    pid_t parent = getpid();
-    child->pid = fork();
+    /* SIGKILL cannot be passed on, and must not leave the command running. */
+    child->pid = ll_fork(SIGKILL);
     if (child->pid == 0) {
         close(gate[0]);
-        become(command, inherited, parent, gate[1]);
+        become(command, inherited, gate[1]);
     }
     error = child->pid < 0 ? errno : 0;
     close(gate[1]);

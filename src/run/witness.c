@@ -1,11 +1,11 @@
 /* Starting and asking the witness: see witness.h. */
 #include "run/witness.h"
 
+#include "measure/spawn.h"
 #include "run/paths.h"
 #include "run/witness/protocol.h"
 
 #include <poll.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -38,13 +38,12 @@ void ll_witness_start(struct ll_witness *witness, char *const command[])
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return;
     char **arguments = arguments_like(command);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_addclose(&actions, STDERR_FILENO);
-    if (!arguments || posix_spawn(&witness->pid, path, &actions, NULL, arguments, (char *[]){NULL}))
+    struct ll_spawn spawn = {.command = arguments,
+                             .program = path,
+                             .environment = (char *[]){NULL},
+                             .streams = {ends[1], ends[1], ends[1]}};
+    if (!arguments || ll_spawn(&spawn, &witness->pid))
         witness->pid = 0;
-    posix_spawn_file_actions_destroy(&actions);
     free(arguments);
     close(ends[1]);
     witness->channel = ends[0];

@@ -2,13 +2,13 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "measure/spawn.h"
 #include "spec/runner.h"
 #include "spec/worker.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -58,12 +58,9 @@ static int receive(struct supervisor *supervisor, int64_t patience)
     return ll_fail(ECHILD, "the worker exited with status %d", WEXITSTATUS(status));
 }
 
-/* A hanging kernel must not outlive the tuner, nor what it prints mix with the results. */
-static _Noreturn void become_worker(const struct supervisor *supervisor, int channel, pid_t parent)
+/* What a kernel prints must not mix with the results. */
+static _Noreturn void become_worker(const struct supervisor *supervisor, int channel)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        _exit(EXIT_FAILURE);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(STDERR_FILENO, STDOUT_FILENO);
     worker_serve(channel, &supervisor->kernel, supervisor->device, supervisor->timeout);
@@ -75,12 +72,12 @@ static int start_worker(struct supervisor *supervisor)
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return ll_fail(errno, "cannot start a worker: %s", strerror(errno));
     fflush(NULL);
-    pid_t parent = getpid(), pid = fork();
+    pid_t pid = ll_fork(SIGKILL); /* A hanging kernel must not outlive the tuner. */
     int error = errno;
     if (pid <= 0)
         close(ends[0]);
     if (!pid)
-        become_worker(supervisor, ends[1], parent);
+        become_worker(supervisor, ends[1]);
     close(ends[1]);
     if (pid < 0)
         return ll_fail(error, "cannot start a worker: %s", strerror(error));

@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "measure/process.h"
+#include "measure/spawn.h"
 #include "remote/launch/meeting.h"
 #include "remote/shmem/api.h"
 #include "run/paths.h"
@@ -15,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,7 +59,6 @@ static bool take_findings(const char *text, struct atomics_findings *findings)
 
 static _Noreturn void be_rank(const struct atomics_plan *plan, struct seat *seat)
 {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
     struct lull_remote_options ranks = {.size = sizeof ranks,
                                         .gather = gather,
                                         .gather_context = seat,
@@ -111,7 +110,7 @@ static int fork_ranks(const struct atomics_plan *plan, struct atomics_findings *
     pthread_barrier_init(&board->barrier, &shared, plan->ranks);
     pid_t pids[ATOMICS_MOST_RANKS];
     int count = 0;
-    for (; count < plan->ranks && (pids[count] = fork()) >= 0; count++)
+    for (; count < plan->ranks && (pids[count] = ll_fork(SIGTERM)) >= 0; count++)
         if (pids[count] == 0)
             be_rank(plan, &(struct seat){board, count, plan->ranks});
     int status = count < plan->ranks ? ll_fail(errno, "cannot fork: %s", strerror(errno)) : 0;
