@@ -3,7 +3,9 @@
 
 #include "core/text.h"
 
+#include <assert.h>
 #include <errno.h>
+#include <getopt.h>
 #include <lull/lull.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -62,28 +64,50 @@ static void print_help(const struct cli_parser *parser)
     printf("  %-*s print the version\n", NAME_WIDTH, "--version");
 }
 
-static int find(const struct cli_parser *parser, const char *argument)
+static _Noreturn void refuse_option(const struct cli_parser *parser, const char *argument)
 {
     char name[64];
     const char *start = argument + strspn(argument, "-");
     snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-    if (!strcmp(name, "help") || !strcmp(argument, "-h")) {
-        print_help(parser);
-        exit(cli_flush());
-    }
-    if (!strcmp(name, "version")) {
-        cli_print_version();
-        exit(cli_flush());
-    }
     struct ll_suggestion near = {.typed = name};
-    for (int i = 0; parser->options[i].name; i++) {
-        if (ll_same_name(name, parser->options[i].name))
-            return i;
-        ll_suggest(&near, parser->options[i].name);
-    }
+    for (const struct cli_option *option = parser->options; option->name; option++)
+        ll_suggest(&near, option->name);
     if (near.best)
         cli_bad_usage(parser, "unknown option '%.60s'; did you mean '--%s'?", argument, near.best);
     cli_bad_usage(parser, "unknown option '%.60s'", argument);
+}
+
+/* Reads the option at the front of the arguments, and returns its index. */
+static int take_option(struct cli_parser *parser)
+{
+    enum { HELP = 'h', VERSION = 'V', LISTED = 256, MOST_OPTIONS = 62 };
+    struct option table[MOST_OPTIONS + 3] = {{"help", no_argument, NULL, HELP},
+                                             {"version", no_argument, NULL, VERSION}};
+    for (int i = 0; parser->options[i].name; i++) {
+        assert(i < MOST_OPTIONS);
+        int takes = parser->options[i].value ? required_argument : optional_argument;
+        table[2 + i] = (struct option){parser->options[i].name, takes, NULL, LISTED + i};
+    }
+    char **args = parser->args, *value = args[1] && strcmp(args[1], "--") ? args[1] : NULL;
+    optind = 0;
+    int found =
+        getopt_long(value ? 3 : 2, (char *[]){"lull", args[0], value, NULL}, "+:h", table, NULL);
+    if (found == HELP || found == VERSION) {
+        found == HELP ? print_help(parser) : cli_print_version();
+        exit(cli_flush());
+    }
+    int index = (found == ':' ? optopt : found) - LISTED;
+    /* An abbreviation would break when a later release adds an option that begins alike. */
+    if (index < 0 || strcspn(args[0] + 2, "=") != strlen(parser->options[index].name))
+        refuse_option(parser, args[0]);
+    const struct cli_option *option = &parser->options[index];
+    if (found == ':')
+        cli_bad_usage(parser, "--%s needs a value: %s", option->name, option->value);
+    if (!option->value && optarg && !parser->switches)
+        cli_bad_usage(parser, "--%s takes no value", option->name);
+    parser->value = optarg;
+    parser->args += optind - 1;
+    return index;
 }
 
 int cli_next(struct cli_parser *parser)
@@ -95,21 +119,7 @@ int cli_next(struct cli_parser *parser)
     const char *argument = *parser->args;
     if (!argument)
         return CLI_END;
-    if (parser->ended || argument[0] != '-' || !argument[1])
-        return CLI_OPERAND;
-    parser->args++;
-    int index = find(parser, argument);
-    const struct cli_option *option = &parser->options[index];
-    const char *equals = strchr(argument, '=');
-    parser->value = equals ? equals + 1 : NULL;
-    if (!option->value && equals && !parser->switches)
-        cli_bad_usage(parser, "--%s takes no value", option->name);
-    if (option->value && !equals) {
-        if (!*parser->args || !strcmp(*parser->args, "--"))
-            cli_bad_usage(parser, "--%s needs a value: %s", option->name, option->value);
-        parser->value = *parser->args++;
-    }
-    return index;
+    return parser->ended || argument[0] != '-' || !argument[1] ? CLI_OPERAND : take_option(parser);
 }
 
 int cli_next_option(struct cli_parser *parser)

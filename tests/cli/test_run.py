@@ -136,6 +136,9 @@ def test_flag_beats_variable_beats_file(tmp_path):
     ("flags", "env", "message"),
     [
         (["--wiat", "spin"], {}, "did you mean '--wait'"),
+        (["--wai", "spin"], {}, "did you mean '--wait'"),
+        (["--max", "1ms"], {}, "unknown option '--max'"),
+        (["-x"], {}, "unknown option '-x'"),
         (["--wait", "fast"], {}, "auto, spin, yield, sleep, block or off"),
         (["--budget", "80%"], {}, "from 0% to 50%"),
         (["--max-sleep", "10"], {}, "with its unit"),
