@@ -63,18 +63,9 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
     bool always = mpi_yields_nothing_in(mpi_index_of(call->row));
     bool unreached =
         mpi_role_blocks(role) && (always || !mpi_progress_reached) && hook_mode() != LL_MODE_OFF;
-    thread->looked = false;
-    if (unreached) {
-        mpi_look(thread, call);
-        mpi_ring_during(thread, call); /* It cannot ring once it is inside. */
-    }
-    word result = hook_pass(call->row, call->args);
+    word result = unreached ? mpi_call_unreached(thread, call) : hook_pass(call->row, call->args);
     if (role == MPI_FREE)
         mpi_era++;
-    if (unreached && (always || !mpi_progress_reached) && !thread->looked)
-        ll_self_passed(LL_PASS_MPI_UNREACHED);
-    if (unreached && !(int)result && role != MPI_FREE)
-        mpi_look_learn(thread, call);
     if (!(int)result)
         mpi_ring_after(thread, call->row, call->args);
     return result;
@@ -129,7 +120,9 @@ static word outermost(struct hook_thread *thread, struct hook_call *row, const w
     mpi_call_begin(mpi, row, args, site->stack, &seal);
     word result = act(thread, &mpi->call, site);
     mpi_call_end(mpi);
-    mpi->quick = mpi_library.started && mpi_library.bell && mpi_progress_reached;
+    mpi->unreached = !mpi_progress_reached;
+    mpi->quick = mpi_library.started && mpi_library.bell &&
+                 (!mpi->unreached || mpi->brief_looks >= MPI_BRIEF_LOOKS);
     return result;
 }
 

@@ -12,6 +12,8 @@ enum {
     BUILT_IN_TYPES = 0x4c, /* the top byte of their handles */
 };
 
+#define LONGEST_TICK (10 * LL_MS)
+
 static bool is_good_envelope(struct mpi_thread *thread, int source, int tag, word comm)
 {
     comm &= mpi_library.handle_mask;
@@ -27,33 +29,38 @@ static bool is_good_buffer(word buffer, int count, word type)
     return buffer && count >= 0 && (uint32_t)type >> 24 == BUILT_IN_TYPES;
 }
 
-static void look_for_message(struct mpi_thread *thread, word source, word tag, word comm)
+static bool look_for_message(struct mpi_thread *thread, word source, word tag, word comm)
 {
     if (!is_good_envelope(thread, (int)source, (int)tag, comm))
-        return;
+        return false;
     /* The library may turn out to give turns, after which its own call can wait. */
     int found = 0;
+    thread->looking = true;
     while ((mpi_library.is_intel || !mpi_progress_reached) && hook_mode() != LL_MODE_OFF &&
            !MPI_CALL(Iprobe, source, tag, comm, (word)&found, mpi_library.status_ignore) && !found)
         mpi_progress_turn(thread, false);
-    thread->looked = true;
+    thread->looking = false;
+    thread->brief_looks = thread->waiting || thread->crowded ? 0 : thread->brief_looks + 1;
+    return true;
 }
 
-void mpi_look(struct mpi_thread *thread, const struct mpi_call *call)
+/* Returns whether the call will now return at once. */
+static bool look(struct mpi_thread *thread, const struct mpi_call *call)
 {
     const word *a = call->args;
-    if (mpi_library.abi != MPI_ABI_MPICH)
-        return;
+    if (mpi_library.abi != MPI_ABI_MPICH || thread->brief_looks >= MPI_BRIEF_LOOKS)
+        return false;
     enum mpi_index index = mpi_index_of(call->row);
     /* Another thread could take a message that this one's receive would have been first for. */
     bool alone = !mpi_library.threaded || mpi_library.callers == 1;
     if (index == INDEX_Recv && alone && a[6] && is_good_buffer(a[0], (int)a[1], a[2]))
-        look_for_message(thread, a[3], a[4], a[5]);
-    else if ((index == INDEX_Probe && a[3]) || (index == INDEX_Mprobe && a[3] && a[4]))
-        look_for_message(thread, a[0], a[1], a[2]);
+        return look_for_message(thread, a[3], a[4], a[5]);
+    return ((index == INDEX_Probe && a[3]) || (index == INDEX_Mprobe && a[3] && a[4])) &&
+           look_for_message(thread, a[0], a[1], a[2]);
 }
 
-void mpi_look_learn(struct mpi_thread *thread, const struct mpi_call *call)
+/* After a call that succeeded, which shows its communicator to be good. */
+static void learn_comm(struct mpi_thread *thread, const struct mpi_call *call)
 {
     const struct hook_layout *at = hook_layout_of(call->row);
     word comm = at->source < 0 || at->comm < 0 ? 0 : call->args[at->comm] & mpi_library.handle_mask;
@@ -66,4 +73,30 @@ void mpi_look_learn(struct mpi_thread *thread, const struct mpi_call *call)
     thread->good_comm = comm;
     thread->good_ranks = size;
     thread->good_era = mpi_era;
+}
+
+void mpi_look_after_tick(struct mpi_thread *thread, int64_t now)
+{
+    if (thread->tick && now - thread->tick > LONGEST_TICK) {
+        thread->brief_looks = 0;
+        thread->quick = false;
+    }
+    thread->tick = now;
+}
+
+word mpi_call_unreached(struct mpi_thread *thread, const struct mpi_call *call)
+{
+    bool looked = look(thread, call);
+    thread->tick = 0;
+    if (mpi_library.bell && mpi_anyone_asleep()) /* It cannot ring once it is inside. */
+        mpi_ring_during(thread, call);
+    int64_t start = ll_clock(CLOCK_MONOTONIC_COARSE);
+    word result = hook_pass(call->row, call->args);
+    if (!looked && !thread->waiting && ll_clock(CLOCK_MONOTONIC_COARSE) != start) {
+        thread->brief_looks = 0;
+        ll_self_passed(LL_PASS_MPI_UNREACHED);
+    }
+    if (!(int)result && call->row->role != MPI_FREE)
+        learn_comm(thread, call);
+    return result;
 }

@@ -54,7 +54,6 @@ struct mpi_library {
     word handle_mask;
     word world, status_ignore;
     int proc_null;
-    bool asked_to_yield;        /* by Lull, where it would have spun */
     bool is_open_mpi, is_intel; /* under whichever ABI */
 
     /* Set when MPI_Init returns. */
@@ -190,9 +189,12 @@ static inline bool mpi_yields_nothing_in(enum mpi_index index)
     return (index == INDEX_Probe || index == INDEX_Mprobe) && mpi_library.is_intel;
 }
 
-/* Before a blocking call. Sets the thread's `looked` if that will now return at once. */
-void mpi_look(struct mpi_thread *thread, const struct mpi_call *call);
-/* After a call that succeeded, which shows its communicator to be good. */
-void mpi_look_learn(struct mpi_thread *thread, const struct mpi_call *call);
+/* A look adds 150 ns to a message. After this many brief ones, calls take the short way, until the
+ * coarse clock shows that one of them has lasted. */
+enum { MPI_BRIEF_LOOKS = 16 };
+void mpi_look_after_tick(struct mpi_thread *thread, int64_t now);
+
+/* Makes a blocking call that will give no turns. */
+word mpi_call_unreached(struct mpi_thread *thread, const struct mpi_call *call);
 
 #endif

@@ -110,12 +110,6 @@ static void redirect(const char *name, void *function)
     ll_import_changes_end(&to.changes);
 }
 
-/* ---- Intel MPI calls sched_yield at every idle turn if these variables ask it to. It reads them
- * as it starts, and they are removed again. A user who has chosen how it waits keeps that. ---- */
-
-#define INTEL_YIELD "I_MPI_THREAD_YIELD"
-#define INTEL_SPINS "I_MPI_SPIN_COUNT"
-
 void mpi_mpich_before_start(void)
 {
     const void *inside = mpi_library.inside;
@@ -125,21 +119,10 @@ void mpi_mpich_before_start(void)
     if (open_real_fabric)
         redirect("fi_fabric", open_fabric);
     mpi_library.is_intel = hook_find_beside(inside, "I_MPI_Check_image_status");
-    mpi_library.asked_to_yield = mpi_library.is_intel && hook_mode() != LL_MODE_OFF &&
-                                 !getenv(INTEL_YIELD) && !getenv(INTEL_SPINS) &&
-                                 !getenv("I_MPI_WAIT_MODE");
-    if (mpi_library.asked_to_yield) {
-        setenv(INTEL_YIELD, "2", 0);
-        setenv(INTEL_SPINS, "1", 0);
-    }
 }
 
 void mpi_mpich_after_start(void)
 {
-    if (mpi_library.asked_to_yield) {
-        unsetenv(INTEL_YIELD);
-        unsetenv(INTEL_SPINS);
-    }
     if (!mpi_library.threaded || mpi_library.is_intel)
         return;
     redirect("pthread_mutex_lock", lock);

@@ -1,6 +1,7 @@
 /* Backing off inside an MPI library's own progress loop.
  *
- * MPICH polls UCX or libfabric on every turn, and Intel MPI yields (see mpich.c). Open MPI runs
+ * MPICH polls UCX or libfabric on every turn (see mpich.c). Intel MPI yields when it is
+ * oversubscribed; making it yield otherwise would add 140 ns to every message. Open MPI runs
  * registered callbacks on every turn, and calls sched_yield after those turns that found nothing,
  * if asked to. */
 #include "hook/mpi/mpi.h"
@@ -117,7 +118,7 @@ void mpi_progress_on_network_turn(bool moved)
     struct mpi_thread *thread = mpi_library.is_open_mpi ? NULL : waiting_thread();
     if (!thread)
         return;
-    if (!atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
+    if (!mpi_library.is_intel && !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
         mpi_progress_reached = true;
     if (thread->in_idle_loop || mpi_library.threaded || mpi_library.is_intel) {
         thread->moved |= moved;
@@ -178,7 +179,7 @@ bool mpi_progress_took_yield(struct hook_thread *any)
     struct mpi_thread *thread = any->mpi.call.seal ? waiting_thread() : NULL;
     if (!thread || hook_mode() == LL_MODE_OFF)
         return false;
-    if (mpi_yields_nothing_in(mpi_index_of(thread->call.row)))
+    if (thread->looking)
         return true; /* look.c takes the turns. */
     if (thread->in_idle_loop) {
         thread->moved &= !opal.attached;
@@ -187,7 +188,7 @@ bool mpi_progress_took_yield(struct hook_thread *any)
     /* Lull is pacing MPICH by its other turns, and would take the yield's time for work. */
     if (!opal.attached && !mpi_library.is_intel)
         return thread->waiting;
-    if (!atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
+    if (thread->waiting && !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
         mpi_progress_reached = true;
     if (is_plain_turn(thread))
         return false;

@@ -87,7 +87,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
         return hook_invoke(real, arity, args);
-    if (thread->mpi.call.seal ||
+    if (thread->mpi.call.seal || (thread->mpi.unreached && mpi_anyone_asleep()) ||
         (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
         return mpi_dispatch(row, args, site);
 
@@ -102,6 +102,9 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         result = hook_invoke(real, arity, args);
         mpi_call_end(&thread->mpi);
         thread->mpi.batch_waited |= role == MPI_COMPLETE;
+        int64_t tick = thread->mpi.unreached ? ll_clock(CLOCK_MONOTONIC_COARSE) : 0;
+        if (tick && tick != thread->mpi.tick)
+            mpi_look_after_tick(&thread->mpi, tick);
     }
     /* No fence: a rank that arms now polls for far longer than this one's stores take to land. */
     if (mpi_anyone_asleep() && !(int)result)

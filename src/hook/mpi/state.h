@@ -43,7 +43,6 @@ struct mpi_thread {
     bool waiting;            /* `turns` is in use */
     bool crowded;            /* as of the last wait */
     bool counted;            /* among the library's `callers` */
-    bool looked;             /* see look.c */
     bool in_idle_loop;       /* of the program's; its polls are turns of one wait */
     bool moved, turn_owed;   /* since the last turn that Lull could take */
     int locks;               /* of the library's that it holds */
@@ -55,7 +54,11 @@ struct mpi_thread {
 
     struct hook_turns turns;
 
-    word good_comm; /* see look.c */
+    /* See look.c. */
+    bool looking, unreached;
+    int64_t tick;
+    unsigned brief_looks;
+    word good_comm;
     int good_ranks;
     uint32_t good_era;
 
