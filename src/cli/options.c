@@ -88,7 +88,7 @@ static int take_option(struct cli_parser *parser)
         int takes = parser->options[i].value ? required_argument : optional_argument;
         table[2 + i] = (struct option){parser->options[i].name, takes, NULL, LISTED + i};
     }
-    char **args = parser->args, *value = args[1] && strcmp(args[1], "--") ? args[1] : NULL;
+    char **args = parser->args, *value = args[1] && strcmp(args[1], "--") != 0 ? args[1] : NULL;
     optind = 0;
     int found =
         getopt_long(value ? 3 : 2, (char *[]){"lull", args[0], value, NULL}, "+:h", table, NULL);

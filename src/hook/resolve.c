@@ -2,7 +2,6 @@
 #include "hook/call.h"
 
 #include "core/aside.h"
-#include "core/clock.h"
 #include "core/imports.h"
 
 #include <dlfcn.h>
@@ -12,14 +11,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct hook_table *const tables[] = {&hook_cuda_table,  &hook_opencl_table,
-                                                  &hook_mpi_table,   &hook_pmpi_table,
-                                                  &hook_shmem_table, &hook_start_pes_table};
+enum { TABLES = 6 };
+static const struct hook_table *const tables[TABLES] = {&hook_cuda_table,  &hook_opencl_table,
+                                                        &hook_mpi_table,   &hook_pmpi_table,
+                                                        &hook_shmem_table, &hook_start_pes_table};
 
 void hook_fill(const struct hook_call *call)
 {
-    static _Atomic bool filled[LL_COUNT(tables)];
-    for (size_t i = 0; i < LL_COUNT(tables); i++) {
+    static _Atomic bool filled[TABLES];
+    for (size_t i = 0; i < TABLES; i++) {
         if ((word)call - (word)tables[i]->calls < tables[i]->count * sizeof *call && !filled[i]) {
             tables[i]->fill();
             filled[i] = true;
@@ -48,7 +48,7 @@ struct hook_call *hook_table_find(const struct hook_table *table, const char *na
 struct hook_call *hook_call_named(const char *name)
 {
     struct hook_call *call = NULL;
-    for (size_t i = 0; !call && i < LL_COUNT(tables); i++)
+    for (size_t i = 0; !call && i < TABLES; i++)
         call = hook_table_find(tables[i], name);
     return call;
 }

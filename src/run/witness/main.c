@@ -69,7 +69,7 @@ int main(void)
             ticks_left = TICKS_TO_FORGET;
             take_signals(signals);
         } else if (!is_stopped(parent)) {
-            if (!--ticks_left)
+            if (!watched && !--ticks_left)
                 memset(seen, 0, sizeof seen);
         } else if (watched && !is_stopped(watched)) {
             watched = 0;
