@@ -154,8 +154,9 @@ static bool combine(struct machine *m, char sign, struct value a, struct value b
 static int holds(const struct machine *m, int condition)
 {
     uint32_t left = (uint32_t)m->left, right = (uint32_t)m->right;
-    const int outcomes[8] = {-1, left < right,       left == right,      left <= right,
-                             (int32_t)(left - right) < 0, -1, m->left < m->right, m->left <= m->right};
+    const int outcomes[8] = {
+        -1, left < right,       left == right,      left <= right, (int32_t)(left - right) < 0,
+        -1, m->left < m->right, m->left <= m->right};
     int outcome = m->compared ? outcomes[condition >> 1 & 7] : -1;
     return outcome < 0 ? -1 : outcome ^ (condition & 1);
 }
@@ -243,6 +244,11 @@ static bool step(struct machine *m)
         return false;
     if (code >> 4 == 7 || code == 0xeb || code == 0xe9)
         return jump_if(m, code >> 4 == 7 ? holds(m, code) : 1, code == 0xe9 ? 4 : 1);
+    if (code == 0x34 || code == 0xa8) /* xor and test of al, as in Clang's !flag */
+        return !m->reg[RAX].assumed &&
+               combine(m, code == 0x34 ? '^' : '&', m->reg[RAX], number(*m->next++),
+                       code == 0x34 ? RAX : -1) &&
+               (uint32_t)m->left <= UINT8_MAX;
     if (code == 0x3d)
         return compare(m, m->reg[RAX], number(immediate(m, 4)));
     if (code >> 3 == 0xb8 >> 3 && !wide(m)) {
@@ -259,8 +265,8 @@ static const uint8_t *after_offset(const uint8_t *field)
     return field + sizeof offset + offset;
 }
 
-/* Where the call at `code` leads, if it is the one that returns to `caller`. It has to lead straight
- * to the poll: a function of the program's could do work first, and then jump there. */
+/* Where the call at `code` leads, if it is the one that returns to `caller`. It has to lead
+ * straight to the poll: a function of the program's could do work first, and then jump there. */
 static const void *target_of_call(const uint8_t *code, const uint8_t *caller)
 {
     if (code + 6 == caller && code[0] == 0xff && code[1] == 0x15)

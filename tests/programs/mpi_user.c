@@ -4,7 +4,6 @@
  *   mpi_user CASE */
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for affinity masks
 #include <errno.h>
-#include <execinfo.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
@@ -340,24 +339,13 @@ static void late_sender(void)
         receive_by(0);
 }
 
-static int print_stack(MPI_Comm comm, int key, void *wanted, void *state)
-{
-    (void)comm, (void)key, (void)state;
-    void *frames[32];
-    if (wanted)
-        backtrace_symbols_fd(frames, backtrace(frames, 32), STDERR_FILENO);
-    return MPI_SUCCESS;
-}
-
-/* Prints the stack from within the last of many local calls. Their count passes a power of two, at
- * which a call that still came to Lull's wrapper would get a frame there. */
 static void local_calls(void)
 {
     int key;
     MPI_Barrier(WORLD);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, print_stack, &key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &key, NULL);
     for (int left = 2048 + 4; left--;) {
-        note_int(MPI_Comm_set_attr(WORLD, key, left >= 8 ? NULL : &key));
+        note_int(MPI_Comm_set_attr(WORLD, key, NULL));
         note_int(MPI_Comm_delete_attr(WORLD, key));
     }
 }

@@ -237,6 +237,33 @@ TEST(a_hog_is_a_crowd_but_a_daemon_is_not)
     assert_true(crowded_by_slices(SIM, 3 * LL_MS));
 }
 
+TEST(a_round_of_many_ranks_is_no_lost_time_slice)
+{
+    SIM->rules.sharers = 32;
+    assert_false(crowded_by_slices(SIM, 3 * LL_MS) && SIM->policy.yields_costly_until);
+}
+
+/* Requests come every 3 ms from a host that cannot ring, and each waits for a sleep to end. */
+TEST(delays_within_one_long_wait_are_charged)
+{
+    struct ll_wait wait = {.on_peer = true};
+    int64_t start = SIM->now, served = start;
+    ll_policy_begin(&SIM->policy, &SIM->rules, &wait, start);
+    for (int i = 0; i < 3000; i++) {
+        for (int64_t due = served + 3 * LL_MS; SIM->now < due;) {
+            int64_t from = SIM->now;
+            struct ll_step step = ll_policy_next(&SIM->policy, &SIM->rules, &wait, from);
+            SIM->now += LL_US;
+            if (step.action == LL_SLEEP) {
+                SIM->now = step.until + SIM->host.lateness + random_below(SIM, SIM->host.jitter);
+                ll_policy_slept(&SIM->policy, &wait, step, from, SIM->now, 0);
+            }
+        }
+        ll_policy_progress(&SIM->policy, &SIM->rules, &wait, served = SIM->now);
+    }
+    assert_between(3000.0 * 3 * LL_MS / (double)(SIM->now - start), 0.994, 1);
+}
+
 TEST(long_waits_wake_less_often_where_every_peer_rings)
 {
     SIM->rules.starved = true;
@@ -361,6 +388,8 @@ int main(void)
         CASE(one_freak_delay_does_not_keep_a_rank_awake_through_a_long_wait),
         CASE(yields_that_find_nobody_are_spaced_out),
         CASE(a_hog_is_a_crowd_but_a_daemon_is_not),
+        CASE(a_round_of_many_ranks_is_no_lost_time_slice),
+        CASE(delays_within_one_long_wait_are_charged),
         CASE(long_waits_wake_less_often_where_every_peer_rings),
         CASE(a_starved_rank_gives_way_at_once),
         CASE(a_starved_rank_yields_through_a_stall_among_brief_waits),

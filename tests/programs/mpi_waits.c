@@ -1,0 +1,128 @@
+/* Ways of waiting in MPI. Rank 0 is late; rank 1 prints what its process used meanwhile: seconds of
+ * CPU time, and how often it slept.
+ *
+ *   mpi_waits CASE */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for RUSAGE_THREAD
+#include <mpi.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows MPI_Wait and MPI_Waitall only.
+#define WORLD MPI_COMM_WORLD
+enum { LATE_US = 600000, THREADS = 3 };
+static int rank, value;
+
+static void send_late(int messages)
+{
+    usleep(LATE_US);
+    for (int tag = 0; tag < messages; tag++)
+        MPI_Send(&value, 1, MPI_INT, 1, tag, WORLD);
+}
+
+static void collective(void)
+{
+    usleep(rank ? 0 : LATE_US);
+    MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
+}
+
+static void *serve(void *tag)
+{
+    int got;
+    MPI_Probe(MPI_ANY_SOURCE, *(int *)tag, WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(&got, 1, MPI_INT, 0, *(int *)tag, WORLD, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+static void receive(void)
+{
+    if (rank)
+        serve(&(int){0});
+    else
+        send_late(1);
+}
+
+static void threads(void)
+{
+    pthread_t ids[THREADS];
+    int tags[THREADS] = {0, 1, 2};
+    if (!rank)
+        send_late(THREADS);
+    for (int i = 0; rank && i < THREADS; i++)
+        pthread_create(&ids[i], NULL, serve, &tags[i]);
+    for (int i = 0; rank && i < THREADS; i++)
+        pthread_join(ids[i], NULL);
+}
+
+static void idle_loop(void)
+{
+    if (!rank) {
+        send_late(1);
+        return;
+    }
+    MPI_Request request;
+    MPI_Irecv(&value, 1, MPI_INT, 0, 0, WORLD, &request);
+    for (int done = 0; !done;)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
+/* It looks idle by any clock, but what ends it rings nobody. */
+static void watching_loop(void)
+{
+    static volatile int stop;
+    if (!rank) {
+        send_late(1);
+        return;
+    }
+    for (int found = 0; !found && !stop;)
+        MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Recv(&value, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    value++;
+}
+
+static void errors(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    int word, failed = MPI_Send(&word, 1, MPI_INT, 7, 0, WORLD) != 0;
+    failed += MPI_Recv(&word, 1, MPI_INT, 7, 0, WORLD, MPI_STATUS_IGNORE) != 0;
+    failed += MPI_Recv(&word, -1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE) != 0;
+    failed += MPI_Probe(0, -5, WORLD, MPI_STATUS_IGNORE) != 0;
+    if (rank)
+        printf("failed=%d handled=%d\n", failed, value);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"collective", collective}, {"receive", receive},
+                 {"threads", threads},       {"idle_loop", idle_loop},
+                 {"errors", errors},         {"watching_loop", watching_loop}};
+    int level = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+    MPI_Init_thread(&argc, &argv, level, &level);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Barrier(WORLD);
+    struct rusage before, after;
+    getrusage(RUSAGE_THREAD, &before);
+    clock_t cpu = clock();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        if (!strcmp(argv[1], cases[i].name))
+            cases[i].run();
+    getrusage(RUSAGE_THREAD, &after);
+    if (rank == 1)
+        printf("%f %ld\n", (double)(clock() - cpu) / CLOCKS_PER_SEC,
+               after.ru_nvcsw - before.ru_nvcsw);
+    return MPI_Finalize();
+}
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
