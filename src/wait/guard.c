@@ -14,6 +14,7 @@ enum {
     REST_FACTOR = 400,
     SEARCH_PRECISION = 16,
     KIND_FACTOR = 3,
+    WIDEST_SPACING = 64, /* waits; a longer gap is another phase of the program */
     /* A moving average of host work that varies at random stays within this factor. */
     RHYTHM_FACTOR = 6,
     /* A new rhythm cuts the rest to a few times what the last search cost. */
@@ -146,7 +147,9 @@ static enum finding judge(const struct ll_guard *guard, int pairs, double budget
     bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance / 2;
     /* Naps cost so little that they get the benefit of the doubt. */
     if (guard->control.cap && pairs >= MOST_PAIRS_BESIDE_NAPS)
-        return guard->whole.sum > tolerance * pairs && guard->worked.sum > tolerance * pairs ? HARMFUL : HARMLESS;
+        return guard->whole.sum > tolerance * pairs && guard->worked.sum > tolerance * pairs
+                   ? HARMFUL
+                   : HARMLESS;
     return pairs >= MOST_PAIRS || (pairs >= PAIRS_TO_ACQUIT && clear) ? HARMLESS : UNDECIDED;
 }
 
@@ -248,12 +251,14 @@ static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
 }
 
 /* Harm to host work cannot exceed the host work. So a search that spins waits until there has been
- * as much of that as it would cost, unless that is a trifle. Until then, long sleeps are compared with naps. */
+ * as much of that as it would cost, unless that is a trifle. Until then, long sleeps are compared
+ * with naps. */
 static void consider_search(struct ll_guard *guard, double budget)
 {
     int64_t cost = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
     bool may_matter =
-        (double)guard->usual.worked * MOST_OF_WORK_LOST > budget * (double)guard->usual.waited;
+        (double)guard->usual.worked * MOST_OF_WORK_LOST >
+        budget * (double)ll_max(guard->usual.waited, guard->spacing - guard->usual.worked);
     if ((may_matter && (guard->exposed >= cost || cost <= TRIFLING_SEARCH)) ||
         guard->rested >= ll_max(REST_WITHOUT_HOST_WORK, cost * REST_FACTOR)) {
         guard->exposed = 0;
@@ -265,12 +270,14 @@ static void consider_search(struct ll_guard *guard, double budget)
     }
 }
 
-void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget)
+void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget, int64_t now)
 {
     if (is_pause(guard, cycle))
         return;
     average(&guard->usual.waited, cycle.waited);
     average(&guard->usual.worked, cycle.worked);
+    average(&guard->spacing, ll_min(now - guard->heard_at, WIDEST_SPACING * cycle.waited));
+    guard->heard_at = now;
     if (guard->searching) {
         observe_trial(guard, cycle, budget);
         return;

@@ -38,7 +38,8 @@ struct ll_guard {
     int64_t trials; /* searches finished, until the engine has counted them */
     double harm;    /* the slowdown that sleeping without limits caused in the last one */
 
-    struct ll_cycle usual; /* moving averages */
+    struct ll_cycle usual;     /* moving averages */
+    int64_t spacing, heard_at; /* how far apart its cycles are, with other kinds between */
     int64_t last_worked[2];
     struct ll_cycle judged; /* `usual` at the last search; zeros once the rhythm has changed */
     int64_t sleepy_cycles;  /* since the last search */
@@ -75,7 +76,7 @@ struct ll_guard *ll_guards_assign(struct ll_guards *guards, struct ll_guard *rul
 struct ll_limits ll_guard_limits(const struct ll_guard *guard);
 
 /* Reports the cycle whose wait ran under ll_guard_limits(). */
-void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget);
+void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget, int64_t now);
 
 /* Drops the search in progress, if any, and keeps the last verdict. */
 void ll_guard_abandon(struct ll_guard *guard);

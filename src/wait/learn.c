@@ -61,7 +61,7 @@ struct ll_limits ll_policy_guard(struct ll_policy *policy, const struct ll_rules
             policy->cycle_guard,
             (struct ll_cycle){policy->cycle_waited,
                               ll_min(wait->begun, policy->work_end) - policy->cycle_end},
-            rules->budget);
+            rules->budget, now);
     policy->cycle_guard = NULL;
     wait->is_cycle = applies;
 
@@ -117,7 +117,8 @@ void ll_policy_slept(struct ll_policy *policy, struct ll_wait *wait, struct ll_s
 
 /* A process that never yields back keeps the core for its whole time slice, whereas a sleeper that
  * is rung takes it at once. Slices that are far apart are some daemon's, and no reason to sleep. */
-static void judge_cost_of_yield(struct ll_policy *policy, const struct ll_rules *rules, int64_t from, int64_t to)
+static void judge_cost_of_yield(struct ll_policy *policy, const struct ll_rules *rules,
+                                int64_t from, int64_t to)
 {
     /* A yield also lasts until every rank on the core has had its turn. */
     if (to - from <= LL_COSTLY_YIELD * ll_max(1, rules->sharers / RANKS_IN_A_SLICE)) {

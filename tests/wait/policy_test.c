@@ -77,7 +77,7 @@ TEST(lengths_mixed_under_one_key)
     for (int i = 0; i < 4000; i++)
         simulate(SIM, kernel(lengths[random_below(SIM, 3)]), 1);
     assert_between(speed_of(SIM), 0.995, 1);
-    assert_between(cpu_of(SIM), 0, 0.15);
+    assert_between(cpu_of(SIM), 0, 0.08);
 }
 
 TEST(random_lengths_stay_within_the_budget)
