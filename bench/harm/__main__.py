@@ -40,6 +40,7 @@ def parse_options() -> argparse.Namespace:
     add("--programs", type=int, help="on each MPI (1000 for results, 100 for times)")
     add("--ranks", type=int, default=Limits.ranks, help="the most, from 2 to 256 (256)")
     add("--hosts", type=int, choices=(1, 2), default=2, help="the most (2)")
+    add("--bytes", type=int, default=Limits.bytes, help="the most in a message (128 MiB)")
     add("--seconds", type=float, default=math.inf, help="the time for one part on one MPI")
     add("--shrink", type=float, default=300, metavar="SECONDS", help="for each find (300)")
     add("--out", type=Path, default=PYPI.with_name("harm"), help="for the finds (build/harm)")
@@ -47,6 +48,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if not 2 <= options.ranks <= Limits.ranks:
         parser.error(f"--ranks is from 2 to {Limits.ranks}")
+    if not 0 <= options.bytes <= Limits.bytes:
+        parser.error(f"--bytes is from 0 to {Limits.bytes}")
     if options.programs is not None and options.programs < 1:
         parser.error("--programs is 1 or more")
     return options
@@ -60,7 +63,7 @@ def search_all(options: argparse.Namespace, scratch: Path) -> int:
             sys.exit("this job has two hosts, which need the right to make namespaces")
         say("one host only: a second needs the right to make namespaces")
         hosts = 1
-    limits, harms = Limits(options.ranks, hosts), 0
+    limits, harms = Limits(options.ranks, hosts, options.bytes), 0
     for name in options.mpi or LIBRARIES:
         library = LIBRARIES[name]
         player = Player(Launcher(library, options.lull, scratch), library.build_player(scratch))
