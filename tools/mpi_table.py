@@ -27,8 +27,8 @@ COLLECTIVE = (
 )
 # The first match wins. Roles are explained in src/hook/mpi/mpi.h.
 ROLES = [
-    ("INIT", r"Init|Init_thread"),
-    ("FINALIZE", r"Finalize"),
+    ("INIT", r"Init|Init_thread|Session_init"),
+    ("FINALIZE", r"Finalize|Session_finalize"),
     ("FREE", r"Comm_free|Comm_disconnect|Win_free"),
     ("POLL", r"Test(all|any|some)?|Im?probe|Request_get_status.*|Parrived|Win_test"),
     ("RECEIVE", r"Recv|Mrecv|Probe|Mprobe"),
@@ -41,7 +41,7 @@ ROLES = [
     (
         "GROUP",
         rf"{COLLECTIVE}|Comm_(dup.*|split.*|create(_group|_from_group)?|spawn.*|accept|connect)"
-        r"|Comm_join|Intercomm_.*|(Cart|Graph|Dist_graph)_create.*|Cart_sub|Session_finalize"
+        r"|Comm_join|Intercomm_.*|(Cart|Graph|Dist_graph)_create.*|Cart_sub"
         r"|Win_(create(_dynamic)?|allocate.*|fence)"
         r"|File_(open|close|sync|set_(view|size)|preallocate|seek_shared|.*_(all|ordered).*)",
     ),

@@ -29,8 +29,12 @@ bool hook_loop_missed(struct hook_loop *loop, const struct hook_call *call, cons
     if (setting == LL_LOOPS_OFF || loop->misses < due)
         return false;
     count_spinning(loop);
-    const struct hook_miss miss = {call->wrapper, site->caller, site->stack, (int)result,
-                                   flag_at < 0 ? NULL : (const void *)args[flag_at], flag_at};
+    const struct hook_miss miss = {call->wrapper,
+                                   site->caller,
+                                   site->stack,
+                                   (int)result,
+                                   flag_at < 0 ? NULL : (const void *)args[flag_at],
+                                   flag_at};
     loop->proved_at = hook_loop_is_idle(&miss) ? site->caller : NULL;
     return loop->idle = loop->proved_at || setting == LL_LOOPS_ALWAYS;
 }

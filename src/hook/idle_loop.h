@@ -5,7 +5,8 @@
 
 #include "hook/call.h"
 
-/* Most runs of misses end soon, or turn out to be work, so this many may go unseen between looks. */
+/* Most runs of misses end soon, or turn out to be work, so this many may go unseen between looks.
+ */
 enum { HOOK_POLLS_SKIPPED = 1024 };
 
 /* One for each thread and API; starts as zeros. */

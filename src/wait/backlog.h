@@ -15,7 +15,7 @@ struct ll_backlog {
     int64_t launches;  /* since the last one that waited; the caller counts each kernel */
     bool synchronised; /* since then too; the caller says so */
     int64_t full_at;
-    int64_t timed; /* launches that `pace` rests on */
+    int64_t timed;                 /* launches that `pace` rests on */
     int64_t pace;                  /* the device's mean time for a kernel */
     int64_t capacity, probed_pace; /* kernels that the queue has been seen to hold, at that pace */
     int64_t trust;                 /* grows with the time spent on a full queue */

@@ -211,7 +211,8 @@ void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now)
 {
     struct ll_engine_thread *thread = waiter->thread;
     if (thread && thread == this_thread)
-        report_delay(waiter, ll_policy_progress(&thread->policy, &thread->rules, &waiter->wait, now));
+        report_delay(waiter,
+                     ll_policy_progress(&thread->policy, &thread->rules, &waiter->wait, now));
 }
 
 static void report_guard(const struct ll_wait *wait, int64_t waited, struct ll_guard *guard)

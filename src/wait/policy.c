@@ -96,7 +96,8 @@ static int64_t alarm_for(const struct ll_lateness *lateness, int64_t aim, int64_
 static struct ll_step nap_steadily(const struct ll_policy *policy, const struct ll_rules *rules,
                                    const struct ll_wait *wait, int64_t expected, int64_t now)
 {
-    int64_t period = share(rules->budget * STEADY_NAP_BUDGETS, expected), waited = now - wait->begun;
+    int64_t period = share(rules->budget * STEADY_NAP_BUDGETS, expected),
+            waited = now - wait->begun;
     /* The first nap must not dwarf a wait that began late. */
     int64_t length = ll_min(period - ll_lateness_usual(&policy->lateness, period),
                             ll_max(SHORTEST_SLEEP, waited));
@@ -108,7 +109,7 @@ static struct ll_step nap_steadily(const struct ll_policy *policy, const struct 
 }
 
 static struct ll_step await_scattered(const struct ll_policy *policy, const struct ll_rules *rules,
-                                   struct ll_wait *wait, int64_t now)
+                                      struct ll_wait *wait, int64_t now)
 {
     const struct ll_scatter *scatter = &wait->scatter;
     int64_t age = now - wait->started;

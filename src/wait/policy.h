@@ -22,9 +22,9 @@ struct ll_rules {
     int64_t max_sleep, max_nap, fixed_sleep;
     bool guard;
     int cores, sharers; /* that the job may use; and ranks or waiting threads to each */
-    bool starved;   /* more ranks and threads want the cores than there are */
-    bool preempted; /* this thread keeps losing its core to other programs */
-    bool throttled; /* the limit is a cgroup quota, which yielding does not spare */
+    bool starved;       /* more ranks and threads want the cores than there are */
+    bool preempted;     /* this thread keeps losing its core to other programs */
+    bool throttled;     /* the limit is a cgroup quota, which yielding does not spare */
 };
 
 /* What one thread has learnt. */

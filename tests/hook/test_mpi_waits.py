@@ -8,8 +8,8 @@ from harness import LIB, lull, run
 THIEF = {"LD_PRELOAD": str(LIB / "libprogress_thief.so")}
 
 
-def twins(mpi, case, ranks=2, flags=(), env=None):
-    command = [*mpi.launch(ranks), mpi.build("mpi_waits.c"), case]
+def twins(mpi, case, ranks=2, flags=(), env=None, macros=()):
+    command = [*mpi.launch(ranks), mpi.build("mpi_waits.c", *macros), case]
     env = {**mpi.env, **(env or {})}
     stock, lulled = run(*command, env=env), lull(*command, env=env, flags=flags)
     assert lulled.stdout.splitlines()[:-1] == stock.stdout.splitlines()[:-1]
@@ -28,6 +28,14 @@ def sleeps(result):
 def test_blocking_calls_sleep(every_mpi, case, ranks):
     stock, lulled = twins(every_mpi, case, ranks)
     assert cpu(lulled) < cpu(stock) / 2
+
+
+def test_a_program_that_uses_only_a_session(every_mpi, tmp_path):
+    if every_mpi.name == "openmpi":
+        pytest.skip("Open MPI 4 has no sessions")
+    stock, lulled = twins(every_mpi, "receive", flags=["--out", tmp_path], macros=["-DIN_SESSION"])
+    assert cpu(lulled) < cpu(stock) / 2
+    assert "without finalizing" not in lulled.stderr
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the proof reads x86-64 code")

@@ -12,9 +12,10 @@
 #include <unistd.h>
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows MPI_Wait and MPI_Waitall only.
-#define WORLD MPI_COMM_WORLD
+#define WORLD world
 enum { LATE_US = 600000, THREADS = 3 };
 static int rank, value;
+static MPI_Comm world;
 
 static void send_late(int messages)
 {
@@ -110,7 +111,17 @@ int main(int argc, char **argv)
                  {"threads", threads},       {"idle_loop", idle_loop},
                  {"errors", errors},         {"watching_loop", watching_loop}};
     int level = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+#ifdef IN_SESSION
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &world);
+    MPI_Group_free(&group);
+#else
     MPI_Init_thread(&argc, &argv, level, &level);
+    world = MPI_COMM_WORLD;
+#endif
     MPI_Comm_rank(WORLD, &rank);
     MPI_Barrier(WORLD);
     struct rusage before, after;
@@ -123,6 +134,10 @@ int main(int argc, char **argv)
     if (rank == 1)
         printf("%f %ld\n", (double)(clock() - cpu) / CLOCKS_PER_SEC,
                after.ru_nvcsw - before.ru_nvcsw);
+#ifdef IN_SESSION
+    return MPI_Comm_free(&world) || MPI_Session_finalize(&session);
+#else
     return MPI_Finalize();
+#endif
 }
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -69,8 +69,9 @@ static void wait_until(void)
 static void test_loop(void)
 {
     first_signals(heap);
-    while (me && !shmem_long_test(heap, SHMEM_CMP_GT, 0))
-        continue;
+    if (me)
+        while (!shmem_long_test(heap, SHMEM_CMP_GT, 0))
+            continue;
     mix(*heap);
 }
 

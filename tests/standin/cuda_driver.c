@@ -51,9 +51,9 @@ static int check(struct handle *handle)
 {
     if (handle == BAD_STREAM)
         return INVALID_HANDLE;
-    struct handle *capture = handle && handle->capture         ? handle
+    struct handle *capture = handle && handle->capture        ? handle
                              : capture_mode == CAPTURE_GLOBAL ? global_capture
-                                                               : NULL;
+                                                              : NULL;
     if (capture)
         capture->spoilt = true;
     return capture ? CAPTURE_UNSUPPORTED : 0;

@@ -14,8 +14,9 @@ static cl_int spin(cl_event event)
     if (queue)
         clFlush(queue);
     cl_int status = 0;
-    while (!clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL) &&
-           status > CL_COMPLETE)
+    while (
+        !clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL) &&
+        status > CL_COMPLETE)
         clock_gettime(CLOCK_MONOTONIC_RAW, &(struct timespec){0});
     return status;
 }

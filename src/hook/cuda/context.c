@@ -237,7 +237,7 @@ static void reschedule(const struct cuda_driver *driver, struct context *context
         if (wanted != flags && !HOOK_CALL(driver->context_set_flags, wanted & ~DRIVER_MAP_HOST))
             context->own = schedule;
     }
-    HOOK_CALL(driver->context_pop, (word)&(word){0});
+    HOOK_CALL(driver->context_pop, (word) & (word){0});
 }
 
 void cuda_follow_mode(const struct hook_call *call)

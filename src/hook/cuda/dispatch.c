@@ -5,7 +5,8 @@ static word query(struct hook_thread *thread, struct hook_call *call, const word
                   const struct hook_site *site)
 {
     struct hook_device *device = &thread->device;
-    word result = hook_device_call(device, LL_API_CUDA, HOOK_POLLS, 0, call->real, call->arity, args);
+    word result =
+        hook_device_call(device, LL_API_CUDA, HOOK_POLLS, 0, call->real, call->arity, args);
     bool was_idle = thread->cuda_loop.idle;
     if ((int)result != DRIVER_NOT_READY) {
         ll_waiter_finish(&thread->cuda_poller);

@@ -78,8 +78,7 @@ bool cuda_sample_start(const struct hook_call *call, struct cuda_sample *sample,
     return false;
 }
 
-void cuda_sample_stop(struct hook_thread *thread, word stream,
-                      const struct record *launch)
+void cuda_sample_stop(struct hook_thread *thread, word stream, const struct record *launch)
 {
     struct cuda_sample *sample = &thread->cuda_sample;
     if ((int)launch->result || !record_event(launch->call, sample->events[1], stream))

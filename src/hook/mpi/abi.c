@@ -61,18 +61,44 @@ void mpi_identify(const struct hook_call *row)
         library->inside = inside;
     ll_self_uses(LL_API_MPI); /* Joins the job while its first rank is sure to be alive. */
     library->abi = abi;
+    mpi_callers_before_start();
     library->is_open_mpi = abi != MPI_ABI_FOREIGN && hook_find_beside(inside, "opal_progress");
     if (abi != MPI_ABI_FOREIGN && !library->is_open_mpi)
         mpi_mpich_before_start();
 }
 
-void mpi_started(void)
+static void find_place_in_session(word session, int *rank, int *size)
+{
+    word group = 0;
+    if (MPI_CALL(Group_from_session_pset, session, (word) "mpi://WORLD", (word)&group))
+        return;
+    MPI_CALL(Group_rank, group, (word)rank);
+    MPI_CALL(Group_size, group, (word)size);
+    MPI_CALL(Group_free, (word)&group);
+}
+
+void mpi_opened(const struct hook_call *row)
+{
+    mpi_library.users++;
+    if (mpi_index_of(row) != INDEX_Session_init)
+        mpi_library.has_world = true;
+}
+
+void mpi_started(const struct hook_call *row, const word *args)
 {
     struct mpi_library *library = &mpi_library;
-    int saved = errno, rank = 0, size = 0, level = 0;
-    MPI_CALL(Comm_rank, library->world, (word)&rank);
-    MPI_CALL(Comm_size, library->world, (word)&size);
-    MPI_CALL(Query_thread, (word)&level);
+    /* Each session has a level of thread support of its own, so the highest is assumed. */
+    int saved = errno, rank = 0, size = 0, level = INT32_MAX;
+    mpi_opened(row);
+    if (library->has_world) {
+        MPI_CALL(Comm_rank, library->world, (word)&rank);
+        MPI_CALL(Comm_size, library->world, (word)&size);
+        MPI_CALL(Query_thread, (word)&level);
+    } else {
+        bool narrow = library->handle_mask == UINT32_MAX;
+        find_place_in_session(narrow ? *(const uint32_t *)args[2] : *(const word *)args[2], &rank,
+                              &size);
+    }
     ll_self_enter_ranks(rank, size);
 
     struct ll_job *job = ll_self_job();
@@ -90,4 +116,15 @@ void mpi_started(void)
     hook_redirect_imports(&hook_mpi_table, library->inside);
     hook_redirect_imports(&hook_pmpi_table, library->inside);
     errno = saved;
+}
+
+/* For programs that start with a session. The loader has resolved the weak reference, so programs
+ * without such a library pay nothing. */
+__attribute__((weak, visibility("default"))) int PMPI_Session_init(void);
+__attribute__((constructor)) static void hook_sessions(void)
+{
+    if (!PMPI_Session_init)
+        return;
+    hook_redirect_imports(&hook_mpi_table, (void *)PMPI_Session_init);
+    hook_redirect_imports(&hook_pmpi_table, (void *)PMPI_Session_init);
 }

@@ -5,10 +5,10 @@
  * called, and points the imports of every other's callers past itself. */
 #include "hook/mpi/mpi.h"
 
+#include "core/aside.h"
 #include "hook/imports.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <link.h>
 
 enum { MOST_KNOWN = 32 };
@@ -20,6 +20,7 @@ struct object {
 };
 
 static int objects_at_start;
+static int bound_locally; /* so many objects came before the library can have become global */
 
 /* The code that calls the library which Lull serves. */
 static struct {
@@ -55,6 +56,12 @@ __attribute__((constructor)) static void count_objects(void)
     objects_at_start = object_at(NULL).index;
 }
 
+void mpi_callers_before_start(void)
+{
+    if (!hook_find_global("PMPI_Get_version"))
+        bound_locally = object_at(NULL).index;
+}
+
 static bool is_served(const void *function)
 {
     static void *_Atomic served;
@@ -63,21 +70,32 @@ static bool is_served(const void *function)
            (atomic_compare_exchange_strong(&served, &earlier, library) || earlier == library);
 }
 
-/* Sets `span` to callers that are bound alike. */
-static void *find_other(const struct hook_call *row, const void *caller, struct mpi_span *span)
+struct binding {
+    struct hook_call *row;
+    const void *caller;
+    struct mpi_span span; /* of callers that are bound alike */
+    void *other;
+};
+
+static void find_binding(void *context)
 {
-    struct object object = object_at(caller);
-    hook_fill(row);
-    void *global = hook_real_dlsym(RTLD_NEXT, row->name);
+    struct binding *binding = context;
+    hook_fill(binding->row);
+    const char *name = binding->row->name;
+    struct object object = object_at(binding->caller);
+    void *global = hook_real_dlsym(RTLD_NEXT, name);
     if (!global)
         dlerror();
     int loaded = global ? object_at(global).index : INT32_MAX;
-    *span = loaded < objects_at_start ? (struct mpi_span){0, UINTPTR_MAX} : object.span;
+    binding->span = loaded < objects_at_start ? (struct mpi_span){0, UINTPTR_MAX} : object.span;
     if (loaded < objects_at_start)
-        return NULL;
+        return;
     /* A module was bound to the global scope as that was when it was loaded. */
-    void *own = loaded < object.index ? global : hook_find_beside(caller, row->name);
-    return own && !is_served(own) ? own : NULL;
+    bool globally = loaded < object.index && object.index >= bound_locally;
+    void *own = globally ? global : hook_find_beside(binding->caller, name);
+    binding->other = own && !is_served(own) ? own : NULL;
+    if (binding->other)
+        hook_bypass(binding->row, binding->caller, own);
 }
 
 void *mpi_other_library(struct mpi_thread *thread, struct hook_call *row, const void *caller)
@@ -88,19 +106,15 @@ void *mpi_other_library(struct mpi_thread *thread, struct hook_call *row, const 
         if (mpi_serves(thread, caller))
             return NULL;
     }
-    int saved = errno;
-    struct mpi_span span;
-    void *other = find_other(row, caller, &span);
-    errno = saved;
-    if (other) {
-        hook_bypass(row, caller, other);
-        return other;
-    }
+    struct binding binding = {.row = row, .caller = caller};
+    ll_aside(find_binding, &binding);
+    if (binding.other)
+        return binding.other;
     unsigned slot = known_count++;
     if (slot < MOST_KNOWN) {
-        known[slot].start = span.start;
-        known[slot].size = span.size;
+        known[slot].start = binding.span.start;
+        known[slot].size = binding.span.size;
     }
-    thread->callers = span;
+    thread->callers = binding.span;
     return NULL;
 }

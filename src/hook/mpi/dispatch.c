@@ -86,6 +86,12 @@ static void let_others_catch_up(void)
 
 static word finalize(const struct mpi_call *call)
 {
+    if (mpi_index_of(call->row) == INDEX_Finalize)
+        mpi_library.has_world = false;
+    if (--mpi_library.users > 0) {
+        mpi_ring_during(&hook_this_thread->mpi, call);
+        return hook_pass(call->row, call->args);
+    }
     let_others_catch_up();
     mpi_progress_detach();
     if (mpi_library.bell)
@@ -104,7 +110,10 @@ static word act(struct hook_thread *thread, const struct mpi_call *call,
     leave_loop(thread);
     if (call->row->role == MPI_FINALIZE)
         return finalize(call);
-    return communicate(&thread->mpi, call);
+    word result = communicate(&thread->mpi, call);
+    if (call->row->role == MPI_INIT && !(int)result)
+        mpi_opened(call->row);
+    return result;
 }
 
 static word outermost(struct hook_thread *thread, struct hook_call *row, const word *args,
@@ -136,7 +145,7 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
         if (mpi_library.abi == MPI_ABI_FOREIGN)
             ll_self_passed(LL_PASS_MPI_UNKNOWN);
         else if (!(int)result)
-            mpi_started();
+            mpi_started(row, args);
         return result;
     }
     struct hook_thread *thread = mpi_library.started ? hook_thread() : NULL;

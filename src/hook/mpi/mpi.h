@@ -56,17 +56,21 @@ struct mpi_library {
     int proc_null;
     bool is_open_mpi, is_intel; /* under whichever ABI */
 
-    /* Set when MPI_Init returns. */
+    /* Set when the library has started. */
     bool started, threaded;
-    bool shares_progress; /* a thread that sleeps may be the one that makes progress for all */
-    _Atomic int callers;  /* threads that have made a call */
+    _Atomic bool has_world; /* as opposed to sessions alone */
+    _Atomic int users;      /* the world and the sessions that are open */
+    bool shares_progress;   /* a thread that sleeps may be the one that makes progress for all */
+    _Atomic int callers;    /* threads that have made a call */
     uint32_t own_bit;
     struct ll_doorbell *bell;
 };
 extern struct mpi_library mpi_library;
 
 void mpi_identify(const struct hook_call *row);
-void mpi_started(void);
+/* After the first call that opened the world or a session, and after each further one. */
+void mpi_started(const struct hook_call *row, const word *args);
+void mpi_opened(const struct hook_call *row);
 
 /* The library's PMPI_ function, past any profiling tool; NULL if it has none. */
 void *mpi_function(enum mpi_index index);
@@ -79,6 +83,9 @@ static inline bool mpi_serves(const struct mpi_thread *thread, const void *calle
 {
     return (uintptr_t)caller - thread->callers.start < thread->callers.size;
 }
+
+/* Open MPI makes itself global as it starts. */
+void mpi_callers_before_start(void);
 
 /* For any other caller: the function that it is bound to, if that is another library's. */
 void *mpi_other_library(struct mpi_thread *thread, struct hook_call *row, const void *caller);

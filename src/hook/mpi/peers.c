@@ -36,6 +36,8 @@ __attribute__((noinline)) static struct mpi_peer look_up(word handle, bool windo
     int saved = errno, inter = 0;
     word group = 0;
     struct mpi_peer peer = {handle, rank, -1, LL_EVERYONE, mpi_era};
+    if (!mpi_library.has_world)
+        return peer;
     if (window ? !MPI_CALL(Win_get_group, handle, (word)&group)
                : !MPI_CALL(Comm_test_inter, handle, (word)&inter) && !inter &&
                      !MPI_CALL(Comm_group, handle, (word)&group)) {

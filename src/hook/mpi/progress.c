@@ -120,7 +120,9 @@ void mpi_progress_on_network_turn(bool moved)
         return;
     if (!mpi_library.is_intel && !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
         mpi_progress_reached = true;
-    if (thread->in_idle_loop || mpi_library.threaded || mpi_library.is_intel) {
+    /* A session is only assumed to be threaded, and takes no lock if it is not. */
+    bool locked = mpi_library.threaded && (mpi_library.has_world || thread->locks);
+    if (thread->in_idle_loop || locked || mpi_library.is_intel) {
         thread->moved |= moved;
         thread->turn_owed = !thread->in_idle_loop && thread->locks > 0;
     } else {

@@ -48,7 +48,7 @@ __attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struc
     }
     if (index == INDEX_Type_free)
         mpi_forget_types();
-    if (!(int)result && mpi_library.started && role == MPI_INIT)
+    if (!(int)result && mpi_library.started && role == MPI_INIT && mpi_library.users == 1)
         note_start();
     else if (!(int)result && mpi_library.started && role != MPI_POLL)
         mpi_decode(&thread->mpi, &record);

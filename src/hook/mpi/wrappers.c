@@ -50,7 +50,7 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
     __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word),               \
                                                         const void *caller, const word *stack) \
     {                                                                                          \
-        const struct hook_site site = {caller, stack};                       \
+        const struct hook_site site = {caller, stack};                                         \
         return enter_##name(row, HOOK_ARGS(arity), &site);                                     \
     }                                                                                          \
     HOOK_INLINE void *shortcut_##symbol(HOOK_EACH_##arity(word))                               \

@@ -61,7 +61,7 @@ HOOK_INLINE bool takes_shortcut(enum osh_role role, int pe)
                 HOOK_EACH_##arity());                                                \
         if (OSH_##role == OSH_QUIET && is_open() && hook_this_thread &&              \
             !hook_this_thread->shmem.call)                                           \
-            return osh_quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);                           \
+            return osh_quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);    \
         return long_##name(HOOK_EACH_##arity());                                     \
     }
 

@@ -28,7 +28,7 @@ static int *cells;
 static struct {
     _Atomic int gate;
     int read;
-} *pinned;
+} * pinned;
 
 #define CALL(function, types, ...) ((int(*) types)dlsym(driver, #function))(__VA_ARGS__)
 
@@ -123,8 +123,8 @@ static int wait_for(int how, int stream, int *value)
         *value = pinned->read;
         return code;
     case COPY_ASYNC:
-        return CALL(cuMemcpyDtoHAsync_v2, (void *, void *, size_t, void *), value, cells + stream, 4,
-                    streams[stream]);
+        return CALL(cuMemcpyDtoHAsync_v2, (void *, void *, size_t, void *), value, cells + stream,
+                    4, streams[stream]);
     case CONTEXT_SYNC:
         return CALL(cuCtxSynchronize, (int), 0);
     default:
@@ -139,5 +139,6 @@ static bool keeps_to_its_work(int how)
     return how < CONTEXT_SYNC;
 }
 
-const struct api scenes_cuda = {"cuda",        open_driver, join,  store,    set_gate,          record,
-                                begin_capture, end_capture, WAITS, wait_for, keeps_to_its_work, settle};
+const struct api scenes_cuda = {
+    "cuda",        open_driver, join,  store,    set_gate,          record,
+    begin_capture, end_capture, WAITS, wait_for, keeps_to_its_work, settle};

@@ -122,5 +122,6 @@ static int begin_capture(int mode) { return NOT_OFFERED; }
 static int end_capture(void) { return NOT_OFFERED; }
 // clang-format on
 
-const struct api scenes_opencl = {"opencl",      open_runtime, join,  store,    set_gate,          record,
-                                  begin_capture, end_capture,  WAITS, wait_for, keeps_to_its_work, settle};
+const struct api scenes_opencl = {
+    "opencl",      open_runtime, join,  store,    set_gate,          record,
+    begin_capture, end_capture,  WAITS, wait_for, keeps_to_its_work, settle};
