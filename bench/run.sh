@@ -38,7 +38,7 @@ bench() {
     shmem) bench/shmem.py $LULL "${@:2}" ;;
     programs) build/venv/bin/python bench/applications.py $LULL "${@:2}" ;;
     harm) PYTHONPATH=bench:tests build/venv/bin/python -m harm $LULL "${@:2}" ;;
-    shapes) with_gpu bench/gpu_shapes/compare.py $LULL "${@:2}" ;;
+    shapes) with_gpu bench/gpu_shapes/twins.py $LULL "${@:2}" ;;
     frameworks) with_gpu bench/frameworks/compare.py $LULL "${@:2}" ;;
     compare) bench/compare_trials.py $LULL "${@:2}" ;;
     sizing) with_gpu bench/sizing/run.sh build/bench/bin/sizing-bench "${@:2}" ;;
