@@ -168,15 +168,16 @@ static void idle_loops(void)
     MPI_Request request;
     hold(0, 150);
     send_late(1);
-    while (rank && !found)
-        MPI_Iprobe(0, 1, WORLD, &found, MPI_STATUS_IGNORE);
-    if (rank)
+    if (rank) {
+        while (!found)
+            MPI_Iprobe(0, 1, WORLD, &found, MPI_STATUS_IGNORE);
         MPI_Recv(&value, 1, MPI_INT, 0, 1, WORLD, MPI_STATUS_IGNORE);
+    }
     hold(0, 150);
     send_late(2);
     if (rank)
         MPI_Irecv(&value, 1, MPI_INT, 0, 2, WORLD, &request);
-    for (found = 0; rank && !found;)
+    for (found = !rank; !found;)
         MPI_Test(&request, &found, MPI_STATUS_IGNORE);
     note_int(value);
 }
