@@ -45,7 +45,7 @@ __attribute__((hot, flatten)) int hook_sched_yield(void)
         if (!hook_device_turn(&thread->device, caller, __builtin_dwarf_cfa()) &&
             !(cuda && cuda_would_spin()))
             yield();
-    } else if (!thread || !(osh_backs_off(thread) || mpi_progress_took_yield(thread))) {
+    } else if (!thread || !(osh_backs_off(thread) || mpi_progress_took_yield(thread, caller))) {
         yield();
     }
     return 0;

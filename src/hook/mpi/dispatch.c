@@ -5,6 +5,8 @@
 
 #include <errno.h>
 
+/* A switch of process takes a microsecond or two from a loop that works between its polls. */
+#define TIME_BETWEEN_YIELDS (50 * LL_US)
 #define TIME_TO_CATCH_UP (30 * LL_MS)
 
 enum {
@@ -25,10 +27,13 @@ static void leave_loop(struct hook_thread *thread)
 static void keep_polling(struct mpi_thread *thread, struct hook_loop *loop)
 {
     bool yields = mpi_progress_needs_yields(), due = loop->misses % MISSES_PER_YIELD == 0;
+    due = yields && due && ll_now() - thread->offered_at >= TIME_BETWEEN_YIELDS;
     if (yields && (due || (loop->misses == 1 && !thread->crowded)))
         thread->crowded = ll_engine_crowded();
-    if (yields && thread->crowded && due)
+    if (thread->crowded && due) {
         ll_engine_offer_core();
+        thread->offered_at = ll_now();
+    }
     if (!(yields && thread->crowded) && !mpi_progress_yields_by_itself())
         thread->polls_to_skip = hook_loop_skip(loop);
 }
@@ -45,6 +50,10 @@ static word poll(struct hook_thread *thread, const struct mpi_call *call,
         leave_loop(thread);
         if (!(int)result)
             mpi_ring_after(mpi, row, call->args);
+        return result;
+    }
+    if (mpi->polls_to_skip) { /* as the short way does, where that is open */
+        mpi->polls_to_skip--;
         return result;
     }
     mpi->probing = hook_layout_of(row)->source >= 0 && (mpi->probing || !loop->misses);

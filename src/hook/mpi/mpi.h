@@ -146,7 +146,7 @@ void mpi_progress_on_network_turn(bool moved);
 void mpi_progress_on_unlock(struct mpi_thread *thread);
 
 /* Whether Lull's back-off stood in for a yield of the library's. */
-bool mpi_progress_took_yield(struct hook_thread *thread);
+bool mpi_progress_took_yield(struct hook_thread *thread, const void *caller);
 
 void mpi_progress_end_wait(struct mpi_thread *thread);
 

@@ -6,6 +6,7 @@
  * if asked to. */
 #include "hook/mpi/mpi.h"
 
+#include "core/imports.h"
 #include "core/sleep.h"
 
 #include <errno.h>
@@ -22,6 +23,7 @@ static struct {
     bool attached, yielded_by_itself;
     bool watched_on_demand; /* it has the callback only while a wait is in the engine */
     void *set_yield, *add, *unregister;
+    struct ll_code code;
     _Atomic int askers; /* threads that need it to call sched_yield */
 } opal;
 
@@ -176,10 +178,13 @@ void mpi_progress_end_wait(struct mpi_thread *thread)
     thread->waiting = thread->asked_for_yields = thread->in_idle_loop = false;
 }
 
-bool mpi_progress_took_yield(struct hook_thread *any)
+bool mpi_progress_took_yield(struct hook_thread *any, const void *caller)
 {
     struct mpi_thread *thread = any->mpi.call.seal ? waiting_thread() : NULL;
-    if (!thread || hook_mode() == LL_MODE_OFF)
+    /* The yields that a waiting thread asks for come to every thread's polls. */
+    if (!thread)
+        return opal.askers && (uintptr_t)caller - opal.code.start < opal.code.size;
+    if (hook_mode() == LL_MODE_OFF)
         return false;
     if (thread->looking)
         return true; /* look.c takes the turns. */
@@ -223,6 +228,7 @@ void mpi_progress_attach(void)
         hook_find_global("sched_yield") != (void *)hook_sched_yield ||
         HOOK_CALL(opal.add, (word)on_opal_turn))
         return;
+    opal.code = ll_code_of("libopen-pal");
     opal.attached = true;
     opal.yielded_by_itself = (uint8_t)HOOK_CALL(opal.set_yield, true);
     HOOK_CALL(opal.set_yield, opal.yielded_by_itself);

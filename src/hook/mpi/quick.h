@@ -33,9 +33,9 @@ HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row
     *seal = mpi_seal_for(seal);
     thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
     thread->polls = 0;
-    if (__builtin_expect(mpi_library.shares_progress, 0))
-        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT,
-                        thread->waiting ? 0 : mpi_library.own_bit);
+    /* A poll makes its own progress. */
+    if (__builtin_expect(mpi_library.shares_progress, 0) && row->role != MPI_POLL)
+        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT, mpi_library.own_bit);
 }
 
 HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)

@@ -53,6 +53,7 @@ struct mpi_thread {
     bool posted_group[2], batch_waited;
 
     struct hook_turns turns;
+    int64_t offered_at; /* its core, in a loop of the program's that is left awake */
 
     /* See look.c. */
     bool looking, unreached;
