@@ -26,8 +26,8 @@ endif()
 function(lull_sanitize_exceptions)
   # The runtimes call dlsym before they are ready to check anything.
   set(hook ${PROJECT_SOURCE_DIR}/src/hook)
-  set_property(SOURCE ${hook}/dlsym.c ${hook}/resolve.c TARGET_DIRECTORY lull-hook APPEND
-               PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
+  set_property(SOURCE ${hook}/loader/dlsym.c ${hook}/loader/resolve.c TARGET_DIRECTORY lull-hook
+               APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
   set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
   # Instrumented, these take far too long to compile at their usual level.
@@ -36,13 +36,13 @@ function(lull_sanitize_exceptions)
   file(GLOB_RECURSE longest ${formats}/nt/*.simd.c)
   set_property(SOURCE ${unrolled} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS -O2)
   set_property(SOURCE ${longest} TARGET_DIRECTORY audit APPEND PROPERTY COMPILE_OPTIONS -Og)
-  set_property(SOURCE ${hook}/mpi/wrappers.c ${hook}/shmem/wrappers.c TARGET_DIRECTORY lull-hook
-               APPEND PROPERTY COMPILE_OPTIONS -O1)
+  set_property(SOURCE ${hook}/runtimes/mpi/wrappers.c ${hook}/runtimes/shmem/wrappers.c
+               TARGET_DIRECTORY lull-hook APPEND PROPERTY COMPILE_OPTIONS -O1)
 
   # Plain arithmetic that the tests run so much of that, instrumented, they would time out.
   set_property(SOURCE ${formats}/pbkdf2/rounds.simd.c TARGET_DIRECTORY audit APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/tune/model.c TARGET_DIRECTORY lull-objects APPEND
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/lib/tune/model.c TARGET_DIRECTORY lull-objects APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
 
   # These stand for other people's programs and preloaded tools.

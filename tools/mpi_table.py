@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Make the MPI hook's table from the prototypes in an MPI 5 standard-ABI header.
 
-Usage: tools/mpi_table.py mpi_abi.h > src/hook/mpi/calls.def
+Usage: tools/mpi_table.py mpi_abi.h > src/hook/runtimes/mpi/calls.def
 """
 
 import re
@@ -14,7 +14,7 @@ LEFT_OUT = (
     r"Initialized|Finalized|Get_version|Get_library_version|Pcontrol|Abi_.*|T_.*"
     r"|.*_(toint|fromint|c2f|f2c|c2f08|f082c|f2f08|f082f)"
 )
-# Not in MPI 3.1, so not in every library: see src/hook/imports.h.
+# Not in MPI 3.1, so not in every library: see src/hook/loader/imports.h.
 NEWER = (
     r".*_c|(?!(Send|[BRS]send|Recv)_init).*_init|Session_.*|Isendrecv.*|Pready.*|Parrived"
     r"|Comm_idup_with_info|Info_(create_env|get_string)|.*_from_(groups?|session_pset)"
@@ -25,7 +25,7 @@ COLLECTIVE = (
     r"(Neighbor_)?(Allgather|Alltoall)[vw]?|Allreduce|Barrier|Bcast|Exscan|Scan"
     r"|(Gather|Scatter)v?|Reduce(_scatter(_block)?)?"
 )
-# The first match wins. Roles are explained in src/hook/mpi/mpi.h.
+# The first match wins. Roles are explained in src/hook/runtimes/mpi/mpi.h.
 ROLES = [
     ("INIT", r"Init|Init_thread|Session_init"),
     ("FINALIZE", r"Finalize|Session_finalize"),
@@ -66,7 +66,7 @@ def role_of(name: str) -> str:
 
 
 def kind_of(call: str, base: str, name: str, depth: int, constant: bool) -> str:
-    """The letter of src/hook/params.h for one parameter."""
+    """The letter of src/hook/loader/params.h for one parameter."""
     if depth == 1 and base == "int" and not constant and name == "flag":
         return "F"
     if depth == 1 and base == "int" and not constant and name in INT_RESULTS:

@@ -18,7 +18,7 @@ from statistics import median, stdev
 
 from serving import Cycle
 
-CALLS = Path(__file__).parents[2] / "src/hook/cuda/calls.def"
+CALLS = Path(__file__).parents[2] / "src/hook/runtimes/cuda/calls.def"
 SECONDS, BLOCK_SECONDS = 6, 0.004
 SPIN, YIELD = 1, 2
 

@@ -1,6 +1,6 @@
 /* Measures batch sizing and the verified benchmark on a real device. */
-#include "core/clock.h"
-#include "core/text.h"
+#include "base/clock.h"
+#include "base/text.h"
 #include "sweep.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
  * takes the best of three runs in each group. The two winners are then timed afresh, in turns. */
 #include "sweep.h"
 
-#include "core/clock.h"
-#include "measure/stats.h"
-#include "sizing/space.h"
+#include "base/clock.h"
+#include "cmd/common/statistics/stats.h"
+#include "lib/sizing/space.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef LULL_BENCH_SIZING_WORK_H
 #define LULL_BENCH_SIZING_WORK_H
 
-#include "sizing/pool.h"
+#include "lib/sizing/pool.h"
 
 enum { WORK_TOUCHED_BYTES = 4 << 20, WORK_MIN_GROUP = 64, WORK_MAX_GROUP = 1024 };
 

@@ -1,7 +1,7 @@
 /* Checks that the Argon2 and PBKDF2 tests share. */
 #include "kdf_check.h"
 
-#include "base/simd.h"
+#include "support/simd.h"
 #include "unit.h"
 
 #include <stdlib.h>

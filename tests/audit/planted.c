@@ -1,8 +1,8 @@
 /* Checks any format's searchers: plants passwords in blocks of many shapes, and wants them back. */
 #include "planted.h"
 
-#include "base/simd.h"
 #include "formats/common/lookup.h"
+#include "support/simd.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The cache of results, on real files and between real processes. */
 #include "scratch_cache.h"
 
-#include "cache/room.h"
+#include "lib/cache/room.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef LULL_TESTS_SCRATCH_CACHE_H
 #define LULL_TESTS_SCRATCH_CACHE_H
 
-#include "core/store.h"
+#include "base/store.h"
 #include "unit.h"
 
 #include <ftw.h>

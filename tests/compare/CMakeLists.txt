@@ -1,5 +1,5 @@
 set(measure ratio.c interval.c humps.c stats.c)
-list(TRANSFORM measure PREPEND ${PROJECT_SOURCE_DIR}/src/measure/)
+list(TRANSFORM measure PREPEND ${PROJECT_SOURCE_DIR}/src/cmd/common/statistics/)
 lull_unit_test(statistics_test.c ${measure})
 target_include_directories(statistics_test PRIVATE ..)
 target_link_libraries(statistics_test PRIVATE m)

@@ -1,9 +1,9 @@
 /* The statistics of `lull compare`, against printed tables and on seeded, synthetic timings. */
 #include "unit.h"
 
-#include "measure/humps.h"
-#include "measure/interval.h"
-#include "measure/ratio.h"
+#include "cmd/common/statistics/humps.h"
+#include "cmd/common/statistics/interval.h"
+#include "cmd/common/statistics/ratio.h"
 
 #include <math.h>
 #include <stdlib.h>

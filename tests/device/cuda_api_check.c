@@ -1,5 +1,5 @@
 /* Compiles only if the device layer's own declarations agree with the CUDA toolkit's. */
-#include "device/cuda_api.h"
+#include "lib/device/cuda_api.h"
 
 #if __has_include(<nvrtc.h>)
 #include <cuda.h>

@@ -1,8 +1,8 @@
 /* The cache of compiled kernels. */
 #include "cache/scratch_cache.h"
 
-#include "cache/room.h"
-#include "device/kernel_cache.h"
+#include "lib/cache/room.h"
+#include "lib/device/kernel_cache.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Binds as `--bind gpu` does, on the made-up host in argv[1], and prints the mask that results. */
-#include "doctor/cpus.h"
-#include "run/bind.h"
+#include "cmd/common/host/cpus.h"
+#include "cmd/run/bind.h"
 
 #include <lull/lull.h>
 #include <stdio.h>

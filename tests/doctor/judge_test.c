@@ -1,8 +1,8 @@
 /* The doctor's judgement of measurements that no test host can be made to give, and CPU lists. */
 #include "unit.h"
 
-#include "core/clock.h"
-#include "doctor/judge.h"
+#include "base/clock.h"
+#include "cmd/doctor/judge.h"
 
 static struct ll_facts facts;
 static struct ll_findings findings;

@@ -3,7 +3,7 @@
 
 option(LULL_FUZZ "Link the fuzz targets with libFuzzer; tests/fuzz/run.py sets this" OFF)
 
-add_library(fuzz-support STATIC support.c "$<FILTER:$<TARGET_OBJECTS:lull>,EXCLUDE,/cli/>")
+add_library(fuzz-support STATIC support.c "$<FILTER:$<TARGET_OBJECTS:lull>,EXCLUDE,/cmd/main>")
 target_include_directories(fuzz-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz-support PUBLIC lull-static ${LULL_JANSSON})
 if(LULL_FUZZ)

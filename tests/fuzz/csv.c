@@ -1,7 +1,7 @@
 /* Recorded spaces: each point answers with its own time, and Notepad's copy has the same times. */
-#include "spec/replay.h"
+#include "cmd/tune/spec/replay.h"
+#include "lib/tune/space.h"
 #include "support.h"
-#include "tune/space.h"
 
 #include <math.h>
 

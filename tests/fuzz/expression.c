@@ -1,7 +1,7 @@
 /* Expressions: the result is finite, the parameters stay as they were, and brackets around the
  * whole change nothing. */
-#include "spec/expression.h"
-#include "core/clock.h"
+#include "cmd/tune/spec/expression.h"
+#include "base/clock.h"
 #include "support.h"
 
 #include <lull/lull.h>

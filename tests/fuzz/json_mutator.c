@@ -1,5 +1,5 @@
 /* Mutates JSON a value at a time. Most changes of bytes would only test Jansson's syntax errors. */
-#include "core/clock.h"
+#include "base/clock.h"
 #include "support.h"
 
 #include <jansson.h>

@@ -3,9 +3,9 @@
  *
  * The input's first byte picks the format. Lines with the mask, ?1 and ?2 follow, then any words.
  */
-#include "base/array.h"
 #include "candidates/space.h"
 #include "support.h"
+#include "support/array.h"
 
 enum { MOST_PIECES = 20 };
 

@@ -1,5 +1,5 @@
 /* Profiles: every form of the report is well made, whatever the file held. */
-#include "report/render.h"
+#include "cmd/report/render.h"
 #include "support.h"
 
 #include <lull/lull.h>

@@ -1,5 +1,5 @@
 /* Runs a fuzz target on each file of a folder, without libFuzzer. */
-#include "core/store.h"
+#include "base/store.h"
 #include "support.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 /* Config files: each value reads back from its label, and Notepad's copy means the same. */
-#include "core/config.h"
+#include "engine/config.h"
 #include "support.h"
 
 #include <lull/lull.h>

@@ -1,9 +1,9 @@
 /* Tuning specs, as far as the first launch: the default point is in the space and has a source and
  * a shape, and Notepad's copy of the file is the same problem. */
-#include "spec/kernel.h"
-#include "spec/runner.h"
+#include "cmd/tune/spec/kernel.h"
+#include "cmd/tune/spec/runner.h"
+#include "lib/tune/space.h"
 #include "support.h"
-#include "tune/space.h"
 
 /* A small host, so that arguments are filled quickly. */
 int __wrap_lull_device_free_bytes(struct lull_device *device, uint64_t *bytes)

@@ -362,7 +362,7 @@ static void lookup()
     static const Row rows[] = {
 #define CALL(name, family, since, ...) {#family, #name, "", since},
 #define TWIN(name, suffix, family, since, ...) {#family, #name, #suffix, since},
-#include "../../src/hook/cuda/calls.def"
+#include "../../src/hook/runtimes/cuda/calls.def"
     };
     void *lib = dlopen("libcuda.so.1", RTLD_NOW);
     auto get = (CUresult(*)(const char *, void **, int, cuuint64_t, void *))dlsym(

@@ -1,5 +1,5 @@
 /* Compiles only if the hook's copy of the CUDA driver's constants and layouts matches cuda.h. */
-#include "hook/cuda/layout.h"
+#include "hook/runtimes/cuda/layout.h"
 
 #include <cuda.h>
 

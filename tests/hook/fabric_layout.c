@@ -1,5 +1,5 @@
 /* Compiles only if the MPI hook's copy of libfabric's layouts matches its headers. */
-#include "hook/mpi/fabric.h"
+#include "hook/runtimes/mpi/fabric.h"
 
 #include <rdma/fi_domain.h>
 

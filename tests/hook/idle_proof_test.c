@@ -1,7 +1,7 @@
 /* Which polling loops are proved idle. It is built at several levels of optimisation. */
 #include "unit.h"
 
-#include "hook/idle_proof.h"
+#include "hook/waiting/idle_proof.h"
 
 #include <sched.h>
 

@@ -1,5 +1,5 @@
 /* Compiles only if the hook's copy of OpenCL's constants matches cl.h. */
-#include "hook/opencl/opencl.h"
+#include "hook/runtimes/opencl/opencl.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

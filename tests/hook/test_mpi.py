@@ -153,7 +153,7 @@ def test_a_profiling_tool_sees_the_same_calls(debian_mpi, first):
 
 
 def test_the_table_is_in_the_order_that_its_binary_search_needs():
-    rows = (ROOT / "src/hook/mpi/calls.def").read_text()
+    rows = (ROOT / "src/hook/runtimes/mpi/calls.def").read_text()
     names = re.findall(r"(?m)^(?:CALL|NEWER)\((\w+),", rows)
     assert len(names) > 400
     assert names == sorted(names)

@@ -143,7 +143,7 @@ def test_the_table_agrees_with_the_header():
     rows = (
         "#define CALL(name, role, size, arity, params) @ name, word, arity, params;\n"
         "#define REAL(name, role, type, result, arity, params) @ name, result, arity, params;\n"
-        '#include "hook/shmem/calls.def"\n'
+        '#include "hook/runtimes/shmem/calls.def"\n'
     )
     table = run("cc", "-E", "-P", "-I", ROOT / "src", "-xc", "-", text=rows).stdout
     found = re.findall(r"@ (\w+), ([\w ]+), (\d+), (.*?);", table)

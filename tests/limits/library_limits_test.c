@@ -1,7 +1,7 @@
 /* The libraries refuse what is past their limits before they take memory for it. */
 #include "unit.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <lull/cache.h>
 #include <lull/remote.h>

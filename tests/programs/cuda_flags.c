@@ -2,7 +2,7 @@
  * prints every code and value.
  *
  *   cuda_flags SEED STEPS DEVICES */
-#include "core/hash.h"
+#include "base/hash.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

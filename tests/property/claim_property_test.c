@@ -1,7 +1,7 @@
 /* Threads with any options of their own claim each item of a range exactly once. */
 #include "unit.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 #include <lull/claim.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Evaluates each line of standard input, and prints its value as JSON, or "error: CAUSE". */
-#include "spec/expression.h"
+#include "cmd/tune/spec/expression.h"
 
 #include <lull/lull.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Work claiming in one process: the ends of the range, bad options, and the sizes of pieces. */
 #include "unit.h"
 
-#include "remote/piece.h"
+#include "lib/remote/piece.h"
 
 #include <errno.h>
 

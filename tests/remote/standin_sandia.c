@@ -1,8 +1,8 @@
 /* A stand-in for Sandia's libsma.so.0, which no distribution packages. It has that library's rules
  * for starting and ending, and gives a nonblocking fetch's result only at the next quiet. The heaps
  * lie in a file in the working folder. */
-#include "remote/direct.h"
-#include "remote/shmem/api.h"
+#include "lib/remote/direct.h"
+#include "lib/remote/shmem/api.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* After the library's own header. */
-#include "remote/shmem/api.h"
+#include "lib/remote/shmem/api.h"
 
 int main(int argc, char **argv)
 {

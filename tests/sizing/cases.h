@@ -2,7 +2,7 @@
 #ifndef LULL_TESTS_SIZING_CASES_H
 #define LULL_TESTS_SIZING_CASES_H
 
-#include "core/clock.h"
+#include "base/clock.h"
 #include "simulated_device.h"
 #include "unit.h"
 

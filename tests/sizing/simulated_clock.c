@@ -1,7 +1,7 @@
 /* Simulated time. The test is linked with --wrap=clock_gettime. */
 #include "simulated_clock.h"
 
-#include "core/clock.h"
+#include "base/clock.h"
 
 int64_t simulated_ns = LL_S;
 

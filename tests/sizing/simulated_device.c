@@ -1,8 +1,8 @@
 /* A simulated device with one kernel. */
 #include "simulated_device.h"
 
-#include "core/error.h"
-#include "core/hash.h"
+#include "base/error.h"
+#include "base/hash.h"
 #include "simulated_clock.h"
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 /* How good a batch the sizer finds, and at what cost, on a simulated device. */
+#include "base/hash.h"
 #include "cases.h"
-#include "core/hash.h"
 
 TEST(finds_the_best_at_every_item_size_and_with_half_the_card_taken)
 {

@@ -1,9 +1,9 @@
 /* T1's expressions, and the arrays that they fill. */
 #include "unit.h"
 
-#include "core/clock.h"
-#include "spec/elements.h"
-#include "spec/expression.h"
+#include "base/clock.h"
+#include "cmd/tune/spec/elements.h"
+#include "cmd/tune/spec/expression.h"
 
 #include <lull/lull.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The tuner as a library, on made-up times. */
+#include "base/clock.h"
+#include "base/hash.h"
 #include "cache/scratch_cache.h"
-#include "core/clock.h"
-#include "core/hash.h"
 
 #include <errno.h>
 #include <lull/tune.h>

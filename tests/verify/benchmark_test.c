@@ -1,5 +1,5 @@
 /* The verified benchmark, on honest and dishonest work in simulated time. */
-#include "core/clock.h"
+#include "base/clock.h"
 #include "sizing/simulated_clock.h"
 #include "unit.h"
 

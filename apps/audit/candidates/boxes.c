@@ -2,7 +2,7 @@
  * off go back into the queue. Stored positions depend on every number here. */
 #include "candidates/boxes.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

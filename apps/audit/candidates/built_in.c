@@ -1,8 +1,8 @@
 /* The built-in statistics: rules of thumb, not counts. People write a pronounceable word, may
  * begin it with a capital, and put digits and marks at its end.
  * Stored positions depend on every number here. */
-#include "base/array.h"
 #include "candidates/statistics.h"
+#include "support/array.h"
 
 #include <ctype.h>
 #include <string.h>

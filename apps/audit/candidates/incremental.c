@@ -1,7 +1,7 @@
 /* Incremental mode: ranks the characters at each place, and turns boxes of ranks into patterns. */
-#include "base/array.h"
 #include "candidates/boxes.h"
 #include "candidates/mode.h"
+#include "support/array.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Mask mode: one mask at each length of a range. */
-#include "base/array.h"
 #include "candidates/mode.h"
+#include "support/array.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* Masks, in John the Ripper's spelling. */
 #include "candidates/mask.h"
 
-#include "base/array.h"
+#include "support/array.h"
 #include "text/quote.h"
 
 #include <stdlib.h>

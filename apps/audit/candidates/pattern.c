@@ -1,7 +1,7 @@
 /* Expands a pattern into blocks. */
 #include "candidates/pattern.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

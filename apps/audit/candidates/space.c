@@ -1,8 +1,8 @@
 /* Expands a mode's patterns, takes this node's share of each block, and numbers the result. */
 #include "candidates/space.h"
 
-#include "base/array.h"
 #include "candidates/mode.h"
+#include "support/array.h"
 #include "text/say.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Reads a file of counts, and smooths them so that nothing is ruled out. */
 #include "candidates/statistics.h"
 
-#include "base/error.h"
+#include "support/error.h"
 #include "text/json.h"
 
 #include <string.h>

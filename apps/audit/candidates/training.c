@@ -1,7 +1,7 @@
 /* Counts the characters of a word list into a file of statistics. */
-#include "base/array.h"
-#include "base/files.h"
 #include "candidates/statistics.h"
+#include "support/array.h"
+#include "support/files.h"
 #include "text/lines.h"
 #include "text/quote.h"
 #include "text/say.h"

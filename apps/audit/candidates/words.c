@@ -1,6 +1,6 @@
 /* Word list mode: reads the list in chunks, and gives each chunk's words grouped by length. */
-#include "base/array.h"
 #include "candidates/mode.h"
+#include "support/array.h"
 #include "text/lines.h"
 #include "text/quote.h"
 

@@ -1,9 +1,9 @@
 /* The commands that print what has been found: --show, --report and --status. */
-#include "base/files.h"
 #include "cli/commands.h"
 #include "report/report.h"
 #include "report/show.h"
 #include "session/keeping.h"
+#include "support/files.h"
 #include "text/json.h"
 #include "text/say.h"
 

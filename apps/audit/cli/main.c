@@ -1,7 +1,7 @@
 /* lull-audit: picks the command, and turns its result into an exit status. */
-#include "base/files.h"
 #include "cli/commands.h"
 #include "session/keeping.h"
+#include "support/files.h"
 #include "text/say.h"
 
 #include <lull/wait.h>

@@ -1,7 +1,7 @@
 /* Chooses the size of each launch on a device. */
 #include "engine/batches.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <lull/wait.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Measures a format through Lull's verified benchmark. */
 #include "engine/benchmark.h"
 
-#include "base/array.h"
 #include "engine/self_test.h"
+#include "support/array.h"
 
 #include <lull/verify.h>
 #include <pthread.h>

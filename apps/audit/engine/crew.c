@@ -1,7 +1,7 @@
 /* The worker threads of one process. */
 #include "engine/crew.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <lull/wait.h>
 #include <pthread.h>

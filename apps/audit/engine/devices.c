@@ -1,7 +1,7 @@
 /* Which devices a process works on. */
 #include "engine/devices.h"
 
-#include "base/error.h"
+#include "support/error.h"
 
 #include <ctype.h>
 #include <lull/device.h>

@@ -1,7 +1,7 @@
 /* Shares one stream of pieces among the workers of a process. */
 #include "engine/shelf.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <pthread.h>
 #include <stdio.h>

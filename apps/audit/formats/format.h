@@ -4,8 +4,8 @@
 #ifndef AUDIT_FORMATS_FORMAT_H
 #define AUDIT_FORMATS_FORMAT_H
 
-#include "base/error.h"
 #include "candidates/block.h"
+#include "support/error.h"
 
 #include <lull/batch.h>
 #include <stdatomic.h>

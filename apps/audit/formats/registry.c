@@ -1,7 +1,7 @@
 /* The formats that the auditor knows. */
 #include "formats/registry.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <string.h>
 #include <strings.h>

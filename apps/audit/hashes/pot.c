@@ -1,7 +1,7 @@
 /* The pot file. */
 #include "hashes/pot.h"
 
-#include "base/files.h"
+#include "support/files.h"
 #include "text/codec.h"
 #include "text/lines.h"
 #include "text/quote.h"

@@ -1,10 +1,10 @@
 /* How applications spell the hashes of the auditor's formats. */
 #include "hashes/spellings.h"
 
-#include "base/array.h"
 #include "formats/common/hex.h"
 #include "formats/kdf/fields.h"
 #include "formats/pbkdf2/pbkdf2.h"
+#include "support/array.h"
 
 #include <stdio.h>
 #include <string.h>

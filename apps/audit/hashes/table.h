@@ -2,8 +2,8 @@
 #ifndef AUDIT_HASHES_TABLE_H
 #define AUDIT_HASHES_TABLE_H
 
-#include "base/array.h"
 #include "formats/format.h"
+#include "support/array.h"
 
 #define AUDIT_NO_HASH UINT32_MAX
 

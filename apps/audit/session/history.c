@@ -1,8 +1,8 @@
 /* What has been searched, for the report. */
 #include "session/history.h"
 
-#include "base/files.h"
 #include "session/tried.h"
+#include "support/files.h"
 #include "text/json.h"
 #include "text/lines.h"
 

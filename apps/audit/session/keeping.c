@@ -1,7 +1,7 @@
 /* Which file a search saves itself in, and which one a restore takes up. */
 #include "session/keeping.h"
 
-#include "base/files.h"
+#include "support/files.h"
 #include "text/say.h"
 
 #include <dirent.h>

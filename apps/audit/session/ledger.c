@@ -1,7 +1,7 @@
 /* The latest progress of every worker in every process, and what it adds up to. */
 #include "session/ledger.h"
 
-#include "base/array.h"
+#include "support/array.h"
 #include "text/json.h"
 #include "text/say.h"
 

@@ -1,8 +1,8 @@
 /* A session file. It is replaced whole at each checkpoint, so its lock is a second file. */
 #include "session/session.h"
 
-#include "base/array.h"
-#include "base/files.h"
+#include "support/array.h"
+#include "support/files.h"
 #include "text/json.h"
 
 #include <fcntl.h>

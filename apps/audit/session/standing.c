@@ -1,8 +1,8 @@
 /* How far a search has come, and the status line that says so. */
 #include "session/standing.h"
 
-#include "base/array.h"
 #include "candidates/space.h"
+#include "support/array.h"
 #include "text/say.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * of each hash's text, in 8 bytes with the lowest first. Its name is the checksum of those. */
 #include "session/tried.h"
 
-#include "base/files.h"
+#include "support/files.h"
 
 #include <endian.h>
 #include <inttypes.h>

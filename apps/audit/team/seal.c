@@ -1,8 +1,8 @@
 /* Encrypts what ranks on different hosts tell each other. */
 #include "team/seal.h"
 
-#include "base/error.h"
-#include "base/library.h"
+#include "support/error.h"
+#include "support/library.h"
 
 #include <string.h>
 

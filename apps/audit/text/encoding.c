@@ -1,7 +1,7 @@
 /* Encodings of text: UTF-8, and those with one byte for each character. */
 #include "text/encoding.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <endian.h>
 #include <iconv.h>

@@ -1,7 +1,7 @@
 /* JSON that holds users' text. */
 #include "text/json.h"
 
-#include "base/array.h"
+#include "support/array.h"
 #include "text/quote.h"
 
 #include <inttypes.h>

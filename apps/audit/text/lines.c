@@ -1,7 +1,7 @@
 /* Reads a text file line by line, in fixed memory. */
 #include "text/lines.h"
 
-#include "base/array.h"
+#include "support/array.h"
 
 #include <fcntl.h>
 #include <iconv.h>

@@ -1,7 +1,7 @@
 /* Gives the bytes of one pipe to several readers. */
 #include "text/tee.h"
 
-#include "base/error.h"
+#include "support/error.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* Tying the processor's counter to the clock, for recorder_now(). */
 #include "hook/record/parts.h"
 
-#include "profile/usage.h"
+#include "hook/record/usage.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The call log: one line for each call, written at once, so that it survives a crash. */
 #include "hook/record/parts.h"
 
-#include "core/aside.h"
-#include "hook/mpi/mpi.h"
-#include "hook/params.h"
+#include "base/aside.h"
+#include "hook/loader/params.h"
+#include "hook/runtimes/mpi/mpi.h"
 
 #include <fnmatch.h>
 #include <stdarg.h>

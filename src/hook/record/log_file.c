@@ -2,8 +2,8 @@
  * under that number, so each write first checks that the file is still the log's. */
 #include "hook/record/parts.h"
 
-#include "core/aside.h"
-#include "core/descriptor.h"
+#include "base/aside.h"
+#include "base/descriptor.h"
 
 #include <errno.h>
 #include <limits.h>

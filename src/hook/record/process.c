@@ -1,9 +1,9 @@
 /* The process's profile, and the life of each thread's recorder in it. */
 #include "hook/record/parts.h"
 
-#include "core/aside.h"
-#include "hook/thread.h"
-#include "profile/usage.h"
+#include "base/aside.h"
+#include "hook/record/usage.h"
+#include "hook/waiting/thread.h"
 
 #include <pthread.h>
 #include <stdlib.h>

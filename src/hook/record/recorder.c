@@ -1,7 +1,7 @@
 /* Counting one thread's calls, kernels, regions and peers into the profile. */
 #include "hook/record/parts.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef LULL_HOOK_RECORD_RECORDER_H
 #define LULL_HOOK_RECORD_RECORDER_H
 
-#include "core/clock.h"
-#include "hook/call.h"
-#include "profile/writer.h"
+#include "base/clock.h"
+#include "hook/loader/call.h"
+#include "hook/record/writer.h"
 
 /* Each API's calls have their table's indexes from here on. */
 enum {

@@ -1,6 +1,6 @@
 /* Stretches of a program that it names itself. Lull's Python module finds this by its name. */
 #include "hook/record/recorder.h"
-#include "hook/thread.h"
+#include "hook/waiting/thread.h"
 
 HOOK_EXPORT void lull_hook_region(const char *name, int64_t length_ns);
 

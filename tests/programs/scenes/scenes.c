@@ -6,7 +6,7 @@
  * more, record the event again or begin a capture. It prints a line for each scene. */
 #include "scenes.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -2,10 +2,10 @@
 #ifndef AUDIT_FORMATS_ARGON2_ARGON2_H
 #define AUDIT_FORMATS_ARGON2_ARGON2_H
 
-#include "base/simd.h"
 #include "formats/argon2/indexing.h"
 #include "formats/kdf/job.h"
 #include "formats/kdf/password.h"
+#include "support/simd.h"
 
 #include <string.h>
 

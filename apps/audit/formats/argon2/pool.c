@@ -1,7 +1,7 @@
 /* The host memory that all threads share for Argon2. */
 #include "formats/argon2/pool.h"
 
-#include "base/error.h"
+#include "support/error.h"
 
 #include <lull/device.h>
 #include <pthread.h>

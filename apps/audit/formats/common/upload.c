@@ -1,7 +1,7 @@
 /* A device buffer that grows to fit what is written to it. */
 #include "formats/common/upload.h"
 
-#include "base/error.h"
+#include "support/error.h"
 
 enum { SMALLEST = 4096 };
 

@@ -1,6 +1,6 @@
 /* The crypt format: every hash that the system's libcrypt knows, but for descrypt. */
-#include "base/array.h"
 #include "formats/crypt/crypt.h"
+#include "support/array.h"
 
 #include <stdlib.h>
 #include <string.h>

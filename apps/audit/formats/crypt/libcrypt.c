@@ -1,6 +1,6 @@
 /* The calls into the system's libcrypt. */
-#include "base/library.h"
 #include "formats/crypt/crypt.h"
+#include "support/library.h"
 
 #include <crypt.h>
 #include <pthread.h>

@@ -2,10 +2,10 @@
 #ifndef AUDIT_FORMATS_DES_CPU_H
 #define AUDIT_FORMATS_DES_CPU_H
 
-#include "base/simd.h"
 #include "formats/des/cipher.h"
 #include "formats/des/filter.h"
 #include "formats/des/places.h"
+#include "support/simd.h"
 
 struct des_job {
     const struct des_scheme *scheme;

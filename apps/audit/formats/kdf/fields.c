@@ -1,7 +1,7 @@
 /* The numbers and encoded bytes in a hash line. */
 #include "formats/kdf/fields.h"
 
-#include "base/error.h"
+#include "support/error.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef AUDIT_FORMATS_KDF_STOP_H
 #define AUDIT_FORMATS_KDF_STOP_H
 
-#include "base/error.h"
+#include "support/error.h"
 
 #include <stdatomic.h>
 

@@ -2,9 +2,9 @@
 #ifndef AUDIT_FORMATS_NT_SWEEP_H
 #define AUDIT_FORMATS_NT_SWEEP_H
 
-#include "base/simd.h"
 #include "formats/nt/filter.h"
 #include "formats/nt/plan.h"
+#include "support/simd.h"
 
 struct nt_sweep {
     const struct audit_search *search;

@@ -2,9 +2,9 @@
 #ifndef AUDIT_FORMATS_PBKDF2_PBKDF2_H
 #define AUDIT_FORMATS_PBKDF2_PBKDF2_H
 
-#include "base/simd.h"
 #include "formats/kdf/job.h"
 #include "formats/kdf/password.h"
+#include "support/simd.h"
 
 #include <string.h>
 

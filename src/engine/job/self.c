@@ -1,0 +1,153 @@
+/* This process's own entry in its job. It joins on first use, and again after a fork. */
+#include "engine/job/self.h"
+
+#include "base/aside.h"
+#include "base/clock.h"
+#include "engine/config.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct ll_self ll_self_state;
+
+static pthread_mutex_t joining = PTHREAD_MUTEX_INITIALIZER;
+static struct ll_process *parent_entry;
+static struct ll_process private_entry;
+static bool looked_for_job;
+static int times_entered;
+
+static void forget_in_child(void)
+{
+    pthread_mutex_init(&joining, NULL);
+    if (ll_self_state.process)
+        parent_entry = ll_self_state.process;
+    ll_self_state.process = NULL;
+}
+
+static struct ll_job *find_job(void)
+{
+    struct ll_job_handle handle;
+    const char *address = secure_getenv(LL_JOB_VARIABLE);
+    if ((address && ll_job_open(&handle, address) == 0) || ll_job_meet(&handle) == 0)
+        return handle.job;
+    return NULL;
+}
+
+/* When the table is full, an ended process's entry is reused and its counters run on. */
+static struct ll_process *claim_entry(struct ll_job *job)
+{
+    /* A program that both links Lull and runs under it has two copies of this code. */
+    struct ll_process *own = ll_job_find_process(job, getpid());
+    if (own)
+        return own;
+    int count = ll_job_process_count(job);
+    int index = count < LL_JOB_MAX_PROCESSES ? atomic_fetch_add(&job->processes, 1) : count;
+    if (index < LL_JOB_MAX_PROCESSES)
+        return &job->process[index];
+    for (int i = 0; i < LL_JOB_MAX_PROCESSES; i++) {
+        int32_t pid = job->process[i].pid;
+        if (pid && kill(pid, 0) != 0 && errno == ESRCH &&
+            atomic_compare_exchange_strong(&job->process[i].pid, &pid, 0))
+            return &job->process[i];
+    }
+    return &private_entry;
+}
+
+static void load_settings(struct ll_settings *settings, const struct ll_job *job)
+{
+    if (parent_entry) {
+        for (int id = 0; id < LL_SETTING_COUNT; id++)
+            settings->value[id] = parent_entry->settings.value[id];
+        return;
+    }
+    ll_config_load(settings, NULL);
+    for (int id = 0; job && id < LL_SETTING_COUNT; id++)
+        if (job->changed >> id & 1)
+            settings->value[id] = job->changes.value[id];
+}
+
+/* After an exec, and in a second copy of this code, the entry is already there. The texts are not
+ * in it, and its live settings may have been changed on purpose. */
+static void reload_settings(struct ll_settings *settings)
+{
+    struct ll_settings given;
+    ll_config_load(&given, NULL);
+    for (int id = 0; id < LL_SETTING_COUNT; id++)
+        if (!ll_setting_table[id].live)
+            settings->value[id] = given.value[id];
+}
+
+static struct ll_process *join(void)
+{
+    if (!looked_for_job) {
+        looked_for_job = true;
+        pthread_atfork(NULL, NULL, forget_in_child);
+        ll_self_state.job = find_job();
+    }
+    struct ll_job *job = ll_self_state.job;
+    struct ll_process *process = job ? claim_entry(job) : &private_entry;
+    if (process->pid != getpid()) {
+        load_settings(&process->settings, job);
+        process->guard.cap = LL_FOREVER;
+        process->pid = getpid();
+    } else {
+        reload_settings(&process->settings);
+    }
+    return process;
+}
+
+static void join_once(void *unused)
+{
+    (void)unused;
+    pthread_mutex_lock(&joining);
+    if (!ll_self_state.process)
+        ll_self_state.process = join();
+    pthread_mutex_unlock(&joining);
+}
+
+struct ll_process *ll_self_join(void)
+{
+    ll_aside(join_once, NULL);
+    return ll_self_state.process;
+}
+
+void ll_self_enter_ranks(int rank, int world)
+{
+    struct ll_job *job = ll_self_job();
+    cpu_set_t cores;
+    ll_self()->rank = rank;
+    ll_self()->world = world;
+    if (!job || times_entered++)
+        return;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        for (size_t core = 0; core < 64 * LL_COUNT(job->rank_cores); core++)
+            if (CPU_ISSET(core, &cores))
+                atomic_fetch_or(&job->rank_cores[core / 64], UINT64_C(1) << core % 64);
+    atomic_fetch_add(&job->ranks, 1);
+}
+
+void ll_self_leave_ranks(void)
+{
+    struct ll_job *job = ll_self_job();
+    if (!job || !times_entered || --times_entered)
+        return;
+    ll_self()->seat = (struct ll_seat){0};
+    ll_self()->finished = true;
+    atomic_fetch_sub(&job->ranks, 1);
+}
+
+bool ll_self_world_is_here(void)
+{
+    static _Atomic bool here; /* Others' entries outlast them, so a yes holds for good. */
+    const struct ll_job *job = ll_self_job();
+    int ranks = 0;
+    for (int i = 0; job && !here && i < ll_job_process_count(job); i++)
+        ranks += job->process[i].world > 0;
+    if (ranks && ranks >= ll_self()->world)
+        here = true;
+    return here;
+}

@@ -1,0 +1,66 @@
+/* This process's own entry in its job. It joins on first use, and again after a fork. */
+#ifndef LULL_ENGINE_JOB_SELF_H
+#define LULL_ENGINE_JOB_SELF_H
+
+#include "engine/job/job.h"
+
+struct ll_self {
+    struct ll_process *_Atomic process;
+    struct ll_job *job; /* NULL if no shared memory could be had */
+};
+extern struct ll_self ll_self_state;
+
+/* Never fails, and keeps errno: without a job the entry is private. */
+struct ll_process *ll_self_join(void);
+
+static inline struct ll_process *ll_self(void)
+{
+    struct ll_process *process = atomic_load_explicit(&ll_self_state.process, memory_order_acquire);
+    return process ? process : ll_self_join();
+}
+
+static inline struct ll_job *ll_self_job(void)
+{
+    ll_self();
+    return ll_self_state.job;
+}
+
+static inline int64_t ll_setting(enum ll_setting_id id)
+{
+    return atomic_load_explicit(&ll_self()->settings.value[id], memory_order_relaxed);
+}
+
+static inline void ll_count(_Atomic int64_t *counter, int64_t amount)
+{
+    if (amount)
+        atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
+}
+
+static inline void ll_raise(_Atomic int64_t *record, int64_t value)
+{
+    int64_t most = *record;
+    while (value > most && !atomic_compare_exchange_weak(record, &most, value))
+        continue;
+}
+
+static inline void ll_self_passed(enum ll_pass reason)
+{
+    ll_count(&ll_self()->passed[reason], 1);
+}
+
+static inline void ll_self_uses(enum ll_api api)
+{
+    struct ll_process *process = ll_self();
+    if (!(atomic_load_explicit(&process->apis, memory_order_relaxed) >> api & 1))
+        atomic_fetch_or(&process->apis, 1U << api);
+}
+
+/* Counts this process as a rank that competes for the host's cores, until it leaves. A program
+ * that uses both MPI and OpenSHMEM enters and leaves twice, and counts once. */
+void ll_self_enter_ranks(int rank, int world);
+void ll_self_leave_ranks(void);
+
+/* Whether all ranks of this process's world share its job, and so its doorbell. */
+bool ll_self_world_is_here(void);
+
+#endif

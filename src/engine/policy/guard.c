@@ -1,0 +1,291 @@
+/* The guard against harm: see guard.h. */
+#include "engine/policy/guard.h"
+
+#include "base/clock.h"
+
+enum {
+    CYCLES_BEFORE_SEARCH = 8,
+    CYCLES_IN_STRETCH = 2,
+    PAIRS_TO_ACQUIT = 2,
+    PAIRS_TO_CONVICT = 3,
+    MOST_PAIRS = 8,
+    MOST_PAIRS_BESIDE_NAPS = 4,
+    /* A search spins; resting this many times as long holds its cost to 0.25% of a core. */
+    REST_FACTOR = 400,
+    SEARCH_PRECISION = 16,
+    KIND_FACTOR = 3,
+    WIDEST_SPACING = 64, /* waits; a longer gap is another phase of the program */
+    /* A moving average of host work that varies at random stays within this factor. */
+    RHYTHM_FACTOR = 6,
+    /* A new rhythm cuts the rest to a few times what the last search cost. */
+    NEW_RHYTHM_HASTE = 64,
+    /* Naps cost little CPU time, so any harm past the budget calls for them. A cap costs much. */
+    BUDGETS_TO_JUSTIFY_CAP = 3,
+};
+#define SHORTEST_STRETCH (10 * LL_MS)
+/* The share of host work, as it is timed after sleeps, that may be due to them. */
+#define MOST_OF_WORK_LOST (2.0 / 3)
+#define TRIFLING_SEARCH (32 * LL_MS)
+#define REST_WITHOUT_HOST_WORK (30 * LL_S)
+
+enum finding { UNDECIDED, HARMLESS, HARMFUL };
+static const struct ll_limits unlimited = {LL_FOREVER, LL_FOREVER};
+static const struct ll_limits naps = {LL_WARM_NAP, LL_FOREVER};
+
+static struct ll_limits capped(int64_t cap)
+{
+    return (struct ll_limits){LL_FOREVER, cap};
+}
+
+static bool trying_no_limit(const struct ll_guard *guard)
+{
+    return guard->trying.nap == LL_FOREVER && guard->trying.cap == LL_FOREVER;
+}
+
+static double ratio_of(int64_t a, int64_t b)
+{
+    return (double)ll_max(a, b) / (double)ll_max(1, ll_min(a, b));
+}
+
+struct ll_guard *ll_guards_find(struct ll_guards *guards, int64_t length)
+{
+    struct ll_guard *nearest = NULL;
+    double least = KIND_FACTOR;
+    for (int i = 0; i < LL_GUARD_KINDS && guards->last_use[i]; i++) {
+        double ratio = ratio_of(guards->kind[i].usual.waited, length);
+        if (ratio < least) {
+            least = ratio;
+            nearest = &guards->kind[i];
+        }
+    }
+    return nearest;
+}
+
+static struct ll_guard *new_kind(struct ll_guards *guards, int64_t length)
+{
+    int oldest = 0;
+    for (int i = 1; i < LL_GUARD_KINDS; i++)
+        if (guards->last_use[i] < guards->last_use[oldest])
+            oldest = i;
+    guards->kind[oldest] = (struct ll_guard){.verdict = unlimited, .usual.waited = length};
+    return &guards->kind[oldest];
+}
+
+struct ll_guard *ll_guards_assign(struct ll_guards *guards, struct ll_guard *ruling, int64_t length)
+{
+    /* The ruling guard has first claim, or a sleep that lengthens a wait would escape its trial. */
+    struct ll_guard *guard = ruling && ratio_of(ruling->usual.waited, length) < KIND_FACTOR
+                                 ? ruling
+                                 : ll_guards_find(guards, length);
+    if (!guard)
+        guard = new_kind(guards, length);
+    guards->last_use[guard - guards->kind] = ++guards->uses;
+    return guard == ruling || !guard->searching ? guard : NULL;
+}
+
+/* Sleep, none, none, sleep: this order cancels a steady drift. */
+static bool stretch_sleeps(const struct ll_guard *guard)
+{
+    return (guard->stretch_index + 1) % 4 < 2;
+}
+
+struct ll_limits ll_guard_limits(const struct ll_guard *guard)
+{
+    if (!guard)
+        return unlimited;
+    return !guard->searching       ? guard->verdict
+           : stretch_sleeps(guard) ? guard->trying
+                                   : guard->control;
+}
+
+static void start_trial(struct ll_guard *guard, struct ll_limits limits)
+{
+    guard->searching = true;
+    guard->trying = limits;
+    guard->stretch_index = 0;
+    guard->with_sleep = guard->without = (struct ll_guard_stretch){0};
+    guard->whole = guard->worked = (struct ll_guard_series){0};
+}
+
+void ll_guard_abandon(struct ll_guard *guard)
+{
+    if (!guard->searching)
+        return;
+    guard->searching = false;
+    guard->rest = guard->spun * REST_FACTOR;
+    guard->rested = guard->sleepy_cycles = guard->spun = 0;
+}
+
+static void add_pair(struct ll_guard_series *series, double slowdown)
+{
+    series->sum += slowdown;
+    series->squares += slowdown * slowdown;
+    series->worst = slowdown > series->worst ? slowdown : series->worst;
+}
+
+/* Past the tolerance, and more than `errors` standard errors from zero. */
+static bool convicts(const struct ll_guard_series *series, int pairs, double tolerance,
+                     double errors)
+{
+    double mean = series->sum / pairs;
+    double variance_of_mean = (series->squares - mean * series->sum) / (pairs - 1) / pairs;
+    return mean > tolerance && mean * mean > errors * errors * variance_of_mean;
+}
+
+/* The whole cycle shows any harm; the host work alone shows it even when the waits vary. */
+static enum finding judge(const struct ll_guard *guard, int pairs, double budget)
+{
+    bool first = trying_no_limit(guard);
+    double tolerance = first ? budget : budget * BUDGETS_TO_JUSTIFY_CAP;
+    double errors = pairs == PAIRS_TO_CONVICT ? 8 : pairs < 6 ? 5 : 3.5;
+    /* Slower host work is free if it merely shortens the wait for work that is already running. */
+    bool work_matters = guard->whole.sum > guard->worked.sum / 4;
+    if (pairs >= PAIRS_TO_CONVICT &&
+        (convicts(&guard->whole, pairs, tolerance, errors) ||
+         (work_matters && convicts(&guard->worked, pairs, tolerance, first ? 2.5 : errors))))
+        return HARMFUL;
+    bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance / 2;
+    /* Naps cost so little that they get the benefit of the doubt. */
+    if (guard->control.cap && pairs >= MOST_PAIRS_BESIDE_NAPS)
+        return guard->whole.sum > tolerance * pairs && guard->worked.sum > tolerance * pairs
+                   ? HARMFUL
+                   : HARMLESS;
+    return pairs >= MOST_PAIRS || (pairs >= PAIRS_TO_ACQUIT && clear) ? HARMLESS : UNDECIDED;
+}
+
+static void finish_search(struct ll_guard *guard)
+{
+    guard->trials++;
+    guard->judged = guard->usual;
+    ll_guard_abandon(guard);
+}
+
+static void apply(struct ll_guard *guard, enum finding finding, double slowdown)
+{
+    if (trying_no_limit(guard))
+        guard->harm = finding == HARMFUL ? slowdown : 0;
+    if (finding == HARMLESS)
+        guard->verdict = guard->trying;
+    if (guard->control.cap) {
+        guard->verdict = finding == HARMFUL ? naps : unlimited;
+        finish_search(guard);
+        return;
+    }
+    if (guard->trying.cap != LL_FOREVER) {
+        *(finding == HARMFUL ? &guard->harmful : &guard->harmless) = guard->trying.cap;
+    } else if (finding == HARMLESS) {
+        finish_search(guard);
+        return;
+    } else if (trying_no_limit(guard)) {
+        guard->verdict = naps;
+        start_trial(guard, naps);
+        return;
+    } else {
+        guard->verdict = capped(0);
+        guard->harmless = 0;
+        guard->harmful = guard->usual.waited;
+        guard->resolution = guard->harmful / SEARCH_PRECISION + 1;
+    }
+    if (guard->harmful - guard->harmless <= guard->resolution)
+        finish_search(guard);
+    else
+        start_trial(guard, capped((guard->harmless + guard->harmful) / 2));
+}
+
+static double per_cycle(int64_t total, const struct ll_guard_stretch *stretch)
+{
+    return (double)total / (double)stretch->cycles;
+}
+
+static void close_pair(struct ll_guard *guard, double budget)
+{
+    const struct ll_guard_stretch *a = &guard->with_sleep, *b = &guard->without;
+    double cycle = per_cycle(b->whole, b);
+    add_pair(&guard->whole, per_cycle(a->whole, a) / cycle - 1);
+    add_pair(&guard->worked, (per_cycle(a->worked, a) - per_cycle(b->worked, b)) / cycle);
+    guard->with_sleep = guard->without = (struct ll_guard_stretch){0};
+    int pairs = guard->stretch_index / 2;
+    enum finding finding = judge(guard, pairs, budget);
+    if (finding != UNDECIDED)
+        apply(guard, finding, guard->whole.sum / pairs);
+}
+
+static void observe_trial(struct ll_guard *guard, struct ll_cycle cycle, double budget)
+{
+    struct ll_guard_stretch *stretch = stretch_sleeps(guard) ? &guard->with_sleep : &guard->without;
+    guard->spun += stretch_sleeps(guard) || guard->control.cap ? 0 : cycle.waited;
+    stretch->cycles++;
+    stretch->whole += cycle.waited + cycle.worked;
+    stretch->worked += cycle.worked;
+    if (stretch->cycles >= CYCLES_IN_STRETCH && stretch->whole >= SHORTEST_STRETCH &&
+        ++guard->stretch_index % 2 == 0)
+        close_pair(guard, budget);
+}
+
+static void average(int64_t *mean, int64_t value)
+{
+    *mean = *mean ? *mean + (value - *mean) / 4 : value;
+}
+
+/* A verdict says little once the waits or the host work have changed, so the next search comes
+ * sooner. Host work that is next to nothing beside the wait counts as the same. */
+static void notice_new_rhythm(struct ll_guard *guard)
+{
+    struct ll_cycle then = guard->judged, now = guard->usual;
+    int64_t trifle = then.waited / 100;
+    if (!then.waited || (ratio_of(then.waited, now.waited) < KIND_FACTOR &&
+                         ratio_of(then.worked + trifle, now.worked + trifle) < RHYTHM_FACTOR))
+        return;
+    guard->judged = (struct ll_cycle){0};
+    guard->rest /= NEW_RHYTHM_HASTE;
+    guard->sleepy_cycles = 0;
+}
+
+/* A break between two bursts of waits is no part of their rhythm, and would drown it in noise. */
+static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
+{
+    int64_t lately = ll_max(guard->last_worked[0], guard->last_worked[1]);
+    guard->last_worked[1] = guard->last_worked[0];
+    guard->last_worked[0] = cycle.worked;
+    return cycle.worked > 4 * cycle.waited && cycle.worked > 100 * lately;
+}
+
+/* Harm to host work cannot exceed the host work. So a search that spins waits until there has been
+ * as much of that as it would cost, unless that is a trifle. Until then, long sleeps are compared
+ * with naps. */
+static void consider_search(struct ll_guard *guard, double budget)
+{
+    int64_t cost = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
+    bool may_matter =
+        (double)guard->usual.worked * MOST_OF_WORK_LOST >
+        budget * (double)ll_max(guard->usual.waited, guard->spacing - guard->usual.worked);
+    if ((may_matter && (guard->exposed >= cost || cost <= TRIFLING_SEARCH)) ||
+        guard->rested >= ll_max(REST_WITHOUT_HOST_WORK, cost * REST_FACTOR)) {
+        guard->exposed = 0;
+        guard->control = capped(0);
+        start_trial(guard, unlimited);
+    } else if (may_matter && !guard->judged.waited && guard->verdict.cap == LL_FOREVER) {
+        guard->control = naps;
+        start_trial(guard, unlimited);
+    }
+}
+
+void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budget, int64_t now)
+{
+    if (is_pause(guard, cycle))
+        return;
+    average(&guard->usual.waited, cycle.waited);
+    average(&guard->usual.worked, cycle.worked);
+    average(&guard->spacing, ll_min(now - guard->heard_at, WIDEST_SPACING * cycle.waited));
+    guard->heard_at = now;
+    if (guard->searching) {
+        observe_trial(guard, cycle, budget);
+        return;
+    }
+    guard->rested += cycle.waited + cycle.worked;
+    guard->sleepy_cycles++;
+    guard->exposed += cycle.worked;
+    notice_new_rhythm(guard);
+    if (guard->sleepy_cycles >= CYCLES_BEFORE_SEARCH && guard->rested >= guard->rest)
+        consider_search(guard, budget);
+}

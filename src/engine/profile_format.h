@@ -1,0 +1,95 @@
+/* The profile file, version 1: one for each process, in the byte order of its host.
+ *
+ * A header is followed by chunks. The process writes through shared mappings, so the file is
+ * current at every moment and needs no closing. Space that is still zero is unused. Times are
+ * nanoseconds. Released: never change a field; add a kind of chunk, or raise the version. */
+#ifndef LULL_ENGINE_PROFILE_FORMAT_H
+#define LULL_ENGINE_PROFILE_FORMAT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define PROFILE_MAGIC "LULLPROF"
+#define PROFILE_SUFFIX ".lull"
+enum { PROFILE_VERSION = 1, PROFILE_BUCKETS = 40, PROFILE_NO_RANK = -1, PROFILE_EMPTY_POLLS = -2 };
+
+/* A recording may hold secrets, so its files and its folder are their owner's alone. */
+enum { PROFILE_FILE_MODE = 0600, PROFILE_FOLDER_MODE = 0700 };
+
+static inline bool profile_has_suffix(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && !strcmp(dot, PROFILE_SUFFIX);
+}
+
+/* Whether a folder's entry is taken for a profile. Hidden files are other programs' by-products. */
+static inline bool profile_is_entry(const char *name)
+{
+    return name[0] != '.' && profile_has_suffix(name);
+}
+
+enum profile_flag {
+    PROFILE_COMPLETE = 1,   /* the process reached exit() */
+    PROFILE_DISK_FULL = 2,  /* the file could not grow, so later kinds of call are missing */
+    PROFILE_TRACE_FULL = 4, /* the timeline stops early */
+};
+
+struct profile_header {
+    char magic[8];
+    uint32_t version, flags;
+    uint64_t header_size; /* where the first chunk starts */
+    uint64_t size;        /* where the last one ends */
+    int32_t pid, rank, world, cores;
+    int64_t start_realtime, wall;
+    int64_t user, system, voluntary_switches, involuntary_switches;
+    int64_t quota_ppm, throttled_periods, throttled;
+    uint64_t affinity[16];
+};
+
+enum profile_chunk_kind { PROFILE_FACTS = 1, PROFILE_CALLS, PROFILE_PEERS, PROFILE_EVENTS };
+
+struct profile_chunk {
+    uint32_t kind;
+    int32_t thread; /* its id; 0 for facts */
+    uint64_t size;  /* with this header */
+    uint64_t used;  /* bytes after it */
+    /* In a thread's first chunk of calls: */
+    int64_t migrations, runnable; /* `runnable` is time spent waiting for a core */
+};
+/* Facts are "NAME\0VALUE\0" pairs. The other kinds hold arrays of the structs below. */
+
+enum profile_class {
+    PROFILE_OTHER,
+    PROFILE_BLOCKING,
+    PROFILE_POLL,
+    PROFILE_KERNEL,
+    PROFILE_REGION
+};
+
+struct profile_call {
+    char name[208]; /* of a function, a kernel or a region */
+    uint32_t id;    /* what events call it */
+    uint32_t class;
+    int64_t count, bytes;
+    int64_t empty; /* polls that found nothing */
+    int64_t turns; /* of the MPI library's progress loop */
+    /* Sampled calls stand for several. `total` is the time of `timed` calls. */
+    int64_t timed, total;
+    int64_t histogram[PROFILE_BUCKETS]; /* bucket i: under 2^(i+1) ns; the last has no bound */
+};
+
+struct profile_peer {
+    int64_t rank;
+    int64_t messages, bytes; /* sent to it */
+    int64_t waited;          /* in blocking calls that name it */
+};
+
+struct profile_event {
+    int64_t start; /* since start_realtime */
+    int64_t length;
+    uint32_t id;
+    int32_t peer; /* or PROFILE_NO_RANK; PROFILE_EMPTY_POLLS for a run of them */
+};
+
+#endif

@@ -1,0 +1,169 @@
+/* Finding the real function behind a wrapper, even in a library opened with RTLD_LOCAL. */
+#include "hook/loader/call.h"
+
+#include "base/aside.h"
+#include "base/imports.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TABLES = 6 };
+static const struct hook_table *const tables[TABLES] = {&hook_cuda_table,  &hook_opencl_table,
+                                                        &hook_mpi_table,   &hook_pmpi_table,
+                                                        &hook_shmem_table, &hook_start_pes_table};
+
+void hook_fill(const struct hook_call *call)
+{
+    static _Atomic bool filled[TABLES];
+    for (size_t i = 0; i < TABLES; i++) {
+        if ((word)call - (word)tables[i]->calls < tables[i]->count * sizeof *call && !filled[i]) {
+            tables[i]->fill();
+            filled[i] = true;
+        }
+    }
+}
+
+static int compare_name(const void *name, const void *call)
+{
+    return strcmp(name, ((const struct hook_call *)call)->name);
+}
+
+struct hook_call *hook_table_find(const struct hook_table *table, const char *name)
+{
+    if (strncmp(name, table->prefix, strlen(table->prefix)) != 0)
+        return NULL;
+    hook_fill(table->calls);
+    if (table->sorted)
+        return bsearch(name, table->calls, table->count, sizeof *table->calls, compare_name);
+    for (size_t i = 0; i < table->count; i++)
+        if (!strcmp(name, table->calls[i].name))
+            return &table->calls[i];
+    return NULL;
+}
+
+struct hook_call *hook_call_named(const char *name)
+{
+    struct hook_call *call = NULL;
+    for (size_t i = 0; !call && i < TABLES; i++)
+        call = hook_table_find(tables[i], name);
+    return call;
+}
+
+static bool is_wrapper(const void *address)
+{
+    return ll_object_at(address) == ll_object_at((void *)is_wrapper);
+}
+
+static void *find_in(const char *path, const char *name)
+{
+    void *library = path && *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *found = library ? hook_real_dlsym(library, name) : NULL;
+    if (library)
+        dlclose(library);
+    if (!found)
+        dlerror(); /* The program must not be told of Lull's failed look-ups. */
+    return found && !is_wrapper(found) ? found : NULL;
+}
+
+/* The loader needs several KiB of stack, so each search is a chore for ll_aside(). */
+struct search {
+    const char *name;
+    const void *address;
+    void *found;
+};
+
+static void *search_aside(void (*chore)(void *search), const char *name, const void *address)
+{
+    struct search search = {.name = name, .address = address};
+    ll_aside(chore, &search);
+    return search.found;
+}
+
+static void search_beside(void *context)
+{
+    struct search *search = context;
+    search->found = find_in(ll_object_at(search->address), search->name);
+}
+
+void *hook_find_beside(const void *address, const char *name)
+{
+    return search_aside(search_beside, name, address);
+}
+
+static void search_global(void *context)
+{
+    struct search *search = context;
+    search->found = hook_real_dlsym(RTLD_DEFAULT, search->name);
+    if (!search->found)
+        dlerror();
+}
+
+void *hook_find_global(const char *name)
+{
+    return search_aside(search_global, name, NULL);
+}
+
+struct nth_library {
+    int skip;
+    char path[PATH_MAX];
+};
+
+static int copy_nth_path(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct nth_library *nth = context;
+    if (nth->skip--)
+        return 0;
+    snprintf(nth->path, sizeof nth->path, "%s", info->dlpi_name);
+    return 1;
+}
+
+/* One library at a time, since dlopen must not run inside dl_iterate_phdr. */
+static void *find_anywhere(const char *name)
+{
+    void *found = NULL;
+    for (int index = 0; !found; index++) {
+        struct nth_library nth = {.skip = index};
+        if (!dl_iterate_phdr(copy_nth_path, &nth))
+            break;
+        found = find_in(nth.path, name);
+    }
+    return found;
+}
+
+static void pin(const void *address)
+{
+    const char *path = ll_object_at(address);
+    if (path && *path && !dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror();
+}
+
+static void search_next(void *context)
+{
+    struct search *search = context;
+    search->found = hook_real_dlsym(RTLD_NEXT, search->name);
+    if (!search->found) {
+        dlerror();
+        search_beside(search);
+    }
+    if (!search->found)
+        search->found = find_anywhere(search->name);
+    if (search->found)
+        pin(search->found);
+}
+
+void *hook_find(const char *name, const void *caller)
+{
+    return search_aside(search_next, name, caller);
+}
+
+void *hook_resolve(struct hook_call *call, const void *caller)
+{
+    hook_fill(call);
+    void *found = hook_find(call->name, caller), *earlier = NULL;
+    return atomic_compare_exchange_strong(&call->real, &earlier, found) ? found : earlier;
+}

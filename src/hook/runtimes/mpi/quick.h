@@ -1,0 +1,161 @@
+/* The short way through the calls that latency-bound programs make millions of times a second.
+ * It is inlined into each wrapper, where role and arity are constants and arguments stay in
+ * registers. Anything out of the ordinary goes to mpi_dispatch(). */
+#ifndef LULL_HOOK_RUNTIMES_MPI_QUICK_H
+#define LULL_HOOK_RUNTIMES_MPI_QUICK_H
+
+#include "hook/runtimes/mpi/mpi.h"
+
+#define MPI_IS_INLINED(role)                                              \
+    ((role) == MPI_POLL || (role) == MPI_SEND || (role) == MPI_RECEIVE || \
+     (role) == MPI_COMPLETE || (role) == MPI_GROUP)
+
+/* The argument that points to a poll's flag, or to its count of results. */
+HOOK_INLINE int mpi_flag_at(enum mpi_index index, int arity)
+{
+    return index == INDEX_Improbe                                              ? 3
+           : index == INDEX_Testsome || index == INDEX_Request_get_status_some ? 2
+           : index == INDEX_Parrived || index == INDEX_Win_test                ? arity - 1
+                                                                               : arity - 2;
+}
+
+/* After a poll that succeeded. */
+HOOK_INLINE bool mpi_found_nothing(enum mpi_index index, int arity, const word *args)
+{
+    const int *flag = (const int *)args[mpi_flag_at(index, arity)];
+    return flag && !*flag;
+}
+
+/* `seal` is a variable in the wrapper's frame. */
+HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row, const word *args,
+                                const word *stack, word *seal)
+{
+    *seal = mpi_seal_for(seal);
+    thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
+    thread->polls = 0;
+    /* A poll makes its own progress. */
+    if (__builtin_expect(mpi_library.shares_progress, 0) && row->role != MPI_POLL)
+        ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT, mpi_library.own_bit);
+}
+
+HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
+{
+    if ((thread->waiting || thread->asked_for_yields) && !thread->in_idle_loop)
+        mpi_progress_end_wait(thread);
+    thread->call.seal = NULL;
+}
+
+#define MPI_HAS_SHORTCUT(index, role)                                       \
+    ((role) == MPI_POLL || (role) == MPI_LOCAL || (index) == INDEX_Isend || \
+     (index) == INDEX_Issend || (index) == INDEX_Irecv)
+
+/* The real function, if a call that does not block needs nothing done after it. The wrapper then
+ * jumps there without a frame, so the call also leaves the stack as it would without Lull. A rank
+ * that falls asleep during the call is not rung, but its first sleep is a short one. */
+HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct hook_call *row,
+                               const word *args)
+{
+    enum { DEST = 3, COMM = 5 };
+    bool sends = role == MPI_POST && index != INDEX_Irecv;
+    struct hook_thread *thread = hook_this_thread;
+    if (!thread || thread->recorder || !thread->mpi.quick ||
+        !mpi_serves(&thread->mpi, __builtin_return_address(0)))
+        return NULL;
+    if (role == MPI_LOCAL)
+        return atomic_load_explicit(&row->real, memory_order_relaxed);
+    if (thread->mpi.call.seal ||
+        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0) ||
+        mpi_anyone_asleep())
+        return NULL;
+    if (role == MPI_POLL)
+        thread->mpi.polls_to_skip--;
+    else if (sends && (args[COMM] & mpi_library.handle_mask) == mpi_library.world)
+        mpi_note_request(&thread->mpi, ll_doorbell_bit((int)args[DEST]), false);
+    else
+        mpi_note_request(&thread->mpi, sends ? LL_EVERYONE : 0, false);
+    return atomic_load_explicit(&row->real, memory_order_relaxed);
+}
+
+HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
+                             struct hook_call *row, const word *args, const struct hook_site *site)
+{
+    if (!MPI_IS_INLINED(role) && role != MPI_LOCAL)
+        return mpi_dispatch(row, args, site);
+    struct hook_thread *thread = hook_this_thread;
+    void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
+    if (!thread || !real || !thread->mpi.quick || mpi_yields_nothing_in(index))
+        return mpi_dispatch(row, args, site);
+    if (role == MPI_LOCAL)
+        return hook_invoke(real, arity, args);
+    if (thread->mpi.call.seal || (thread->mpi.unreached && mpi_anyone_asleep()) ||
+        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
+        return mpi_dispatch(row, args, site);
+
+    word result, seal;
+    if (role == MPI_POLL) {
+        thread->mpi.polls_to_skip--;
+        result = hook_invoke(real, arity, args);
+        if ((int)result || mpi_found_nothing(index, arity, args))
+            return result;
+    } else {
+        mpi_call_begin(&thread->mpi, row, args, site->stack, &seal);
+        result = hook_invoke(real, arity, args);
+        mpi_call_end(&thread->mpi);
+        thread->mpi.batch_waited |= role == MPI_COMPLETE;
+        int64_t tick = thread->mpi.unreached ? ll_clock(CLOCK_MONOTONIC_COARSE) : 0;
+        if (tick && tick != thread->mpi.tick)
+            mpi_look_after_tick(&thread->mpi, tick);
+    }
+    /* No fence: a rank that arms now polls for far longer than this one's stores take to land. */
+    if (mpi_anyone_asleep() && !(int)result)
+        mpi_ring_after(&thread->mpi, row, args);
+    return result;
+}
+
+/* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep.
+ */
+HOOK_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, enum mpi_index index)
+{
+    struct recorder *recorder = thread->recorder;
+    struct profile_call *entry = recorder->calls[RECORD_MPI + index];
+    if (!recorder->untimed || !entry || thread->mpi_loop.idle)
+        return NULL;
+    recorder->untimed--;
+    thread->mpi.polls_untimed++;
+    entry->count++;
+    return entry;
+}
+
+HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
+                           struct hook_call *row, const word *args, const struct hook_site *site)
+{
+    struct hook_thread *thread = hook_thread();
+    void *other = NULL;
+    if (__builtin_expect(thread && !mpi_serves(&thread->mpi, site->caller), 0) &&
+        (other = mpi_other_library(&thread->mpi, row, site->caller)))
+        return hook_invoke(other, arity, args);
+    if (__builtin_expect(!thread || !thread->recorder, 1) ||
+        !recorder_enter(thread->recorder, site))
+        return mpi_perform(index, role, arity, row, args, site);
+
+    /* Only a status tells how much was received, and from whom. It is always the last argument. */
+    word copy[HOOK_MAX_ARGS], status[8];
+    if (role == MPI_RECEIVE && mpi_library.started &&
+        args[arity - 1] == mpi_library.status_ignore) {
+        for (int i = 0; i < 7; i++)
+            copy[i] = i == arity - 1 ? (word)status : args[i];
+        args = copy;
+    }
+    struct profile_call *untimed = role == MPI_POLL ? mpi_untimed_entry(thread, index) : NULL;
+    int64_t start = untimed ? 0 : recorder_now(thread->recorder);
+    word result = mpi_perform(index, role, arity, row, args, site);
+    if (untimed) {
+        untimed->empty += !(int)result && mpi_found_nothing(index, arity, args);
+        thread->recorder->top = NULL;
+    } else {
+        mpi_record(thread, row, args, result, start);
+    }
+    return result;
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Handing a finished MPI call to the recorder. */
+#include "hook/runtimes/mpi/quick.h"
+
+#include "hook/record/usage.h"
+
+#include <errno.h>
+
+enum { UNTIMED_POLLS = 61 };
+
+__attribute__((noinline)) static void note_start(void)
+{
+    enum { LONGEST_VERSION = 8192 };
+    static char version[LONGEST_VERSION];
+    int saved = errno, length = 0;
+    void *ask = hook_find_beside(mpi_library.inside, "PMPI_Get_library_version");
+    if (ask && !HOOK_CALL(ask, (word)version, (word)&length))
+        ll_profile_fact("mpi", version);
+    recorder_set_rank(ll_self()->rank, ll_self()->world);
+    ll_usage_note_libraries();
+    errno = saved;
+}
+
+/* Flattened, since this is on the path of every recorded message. */
+__attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struct hook_call *row,
+                                         const word *args, word result, int64_t start)
+{
+    struct recorder *recorder = thread->recorder;
+    enum mpi_index index = mpi_index_of(row);
+    enum mpi_role role = row->role;
+    struct record record = {.call = row,
+                            .id = RECORD_MPI + index,
+                            .args = args,
+                            .result = result,
+                            .class = role == MPI_POLL        ? PROFILE_POLL
+                                     : mpi_role_blocks(role) ? PROFILE_BLOCKING
+                                                             : PROFILE_OTHER,
+                            .start = start,
+                            .end = recorder_now(recorder),
+                            .dest = -1,
+                            .source = -1};
+    if (role == MPI_POLL) {
+        record.empty = !(int)result && mpi_found_nothing(index, row->arity, args);
+        record.stands_for = thread->mpi.polls_untimed;
+        thread->mpi.polls_untimed = 0;
+        recorder->untimed = recorder->logs || recorder->traces ? 0 : UNTIMED_POLLS;
+    } else if (record.class == PROFILE_BLOCKING) {
+        record.turns = thread->mpi.polls;
+    }
+    if (index == INDEX_Type_free)
+        mpi_forget_types();
+    if (!(int)result && mpi_library.started && role == MPI_INIT && mpi_library.users == 1)
+        note_start();
+    else if (!(int)result && mpi_library.started && role != MPI_POLL)
+        mpi_decode(&thread->mpi, &record);
+    recorder_leave(recorder, &record);
+}

@@ -1,0 +1,71 @@
+/* The MPI hook's state for one thread. */
+#ifndef LULL_HOOK_RUNTIMES_MPI_STATE_H
+#define LULL_HOOK_RUNTIMES_MPI_STATE_H
+
+#include "hook/loader/call.h"
+#include "hook/waiting/turns.h"
+
+/* A call of the program's that is in progress. */
+struct mpi_call {
+    struct hook_call *row;
+    const word *args;
+    /* Two words of its stack frames, for mpi_call_in_progress(). */
+    const word *seal, *top;
+    word top_value;
+};
+
+/* The doorbell bits of a peer, or of all members, of one communicator or window. */
+struct mpi_peer {
+    word handle;
+    int rank;
+    int world_rank; /* -1 if it has none */
+    uint32_t bits, era;
+};
+
+struct mpi_type {
+    word handle;
+    int64_t size;
+    uint32_t era;
+};
+enum { MPI_PEERS_REMEMBERED = 256 };
+
+struct mpi_span {
+    uintptr_t start, size;
+};
+
+struct mpi_thread {
+    struct mpi_span callers; /* the code that made its latest call */
+    struct mpi_call call;    /* `seal` is NULL outside a call */
+    unsigned polls;          /* turns of the library's progress loop in this call */
+    unsigned polls_to_skip;  /* of the program's own, before they are looked at again */
+    unsigned plain_waits;    /* how many more may begin with plain yields */
+    bool quick;              /* nothing about this process calls for more than quick.h does */
+    bool waiting;            /* `turns` is in use */
+    bool crowded;            /* as of the last wait */
+    bool counted;            /* among the library's `callers` */
+    bool in_idle_loop;       /* of the program's; its polls are turns of one wait */
+    bool moved, turn_owed;   /* since the last turn that Lull could take */
+    int locks;               /* of the library's that it holds */
+    bool probing;            /* the program's run of empty polls holds nothing but probes */
+    bool asked_for_yields, turn_was_idle; /* Open MPI */
+
+    uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
+    bool posted_group[2], batch_waited;
+
+    struct hook_turns turns;
+    int64_t offered_at; /* its core, in a loop of the program's that is left awake */
+
+    /* See look.c. */
+    bool looking, unreached;
+    int64_t tick;
+    unsigned brief_looks;
+    word good_comm;
+    int good_ranks;
+    uint32_t good_era;
+
+    unsigned polls_untimed; /* since the recorder's last sample */
+    struct mpi_type types[16];
+    struct mpi_peer peers[MPI_PEERS_REMEMBERED];
+};
+
+#endif

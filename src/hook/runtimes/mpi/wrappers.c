@@ -1,0 +1,119 @@
+/* The exported MPI functions and their tables, made from calls.def. The PMPI_ names are hooked
+ * too, because Fortran bindings call those directly. */
+#include "hook/runtimes/mpi/quick.h"
+
+#include <string.h>
+
+static struct hook_call calls[2 * MPI_CALL_COUNT];
+
+/* Kept side by side, since a page of code is a TLB miss after each switch of process. */
+#define FREQUENT(name, arity)                                                               \
+    __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word));              \
+    __attribute__((hot)) static word long_MPI_##name(HOOK_EACH_##arity(word), const void *, \
+                                                     const word *);                         \
+    __attribute__((hot)) HOOK_EXPORT word MPI_##name(HOOK_EACH_##arity(word))
+FREQUENT(Send, 6);
+FREQUENT(Recv, 7);
+FREQUENT(Isend, 7);
+FREQUENT(Irecv, 7);
+FREQUENT(Wait, 2);
+FREQUENT(Waitall, 3);
+FREQUENT(Test, 3);
+FREQUENT(Testall, 4);
+FREQUENT(Bcast, 5);
+FREQUENT(Allreduce, 6);
+
+/* One copy serves the calls that gain nothing from having their own. */
+__attribute__((noinline)) static word enter_any(struct hook_call *row, const word *args,
+                                                const struct hook_site *site)
+{
+    return mpi_enter(mpi_index_of(row), row->role, row->arity, row, args, site);
+}
+
+/* A wrapper changes what a call leaves on the stack, and so what a program finds in a variable that
+ * it never set. Collectives have the time to leave zeros there, which are alike on all ranks. */
+#define LEAVES_ZEROS(role) ((role) == MPI_GROUP || (role) == MPI_FREE)
+
+/* As a tail call, it also covers the frame of its caller. */
+__attribute__((noinline, hot)) static word clear_dead_stack(word result)
+{
+    char dead[1024];
+    explicit_bzero(dead, sizeof dead);
+    return result;
+}
+
+/* A shortcut is tried, and the stack is cleared, without a frame. For those calls the long way is a
+ * function of its own, which is told where the program called from. */
+#define LONG_WAY(symbol, arity) \
+    long_##symbol(HOOK_EACH_##arity(), __builtin_return_address(0), __builtin_dwarf_cfa())
+#define WRAPPER(symbol, name, role, arity, row)                                                \
+    __attribute__((noinline)) static word long_##symbol(HOOK_EACH_##arity(word),               \
+                                                        const void *caller, const word *stack) \
+    {                                                                                          \
+        const struct hook_site site = {caller, stack};                                         \
+        return enter_##name(row, HOOK_ARGS(arity), &site);                                     \
+    }                                                                                          \
+    HOOK_INLINE void *shortcut_##symbol(HOOK_EACH_##arity(word))                               \
+    {                                                                                          \
+        return mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity));                  \
+    }                                                                                          \
+    static word wrap_##symbol(HOOK_EACH_##arity(word))                                         \
+    {                                                                                          \
+        if (LEAVES_ZEROS(MPI_##role))                                                          \
+            return clear_dead_stack(LONG_WAY(symbol, arity));                                  \
+        if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                                       \
+            HOOK_DISPATCH(arity, enter_##name, row);                                           \
+        void *real = shortcut_##symbol(HOOK_EACH_##arity());                                   \
+        if (real)                                                                              \
+            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());              \
+        return LONG_WAY(symbol, arity);                                                        \
+    }
+#define NEWER(name, role, arity, params)                                         \
+    HOOK_INLINE word enter_##name(struct hook_call *row, const word *args,       \
+                                  const struct hook_site *site)                  \
+    {                                                                            \
+        return MPI_IS_INLINED(MPI_##role)                                        \
+                   ? mpi_enter(INDEX_##name, MPI_##role, arity, row, args, site) \
+                   : enter_any(row, args, site);                                 \
+    }                                                                            \
+    WRAPPER(MPI_##name, name, role, arity, &calls[INDEX_##name])                 \
+    WRAPPER(PMPI_##name, name, role, arity, &calls[MPI_CALL_COUNT + INDEX_##name])
+#define CALL(name, role, arity, params)    \
+    NEWER(name, role, arity, params)       \
+    HOOK_EXPORT_WRAPPER(MPI_##name, arity) \
+    HOOK_EXPORT_WRAPPER(PMPI_##name, arity)
+#include "hook/runtimes/mpi/calls.def"
+#undef CALL
+#undef NEWER
+
+#define ROWS(unexported, name, role, arity, params)           \
+    [INDEX_##name] = HOOK_ROW(arity, MPI_##role, unexported), \
+    [MPI_CALL_COUNT + INDEX_##name] = HOOK_ROW(arity, MPI_##role, unexported),
+#define CALL(...) ROWS(false, __VA_ARGS__)
+#define NEWER(...) ROWS(true, __VA_ARGS__)
+static struct hook_call calls[2 * MPI_CALL_COUNT] = {
+#include "hook/runtimes/mpi/calls.def"
+#undef ROWS
+};
+
+HOOK_FILLER void fill(void)
+{
+#define ROWS(unexported, name, role, arity, params)    \
+    HOOK_FILL(calls[INDEX_##name], MPI_##name, params) \
+    HOOK_FILL(calls[MPI_CALL_COUNT + INDEX_##name], PMPI_##name, params)
+#include "hook/runtimes/mpi/calls.def"
+}
+
+const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT, .sorted = true, fill};
+const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_CALL_COUNT,
+                                           .sorted = true, fill};
+
+enum mpi_index mpi_index_of(const struct hook_call *row)
+{
+    return (enum mpi_index)(row - (row < calls + MPI_CALL_COUNT ? calls : calls + MPI_CALL_COUNT));
+}
+
+void *mpi_function(enum mpi_index index)
+{
+    return hook_real(&calls[MPI_CALL_COUNT + index], mpi_library.inside);
+}

@@ -1,0 +1,179 @@
+/* What each hooked OpenSHMEM call does when it takes no shortcut. */
+#include "hook/runtimes/shmem/shmem.h"
+
+#include "hook/loader/params.h"
+#include "hook/record/usage.h"
+
+#include <errno.h>
+
+struct ll_doorbell *osh_bell;
+static bool started;
+
+static const _Atomic uint32_t everyone = LL_EVERYONE;
+struct osh_gate osh_gate = {.watchers = &everyone};
+
+/* An access between two polls shows that the loop is at work, so it must then be seen. */
+static void set_gate(struct hook_thread *thread)
+{
+    static _Atomic int judges;
+    struct osh_thread *own = &thread->shmem;
+    bool judging = own->loop.idle;
+    if (judging != own->judging)
+        judges += judging ? 1 : -1;
+    own->judging = judging;
+    bool open = osh_bell && !thread->recorder && !judges;
+    const _Atomic uint32_t *watchers = open ? &osh_bell->armed[LL_CHANNEL_MEMORY] : &everyone;
+    if (osh_gate.open != open || osh_gate.watchers != watchers) {
+        osh_gate.open = open;
+        osh_gate.watchers = watchers;
+    }
+}
+
+/* Of an access. */
+static int target_of(const struct osh_call *call)
+{
+    return call->row->arity ? (int)call->args[call->row->arity - 1] : -1;
+}
+
+static void start(const struct osh_call *call)
+{
+    /* Without a job nobody can ring, and sleeps end at their time-outs. */
+    static struct ll_doorbell private_bell;
+    const void *inside = call->row->real;
+    void *my_pe = hook_find("pshmem_my_pe", inside), *n_pes = hook_find("pshmem_n_pes", inside);
+    my_pe = my_pe ? my_pe : hook_find("shmem_my_pe", inside);
+    n_pes = n_pes ? n_pes : hook_find("shmem_n_pes", inside);
+    if (started || !my_pe || !n_pes)
+        return;
+    int saved = errno;
+    ll_self_enter_ranks(HOOK_CALL(my_pe, 0), HOOK_CALL(n_pes, 0));
+    osh_bell = ll_self_job() ? &ll_self_job()->bell : &private_bell;
+    started = true;
+    osh_redirect_imports(inside);
+    if (call->recorded) {
+        recorder_set_rank(ll_self()->rank, ll_self()->world);
+        ll_usage_note_libraries();
+    }
+    errno = saved;
+}
+
+static void after_poll(const struct osh_call *call, word result)
+{
+    struct osh_thread *thread = &call->thread->shmem;
+    if ((int)result)
+        hook_loop_break(&thread->loop);
+    else if (hook_loop_missed(&thread->loop, call->row, call->args, -1, result, call->site))
+        osh_poll_turn(thread);
+    else
+        thread->polls_to_skip = hook_loop_skip(&thread->loop);
+}
+
+static int64_t bytes_of(const struct hook_call *row, const word *args)
+{
+    const struct hook_layout *at = hook_layout_of(row);
+    int64_t count = at->long_count >= 0 ? (int64_t)args[at->long_count]
+                    : at->count >= 0    ? (int)args[at->count]
+                                        : 1;
+    return count * (int64_t)osh_element_size(row);
+}
+
+static void record(const struct osh_call *call, word result)
+{
+    const struct hook_call *row = call->row;
+    struct osh_thread *thread = &call->thread->shmem;
+    bool blocks = row->role >= OSH_QUIET && row->role != OSH_FINALIZE;
+    struct record record = {.call = row,
+                            .id = RECORD_SHMEM + (unsigned)(row - hook_shmem_table.calls),
+                            .class = row->role == OSH_POLL ? PROFILE_POLL
+                                     : blocks              ? PROFILE_BLOCKING
+                                                           : PROFILE_OTHER,
+                            .args = call->args,
+                            .start = call->start,
+                            .end = recorder_now(call->thread->recorder),
+                            .bytes = bytes_of(row, call->args),
+                            .turns = blocks ? thread->turns_taken : 0,
+                            .dest = row->role == OSH_WRITE ? target_of(call) : -1,
+                            .source = row->role == OSH_READ ? target_of(call) : -1,
+                            .empty = row->role == OSH_POLL && !(int)result};
+    recorder_leave(call->thread->recorder, &record);
+}
+
+void osh_begin(struct osh_call *call)
+{
+    const struct hook_call *row = call->row;
+    call->thread = hook_thread();
+    /* The library makes such calls too, within the program's. */
+    if (!call->thread || call->thread->shmem.call) {
+        call->thread = NULL;
+        return;
+    }
+    struct osh_thread *thread = &call->thread->shmem;
+    struct recorder *recorder = call->thread->recorder;
+    if (row->role != OSH_POLL)
+        hook_loop_break(&thread->loop);
+    if (thread->waiting && !thread->loop.idle)
+        osh_end_wait(thread);
+    ll_self_uses(LL_API_SHMEM);
+    thread->call = row;
+    thread->turns_taken = 0;
+    call->recorded = recorder && recorder_enter(recorder, call->site);
+    call->start = call->recorded ? recorder_now(recorder) : 0;
+}
+
+static void conclude(const struct osh_call *call, word result)
+{
+    struct osh_thread *thread = &call->thread->shmem;
+    enum osh_role role = call->row->role;
+    if (role == OSH_POLL && thread->polls_to_skip)
+        thread->polls_to_skip--;
+    else if (role == OSH_POLL)
+        after_poll(call, result);
+    osh_ring_after(role, target_of(call));
+    if (role >= OSH_WAIT && !osh_progress_reached && hook_mode() != LL_MODE_OFF)
+        ll_self_passed(LL_PASS_SHMEM_UNREACHED);
+}
+
+void osh_end(const struct osh_call *call, word result)
+{
+    if (!call->thread)
+        return;
+    struct osh_thread *thread = &call->thread->shmem;
+    const struct hook_call *row = call->row;
+    /* Of the calls that start the library, only the one with two arguments can report failure. */
+    if (row->role == OSH_INIT && (row->arity < 2 || !(int)result))
+        start(call);
+    else if (osh_bell)
+        conclude(call, result);
+    if (thread->waiting && !thread->loop.idle)
+        osh_end_wait(thread);
+    if (call->recorded)
+        record(call, result);
+    if (row->role == OSH_FINALIZE && started) {
+        started = false;
+        ll_self_leave_ranks();
+    }
+    thread->call = NULL;
+    set_gate(call->thread);
+}
+
+word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument)
+{
+    thread->call = row;
+    thread->turns_taken = 0;
+    word result = ((word(*)(word))row->real)(argument);
+    thread->call = NULL;
+    if (thread->waiting)
+        osh_end_wait(thread);
+    return result;
+}
+
+word osh_dispatch(struct hook_call *row, const word *args, const struct hook_site *site)
+{
+    if (!hook_real(row, site->caller))
+        return 0;
+    struct osh_call call = {.row = row, .args = args, .site = site};
+    osh_begin(&call);
+    word result = hook_pass(row, args);
+    osh_end(&call, result);
+    return result;
+}

@@ -1,0 +1,192 @@
+/* Waiting for a GPU, whichever API it is behind: see device_wait.h. */
+#include "hook/waiting/device_wait.h"
+
+#include "base/clock.h"
+#include "base/imports.h"
+
+enum {
+    /* A runtime also calls out for reasons of its own, but not this often from one place. */
+    TURNS_TO_WAIT = 4,
+    /* A host-bound program has the engine's code and tables cold, so only one brief wait in this
+     * many goes through them. */
+    BRIEF_PASSES = 63,
+};
+/* NVIDIA's turns are 200 ns apart, and under 1 us after a nap. A new call takes 4 us to begin. */
+#define NEW_CALL_GAP (3 * LL_US)
+/* Interrupts, and cold caches after a long sleep, widen a gap by less. A piece takes longer. */
+#define WORK_GAP (40 * LL_US)
+#define DEEP_QUEUE_MEMORY (50 * LL_MS)
+/* A call that finds its work done returns sooner. */
+#define SHORTEST_WAIT (10 * LL_US)
+/* Long enough to tell from its CPU time whether a wait spun. */
+#define TELLING_WAIT (2 * LL_MS)
+
+struct hook_device_code hook_cuda_code, hook_opencl_code;
+
+void hook_code_find(struct hook_device_code *code, const char *name)
+{
+    struct ll_code found = ll_code_of(name);
+    code->start = found.start;
+    code->size = found.size;
+}
+
+void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter)
+{
+    *waiter = (struct ll_waiter){
+        .api = api,
+        .wait = {.key = ll_hash(work->sizes, work->waits) | 1,
+                 .family = ll_hash(work->kernels, work->waits) << 1 | 2,
+                 .started = work->waits ? 0 : work->started},
+    };
+    hook_work_count_wait(work);
+}
+
+static bool may_go_in_pieces(const struct hook_device *device)
+{
+    return (device->call == HOOK_COPIES || device->call == HOOK_QUEUES_COPY) &&
+           device->size > HOOK_ONE_PIECE;
+}
+
+static void report(struct hook_device *device)
+{
+    struct ll_tally *tally = &ll_self()->tally[device->waiter.api];
+    ll_count(&tally->waits, device->unreported_waits);
+    ll_count(&tally->waited, device->unreported_time);
+    device->unreported_waits = device->unreported_time = 0;
+}
+
+/* Threads that take turns to fill one queue, as PyTorch's two do, cannot all measure it. */
+static bool queue_is_deep(const struct hook_device *device)
+{
+    static _Atomic int64_t seen_at;
+    if (ll_backlog_is_deep(&device->backlog))
+        seen_at = device->begun;
+    return device->begun - seen_at < DEEP_QUEUE_MEMORY;
+}
+
+static void begin_wait(struct hook_device *device)
+{
+    report(device);
+    device->quick &= hook_mode_has_turns();
+    struct hook_work *work = &device->work;
+    struct ll_wait *wait = &device->waiter.wait;
+    if (device->call == HOOK_LAUNCHES && !device->waited)
+        hook_work_add(work, device->kernel, device->size);
+    hook_work_describe(work, device->call ? device->api : LL_API_CUDA, &device->waiter);
+    if (may_go_in_pieces(device)) { /* The transfer itself is part of the wait. */
+        wait->key = ll_hash(wait->key, device->size) | 1;
+        wait->family = ll_hash(wait->family, device->size) << 1 | 2;
+    }
+    if (device->call == HOOK_LAUNCHES && queue_is_deep(device))
+        *wait = (struct ll_wait){.unhurried = true};
+    if (!device->call) {
+        wait->naps_only = true;
+        ll_self_uses(LL_API_CUDA);
+    }
+    device->waited = device->gives_turns = true;
+
+    struct hook_brief *kind = device->kind = &device->brief[(wait->key >> 1) % HOOK_BRIEF_WAITS];
+    uint16_t tag = (uint16_t)(wait->key >> 48);
+    if (kind->tag != tag)
+        *kind = (struct hook_brief){.tag = tag};
+    device->unseen_until = kind->passes ? device->begun + LL_TOO_SHORT_TO_SLEEP : 0;
+}
+
+__attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
+{
+    unsigned turns = device->turns;
+    device->turns = 0;
+    if (turns < TURNS_TO_WAIT)
+        return 0;
+    struct ll_waiter *waiter = &device->waiter;
+    int64_t waited = device->left_at - device->begun;
+    if (waiter->thread) { /* The engine counts a wait from when it first sees it. */
+        device->unreported_time += waiter->wait.begun - device->begun;
+        ll_waiter_finish_at(waiter, device->left_at);
+    } else {
+        device->unreported_waits++;
+        device->unreported_time += waited;
+    }
+    if (waited >= TELLING_WAIT)
+        report(device);
+
+    struct hook_brief *kind = device->kind;
+    if (waited >= LL_TOO_SHORT_TO_SLEEP || waiter->wait.slept)
+        kind->passes = 0;
+    else
+        kind->passes = kind->passes ? kind->passes - 1 : BRIEF_PASSES;
+    if (device->call != HOOK_LAUNCHES)
+        ll_backlog_waited(&device->backlog, waited);
+    return waited;
+}
+
+void hook_device_launch_had_turns(struct hook_device *device, word result)
+{
+    int64_t waited = hook_device_end_run(device);
+    if ((int)result)
+        return;
+    if (device->waited)
+        ll_engine_queue_was_full(device->api, &device->backlog, waited);
+    else
+        hook_work_add(&device->work, device->kernel, device->size);
+}
+
+/* Whether the runtime has done something else since its last turn. To take two waits for one would
+ * make each sleep longer than the last. */
+static bool moved_on(const struct hook_device *device, word place, int64_t now)
+{
+    /* OpenCL's runtime reads the clock for other ends too. */
+    if (device->call && !may_go_in_pieces(device))
+        return device->api == LL_API_OPENCL && place != device->place;
+    if (place != device->place)
+        return true;
+    bool brief = device->left_at - device->begun < LL_TOO_SHORT_TO_SLEEP;
+    bool strict = device->slept ? !device->call : brief;
+    return now - device->left_at > (strict ? NEW_CALL_GAP : WORK_GAP);
+}
+
+__attribute__((hot)) bool hook_device_turn(struct hook_device *device, const void *caller,
+                                           const void *stack)
+{
+    /* A signal handler may yield during a turn. */
+    if (device->call == HOOK_POLLS || device->in_turn)
+        return false;
+    device->in_turn = true;
+    int64_t now = ll_now();
+    word place = ll_hash((word)caller, (word)stack);
+    if (device->turns && moved_on(device, place, now))
+        hook_device_end_run(device);
+    if (!device->turns) {
+        device->place = place;
+        device->begun = now;
+    }
+    if (device->turns < TURNS_TO_WAIT && ++device->turns == TURNS_TO_WAIT)
+        begin_wait(device);
+    enum ll_action action = LL_SPIN;
+    if (device->turns == TURNS_TO_WAIT && now >= device->unseen_until &&
+        (device->waiter.thread || hook_mode() != LL_MODE_OFF)) {
+        action = ll_waiter_pause(&device->waiter);
+        now = ll_now();
+    }
+    device->left_at = now;
+    device->slept = action != LL_SPIN;
+    device->in_turn = false;
+    return device->slept;
+}
+
+void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t cpu)
+{
+    int64_t waited = ll_now() - start;
+    if (waited < SHORTEST_WAIT)
+        return;
+    struct ll_tally *tally = &ll_self()->tally[device->api];
+    ll_count(&tally->waits, 1);
+    ll_count(&tally->waited, waited);
+    if (waited < TELLING_WAIT)
+        return;
+    device->gives_turns = false;
+    if (cpu) {
+        bool spun = (ll_clock(CLOCK_THREAD_CPUTIME_ID) - cpu) * 4 > waited;
+        ll_self_passed(spun ? LL_PASS_DEVICE_UNREACHED : LL_PASS_DEVICE_SLEEPS);
+    }
+}

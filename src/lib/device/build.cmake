@@ -1,0 +1,12 @@
+lull_embed(lull-objects ll_portable_prelude lib/device/portable.cl)
+
+find_path(LULL_OPENCL_INCLUDE CL/cl_ext.h)
+if(LULL_OPENCL_INCLUDE)
+  lull_sources(opencl_sources lib/device/opencl)
+  target_include_directories(lull-objects SYSTEM PRIVATE ${LULL_OPENCL_INCLUDE})
+  set_source_files_properties(lib/device/opencl/absent.c PROPERTIES COMPILE_DEFINITIONS LL_HAVE_OPENCL)
+else()
+  set(opencl_sources lib/device/opencl/absent.c)
+  lull_leave_out("OpenCL in the device layer" "no OpenCL headers")
+endif()
+target_sources(lull-objects PRIVATE ${opencl_sources})
