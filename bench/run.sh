@@ -25,9 +25,9 @@ bench_mpi() {
 
 bench_audit() {
     build/bench/bin/audit-cpu
-    bench/audit_runs.py "$@"
+    apps/audit/bench/runs.py "$@"
     if has_gpu; then
-        bench/audit_runs.py --device cuda:0 --device opencl:0 "$@"
+        apps/audit/bench/runs.py --device cuda:0 --device opencl:0 "$@"
     fi
 }
 

@@ -1,11 +1,12 @@
 # lull-audit, which sees Lull's public headers only. All but its command line is a library, for
 # the tests.
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^(bench|tools)/")
 set(vector_sources ${sources})
 set(cli_sources ${sources})
 list(FILTER vector_sources INCLUDE REGEX "\\.simd\\.c$")
-list(FILTER cli_sources INCLUDE REGEX "/audit/cli/[^/]*$")
+list(FILTER cli_sources INCLUDE REGEX "^cli/")
 list(REMOVE_ITEM sources ${vector_sources} ${cli_sources})
 
 function(audit_setup target)
@@ -25,12 +26,10 @@ function(audit_vector_level bytes)
   target_compile_options(audit-simd${bytes} PRIVATE -O3 ${ARGN})
   target_sources(audit PRIVATE $<TARGET_OBJECTS:audit-simd${bytes}>)
 endfunction()
-if(vector_sources)
-  audit_vector_level(16)
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    audit_vector_level(32 -mavx2)
-    audit_vector_level(64 -mavx512f -mavx512vl -mavx512bw)
-  endif()
+audit_vector_level(16)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  audit_vector_level(32 -mavx2)
+  audit_vector_level(64 -mavx512f -mavx512vl -mavx512bw)
 endif()
 
 # Each format lists the kernel sources that it embeds.
@@ -39,9 +38,12 @@ foreach(list IN LISTS kernel_lists)
   include(${list})
 endforeach()
 
-if(cli_sources)
-  add_executable(lull-audit ${cli_sources})
-  audit_setup(lull-audit)
-  target_link_libraries(lull-audit PUBLIC audit)
-  install(TARGETS lull-audit RUNTIME DESTINATION bin)
-endif()
+add_executable(lull-audit ${cli_sources})
+audit_setup(lull-audit)
+target_link_libraries(lull-audit PUBLIC audit)
+install(TARGETS lull-audit RUNTIME DESTINATION bin)
+# Where the README's links expect them.
+install(DIRECTORY docs DESTINATION share/doc/lull/apps/audit)
+
+add_subdirectory(bench)
+add_subdirectory(tools/sbox_search)

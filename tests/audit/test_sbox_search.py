@@ -4,7 +4,7 @@ import pytest
 from harness import BUILD, ROOT, run
 
 SEARCH = BUILD / "tools/sbox-search"
-STATE = ROOT / "tools/sbox_search/state.txt"
+STATE = ROOT / "apps/audit/tools/sbox_search/state.txt"
 HEADER = ROOT / "apps/audit/formats/des/circuits.h"
 
 

@@ -3,7 +3,7 @@
 #include "hashes/load.h"
 #include "hashes/pot.h"
 #include "support.h"
-#include "text/codec.h"
+#include "candidates/codec.h"
 #include "text/say.h"
 
 struct password {

@@ -3,7 +3,7 @@
 #ifndef AUDIT_CANDIDATES_PATTERN_H
 #define AUDIT_CANDIDATES_PATTERN_H
 
-#include "text/codec.h"
+#include "candidates/codec.h"
 
 struct audit_set {
     const struct audit_symbol *symbols;

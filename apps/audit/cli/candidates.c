@@ -1,6 +1,7 @@
 /* The commands that need no hashes: --stdout and --make-charset. */
 #include "candidates/statistics.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "text/quote.h"
 
 #include <unistd.h>

@@ -4,7 +4,6 @@
 #define AUDIT_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "hashes/load.h"
 
 enum { AUDIT_EXIT_ERROR = 1, AUDIT_EXIT_USAGE = 2, AUDIT_EXIT_STOPPED = 3 };
 
@@ -15,15 +14,6 @@ audit_command audit_command_show, audit_command_report, audit_command_status, au
 /* `restored` is NULL for a new search. `epoch_ns` is when the program started. */
 int audit_command_search(const struct audit_options *options, const struct audit_session *restored,
                          int64_t epoch_ns);
-
-/* Gives NULL if --format is not set. */
-int audit_wanted_format(const struct audit_options *options, const struct audit_format **format);
-
-/* Loads the files into zeroed `hashes`, as --format says. */
-int audit_load_files(const struct audit_options *options, struct audit_hashes *hashes);
-
-/* Refuses an output that is one of the inputs, or no plain file. */
-int audit_check_output(const struct audit_options *options, const char *output);
 
 static inline bool audit_has_mode(const struct audit_plan *plan)
 {

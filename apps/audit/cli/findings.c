@@ -1,5 +1,6 @@
 /* The commands that print what has been found: --show, --report and --status. */
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "report/report.h"
 #include "report/show.h"
 #include "session/keeping.h"
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static int load_accounts(const struct audit_options *options, struct audit_hashes *hashes)
@@ -63,29 +63,6 @@ static int save_report(const struct audit_options *options, json_t *report)
         status = audit_replace_file(options->report, text, size);
     free(text);
     return status;
-}
-
-int audit_check_output(const struct audit_options *options, const char *output)
-{
-    struct stat target, input;
-    if (!strcmp(output, "-"))
-        return audit_fail(EINVAL, "cannot write to '-'; name a file");
-    if (stat(output, &target))
-        return *output ? audit_check_folder_of(output) : 0;
-    if (!S_ISREG(target.st_mode))
-        return audit_fail(EINVAL, "%s is not a plain file", output);
-    const char *ending = strrchr(output, '.');
-    if (ending && !strcmp(ending, AUDIT_SESSION_ENDING) && target.st_size)
-        return audit_fail(EINVAL, "writing to %s would spoil a session", output);
-    const char *others[] = {options->pot, options->plan.wordlist};
-    for (size_t i = 0; i < AUDIT_COUNT(others) + options->files.count; i++) {
-        const char *path =
-            i < AUDIT_COUNT(others) ? others[i] : options->files.paths[i - AUDIT_COUNT(others)];
-        if (path && path != output && !stat(path, &input) && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino)
-            return audit_fail(EINVAL, "writing to %s would spoil an input", output);
-    }
-    return 0;
 }
 
 int audit_command_report(const struct audit_options *options)

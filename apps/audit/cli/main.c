@@ -8,21 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-int audit_wanted_format(const struct audit_options *options, const struct audit_format **format)
-{
-    *format = NULL;
-    return options->format ? audit_format_named(options->format, format) : 0;
-}
-
-int audit_load_files(const struct audit_options *options, struct audit_hashes *hashes)
-{
-    if (!options->files.count)
-        return audit_fail(EINVAL, "name a hash file; see --help");
-    hashes->encoding = options->hash_encoding;
-    int status = audit_wanted_format(options, &hashes->wanted);
-    return status ? status : audit_hashes_load(hashes, options->files.paths, options->files.count);
-}
-
 /* A report goes where the user typed its name, not where the search began. */
 static int enter_folder(const struct audit_session *session, struct audit_options *options)
 {

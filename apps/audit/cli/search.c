@@ -1,5 +1,6 @@
 /* A search, new or restored: sets up its parts, runs it, and says how it ended. */
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "session/follower.h"
 #include "session/keeping.h"
 #include "session/leader.h"

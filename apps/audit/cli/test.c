@@ -1,5 +1,6 @@
 /* --test: checks and times formats on devices. */
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "engine/benchmark.h"
 #include "engine/devices.h"
 #include "engine/self_test.h"

@@ -4,18 +4,12 @@
 #define AUDIT_ENGINE_RUNNER_H
 
 #include "engine/batches.h"
+#include "team/news.h"
 
 struct audit_pace {
     uint64_t grain;
     uint64_t step; /* candidates in a full launch */
     int64_t step_ns;
-};
-
-struct audit_tally {
-    uint64_t hashes, computed, launches;
-    int64_t search_ns, setup_ns; /* setup is compiling and tuning */
-    uint64_t items;              /* of the last batch; 0 for the CPU */
-    uint32_t group;
 };
 
 struct audit_runner {

@@ -2,8 +2,9 @@
 #ifndef AUDIT_ENGINE_WORKER_H
 #define AUDIT_ENGINE_WORKER_H
 
-#include "engine/goal.h"
-#include "engine/news.h"
+#include "hashes/goal.h"
+#include "team/news.h"
+#include "engine/runner.h"
 #include "engine/shelf.h"
 #include "engine/turns.h"
 

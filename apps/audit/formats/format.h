@@ -4,7 +4,7 @@
 #ifndef AUDIT_FORMATS_FORMAT_H
 #define AUDIT_FORMATS_FORMAT_H
 
-#include "candidates/block.h"
+#include "formats/block.h"
 #include "support/error.h"
 
 #include <lull/batch.h>

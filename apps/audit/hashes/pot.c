@@ -2,7 +2,7 @@
 #include "hashes/pot.h"
 
 #include "support/files.h"
-#include "text/codec.h"
+#include "candidates/codec.h"
 #include "text/lines.h"
 #include "text/quote.h"
 

@@ -3,7 +3,7 @@
 #define AUDIT_REPORT_PASSWORDS_H
 
 #include "hashes/table.h"
-#include "text/codec.h"
+#include "candidates/codec.h"
 
 struct audit_passwords {
     const struct audit_table *table;

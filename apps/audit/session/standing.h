@@ -2,7 +2,7 @@
 #ifndef AUDIT_SESSION_STANDING_H
 #define AUDIT_SESSION_STANDING_H
 
-#include "engine/news.h"
+#include "team/news.h"
 
 #include <jansson.h>
 

@@ -3,8 +3,8 @@
 #ifndef AUDIT_TEAM_TEAM_H
 #define AUDIT_TEAM_TEAM_H
 
-#include "engine/goal.h"
-#include "engine/news.h"
+#include "hashes/goal.h"
+#include "team/news.h"
 #include "formats/registry.h"
 
 enum { AUDIT_MAX_FORKS = 1024, AUDIT_SILENCE_S = 60 };

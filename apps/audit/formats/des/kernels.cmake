@@ -1,6 +1,3 @@
 set(des_parts tables.h launch.h planes.cl filter.h circuits.h rounds.h keys.cl search.cl)
 list(TRANSFORM des_parts PREPEND formats/des/)
 lull_embed(audit audit_des_source formats/common/common.cl ${des_parts})
-
-# The generator of circuits.h.
-add_subdirectory(${PROJECT_SOURCE_DIR}/tools/sbox_search ${PROJECT_BINARY_DIR}/tools/sbox_search)

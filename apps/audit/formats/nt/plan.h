@@ -7,7 +7,7 @@
 #ifndef AUDIT_FORMATS_NT_PLAN_H
 #define AUDIT_FORMATS_NT_PLAN_H
 
-#include "candidates/block.h"
+#include "formats/block.h"
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 /* Turns text into the units that a format hashes, and back. */
-#include "text/codec.h"
+#include "candidates/codec.h"
 
 #include <locale.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* sbox-search: looks for small circuits for the S-boxes of DES. See docs/audit-des.md. */
+/* sbox-search: looks for small circuits for the S-boxes of DES. See apps/audit/docs/speed.md. */
 #include "emit.h"
 #include "formula.h"
 #include "search.h"

@@ -1,6 +1,6 @@
 /* Turns text into the units that a format hashes, and back. */
-#ifndef AUDIT_TEXT_CODEC_H
-#define AUDIT_TEXT_CODEC_H
+#ifndef AUDIT_CANDIDATES_CODEC_H
+#define AUDIT_CANDIDATES_CODEC_H
 
 #include "formats/format.h"
 #include "text/encoding.h"

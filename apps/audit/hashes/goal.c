@@ -1,5 +1,5 @@
 /* The hashes that are still sought. */
-#include "engine/goal.h"
+#include "hashes/goal.h"
 
 #include "candidates/pattern.h"
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
 
-import audit_peers
+import peers
 
 SALT_DIGITS = "./" + string.digits + string.ascii_letters
 SEVEN = "?a" * 7
@@ -144,7 +144,7 @@ class Bench:
             for _ in range(self.options.rounds):
                 other.append(peer_rate())
                 own.append(self.run(lines, mask)["hashes_per_s"])
-        except audit_peers.PeerError as error:
+        except peers.PeerError as error:
             print(f"{name:28} no rate from {peer}: {error}", flush=True)
             return
         print(
@@ -158,12 +158,12 @@ class Bench:
         options, device = self.options, self.options.device[0]
         for name in ["NT"] if device == "cpu" else HASHES:
             case = (options.hashcat, device, name, HASHES[name], SEVEN, options.seconds)
-            self.contest(name, "hashcat", partial(audit_peers.hashcat, *case), [HASHES[name]])
-        for name in audit_peers.JOHN_FORMATS if device == "cpu" else ():
+            self.contest(name, "hashcat", partial(peers.hashcat, *case), [HASHES[name]])
+        for name in peers.JOHN_FORMATS if device == "cpu" else ():
             self.contest(
                 name,
                 "john",
-                partial(audit_peers.john, options.john, name, options.seconds),
+                partial(peers.john, options.john, name, options.seconds),
                 [HASHES[name]],
             )
 
@@ -175,7 +175,7 @@ class Bench:
         lines, targets = crowd(MILLION), self.folder / "targets"
         targets.write_text("".join(line[-32:] + "\n" for line in lines))
         case = (options.hashcat, options.device[0], "NT", str(targets), "?a" * 8, options.seconds)
-        peer_rate = partial(audit_peers.hashcat, *case)
+        peer_rate = partial(peers.hashcat, *case)
         self.contest("NT, a million targets", "hashcat", peer_rate, lines, LONG_MASK)
 
     def crypt(self) -> None:
@@ -184,7 +184,7 @@ class Bench:
         for name, text in CRYPT_HASHES.items():
             shares = []
             for _ in range(self.options.rounds):
-                plain = audit_peers.crypt_loop(text, threads, seconds)
+                plain = peers.crypt_loop(text, threads, seconds)
                 run = self.run([text], MASK, f"--threads={threads}")
                 shares.append(sum(each["hashes"] for each in run["workers"]) / run["cpu_s"] / plain)
             print(f"{name:12} {spread(shares)} of crypt_r's {plain:.4g} a CPU second", flush=True)

@@ -1,4 +1,4 @@
-"""Times hashcat, John the Ripper and libcrypt on the hashes that audit_runs.py gives lull-audit."""
+"""Times hashcat, John the Ripper and libcrypt on the hashes that runs.py gives lull-audit."""
 
 import base64
 import ctypes

@@ -1,6 +1,6 @@
 /* A block of candidates of one length: the form in which every mode hands them to a format. */
-#ifndef AUDIT_CANDIDATES_BLOCK_H
-#define AUDIT_CANDIDATES_BLOCK_H
+#ifndef AUDIT_FORMATS_BLOCK_H
+#define AUDIT_FORMATS_BLOCK_H
 
 #include <stdint.h>
 

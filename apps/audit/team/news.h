@@ -1,15 +1,21 @@
 /* What workers tell the process that leads a search. Plain data, fit to send to another host. */
-#ifndef AUDIT_ENGINE_NEWS_H
-#define AUDIT_ENGINE_NEWS_H
+#ifndef AUDIT_TEAM_NEWS_H
+#define AUDIT_TEAM_NEWS_H
 
-#include "engine/runner.h"
-#include "text/codec.h"
+#include "candidates/codec.h"
 
 /* Work before `position` is done. Candidates from there to `partial_end` have been tried on the
  * first `partial_salts` salts. */
 struct audit_mark {
     uint64_t position, partial_end;
     uint32_t partial_salts;
+};
+
+struct audit_tally {
+    uint64_t hashes, computed, launches;
+    int64_t search_ns, setup_ns; /* setup is compiling and tuning */
+    uint64_t items;              /* of the last batch; 0 for the CPU */
+    uint32_t group;
 };
 
 enum audit_worker_state {

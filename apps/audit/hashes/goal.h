@@ -1,6 +1,6 @@
 /* The hashes that are still sought. Any thread may use it. */
-#ifndef AUDIT_ENGINE_GOAL_H
-#define AUDIT_ENGINE_GOAL_H
+#ifndef AUDIT_HASHES_GOAL_H
+#define AUDIT_HASHES_GOAL_H
 
 #include "hashes/table.h"
 
