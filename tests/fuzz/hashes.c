@@ -1,9 +1,9 @@
 /* Hash files and pot files: each hash prints as text that finds it again, each password survives a
  * pot file, and Notepad's copy holds the same hashes. */
+#include "candidates/codec.h"
 #include "hashes/load.h"
 #include "hashes/pot.h"
 #include "support.h"
-#include "candidates/codec.h"
 #include "text/say.h"
 
 struct password {

@@ -2,11 +2,11 @@
 #ifndef AUDIT_ENGINE_WORKER_H
 #define AUDIT_ENGINE_WORKER_H
 
-#include "hashes/goal.h"
-#include "team/news.h"
 #include "engine/runner.h"
 #include "engine/shelf.h"
 #include "engine/turns.h"
+#include "hashes/goal.h"
+#include "team/news.h"
 
 /* The search of one format, as all its workers in a process share it. */
 struct audit_job {

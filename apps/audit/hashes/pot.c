@@ -1,8 +1,8 @@
 /* The pot file. */
 #include "hashes/pot.h"
 
-#include "support/files.h"
 #include "candidates/codec.h"
+#include "support/files.h"
 #include "text/lines.h"
 #include "text/quote.h"
 

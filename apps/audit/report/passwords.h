@@ -2,8 +2,8 @@
 #ifndef AUDIT_REPORT_PASSWORDS_H
 #define AUDIT_REPORT_PASSWORDS_H
 
-#include "hashes/table.h"
 #include "candidates/codec.h"
+#include "hashes/table.h"
 
 struct audit_passwords {
     const struct audit_table *table;

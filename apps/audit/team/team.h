@@ -3,9 +3,9 @@
 #ifndef AUDIT_TEAM_TEAM_H
 #define AUDIT_TEAM_TEAM_H
 
+#include "formats/registry.h"
 #include "hashes/goal.h"
 #include "team/news.h"
-#include "formats/registry.h"
 
 enum { AUDIT_MAX_FORKS = 1024, AUDIT_SILENCE_S = 60 };
 
