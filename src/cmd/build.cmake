@@ -9,9 +9,8 @@ lull_setup(lull)
 target_include_directories(lull SYSTEM PRIVATE ${LULL_JANSSON_INCLUDE})
 target_link_libraries(lull PRIVATE lull-static ${LULL_JANSSON} m ${CMAKE_DL_LIBS})
 
-set(page ${CMAKE_CURRENT_LIST_DIR}/report/page.html)
-set_source_files_properties(cmd/report/html.c PROPERTIES OBJECT_DEPENDS ${page}
-                            COMPILE_DEFINITIONS "LL_PAGE_FILE=\"${page}\"")
+lull_embed(lull ll_page_style cmd/common/page/page.css)
+lull_embed(lull ll_report_script cmd/report/page.js)
 
 # The plain loops of `lull bench atomics` that need a library's headers.
 function(lull_plain_loop name source)

@@ -1,19 +1,17 @@
-/* The report as one self-contained page: page.html with the run's data put in. The data is
+/* The report as one self-contained page: page.js draws the run's data. The data is
  * reduced first, so the page's size does not grow with the length of the trace. */
 #include "cmd/report/render.h"
 
 #include "base/clock.h"
 #include "cmd/common/json_text.h"
+#include "cmd/common/page/page.h"
 #include "cmd/report/secrets.h"
 #include "cmd/report/totals.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-__asm__(".pushsection .rodata\n .globl ll_page\n .hidden ll_page\n"
-        "ll_page: .incbin \"" LL_PAGE_FILE "\"\n .byte 0\n .popsection");
-extern const char ll_page[];
-#define PLACEHOLDER "\"@DATA@\""
+extern const char ll_report_script[]; /* page.js */
 
 /* The longest calls get a colour each; all others share the last. */
 enum { COLOURS = 7, COLUMNS = 480, MOST_CELLS_ACROSS = 256, SHADES = 9 };
@@ -108,14 +106,6 @@ static json_t *traffic_of(const struct ll_run_data *run)
     return json_pack("{sI so}", "group", (json_int_t)group, "rows", rows);
 }
 
-/* With no '<' left in it, no string can end the script element or open a comment. */
-static int write_escaped(const char *text, size_t size, void *out)
-{
-    for (size_t i = 0; i < size; i++)
-        text[i] == '<' ? fputs("\\u003c", out) : fputc(text[i], out);
-    return 0;
-}
-
 int ll_render_html(FILE *out, const struct ll_run_data *run)
 {
     int status = 0;
@@ -133,11 +123,7 @@ int ll_render_html(FILE *out, const struct ll_run_data *run)
                   ll_json_calls(&run->calls), "kernels", ll_json_calls(&run->kernels), "processes",
                   processes, "traffic", traffic_of(run));
     json_object_set_new(data, "regions", ll_json_calls(&run->regions));
-    const char *place = strstr(ll_page, PLACEHOLDER);
-    fwrite(ll_page, 1, (size_t)(place - ll_page), out);
-    json_dump_callback(data, write_escaped, out,
-                       JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-    fputs(place + strlen(PLACEHOLDER), out);
-    json_decref(data);
+    ll_page_begin(out, "Lull report", "");
+    ll_page_script(out, "run", data, ll_report_script);
     return status;
 }

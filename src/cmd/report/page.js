@@ -1,32 +1,4 @@
-<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Lull report</title>
-<style>
-  body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; background: #fff;
-         max-width: 1040px; margin: 2em auto; padding: 0 1em; }
-  h1 { font-size: 1.5em; margin: 0; }
-  h2 { font-size: 1.1em; margin: 1.6em 0 .3em; }
-  code { overflow-wrap: anywhere; }
-  .note { color: #5a6475; margin: .2em 0 .6em; }
-  .finding { border-left: 4px solid #0072b2; background: #f3f7fb; padding: .5em .8em; margin: .5em 0;
-             overflow-wrap: anywhere; }
-  .key { display: inline-block; margin-right: 1em; }
-  .key i { display: inline-block; width: .8em; height: .8em; margin-right: .3em; }
-  canvas { display: block; max-width: 100%; }
-  table { border-collapse: collapse; width: 100%; }
-  th, td { padding: .25em .6em; text-align: right; border-bottom: 1px solid #e3e7ee; white-space: nowrap; }
-  th:first-child, td:first-child { text-align: left; white-space: normal; overflow-wrap: anywhere; }
-  #tip { position: fixed; background: #1c2330; color: #fff; padding: .2em .5em; pointer-events: none; }
-</style>
-<h1>Lull report</h1>
-<noscript>This page needs JavaScript to draw its figures.</noscript>
-<main></main>
-<div id="tip" hidden></div>
-<script>
-"use strict";
-const run = "@DATA@";
+/* Draws the report's page from `run`, which html.c fills in. */
 const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6b7280"];
 const OUTSIDE = "#e3e7ee", WIDTH = 1040, LEFT = 110, AXIS = 22;
 const main = document.querySelector("main"), tip = document.getElementById("tip");
@@ -202,5 +174,3 @@ traffic();
 table("Calls", run.calls);
 table("Kernels (times are sampled)", run.kernels);
 table("Regions", run.regions);
-</script>
-</html>
