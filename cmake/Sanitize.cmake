@@ -26,8 +26,8 @@ endif()
 function(lull_sanitize_exceptions)
   # The runtimes call dlsym before they are ready to check anything.
   set(hook ${PROJECT_SOURCE_DIR}/src/hook)
-  set_property(SOURCE ${hook}/loader/dlsym.c ${hook}/loader/resolve.c TARGET_DIRECTORY lull-hook
-               APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
+  set_property(SOURCE ${hook}/loader/dlsym.c ${hook}/loader/resolve.c ${hook}/loader/runtime.c
+               TARGET_DIRECTORY lull-hook APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=address,thread)
   set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
   # Instrumented, these take far too long to compile at their usual level.

@@ -23,10 +23,24 @@ struct ll_import {
  * none. dladdr would also search all its symbols, which costs milliseconds as an MPI starts. */
 const char *ll_object_at(const void *address);
 
-/* The code of the last loaded object whose file name begins with `name`; zeros for none. */
+/* A stretch of machine code; zeros for none. One thread may set it while others ask. */
 struct ll_code {
     uintptr_t start, size;
 };
+
+static inline void ll_code_set(struct ll_code *code, struct ll_code to)
+{
+    __atomic_store_n(&code->start, to.start, __ATOMIC_RELAXED);
+    __atomic_store_n(&code->size, to.size, __ATOMIC_RELEASE);
+}
+
+static inline bool ll_code_holds(const struct ll_code *code, const void *address)
+{
+    uintptr_t size = __atomic_load_n(&code->size, __ATOMIC_ACQUIRE);
+    return (uintptr_t)address - __atomic_load_n(&code->start, __ATOMIC_RELAXED) < size;
+}
+
+/* The code of the last loaded object whose file name begins with `name`. */
 struct ll_code ll_code_of(const char *name);
 
 /* Visits the imports of the object that holds `address`, or of every object if that is NULL.
@@ -44,5 +58,8 @@ struct ll_import_changes {
 void ll_import_point(struct ll_import_changes *changes, const struct ll_import *import,
                      const void *address);
 void ll_import_changes_end(struct ll_import_changes *changes);
+
+/* Has the object that holds `address` call `function` where it calls the outside one `name`. */
+void ll_import_redirect(const void *address, const char *name, void *function);
 
 #endif

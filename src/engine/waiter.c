@@ -98,7 +98,7 @@ static struct ll_engine_thread *current_thread(int64_t now)
 /* Also called after each sleep, so that a process that is killed in a long wait still counts. */
 static void report_time(struct ll_waiter *waiter, int64_t now)
 {
-    struct ll_tally *tally = &ll_self()->tally[waiter->api];
+    struct ll_tally *tally = &ll_self()->tally;
     int64_t waited = now - waiter->wait.begun;
     ll_count(&tally->waited, waited - waiter->reported_waited);
     ll_count(&tally->given_back, waiter->given_back - waiter->reported_given_back);
@@ -147,13 +147,22 @@ static void take_yield(struct ll_engine_thread *thread, struct ll_wait *wait, in
         ll_spread_yielded(&thread->spread, now, back);
 }
 
+void ll_waiter_note_library(void)
+{
+    static struct ll_process *_Atomic noted_in; /* A forked child has another entry. */
+    if (noted_in != ll_self()) {
+        ll_self_uses("lull_wait");
+        noted_in = ll_self();
+    }
+}
+
 static bool begin(struct ll_waiter *waiter, int64_t now)
 {
     struct ll_engine_thread *thread = waiter->thread = current_thread(now);
     if (!thread)
         return false;
     ll_policy_begin(&thread->policy, &thread->rules, &waiter->wait, now);
-    ll_count(&ll_self()->tally[waiter->api].waits, 1);
+    ll_count(&ll_self()->tally.waits, 1);
     return true;
 }
 
@@ -199,11 +208,11 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
     return step.action;
 }
 
-static void report_delay(const struct ll_waiter *waiter, int64_t delay)
+static void report_delay(int64_t delay)
 {
     if (!delay)
         return;
-    ll_count(&ll_self()->tally[waiter->api].delay, delay);
+    ll_count(&ll_self()->tally.delay, delay);
     ll_raise(&ll_self()->most_delay, delay);
 }
 
@@ -211,8 +220,7 @@ void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now)
 {
     struct ll_engine_thread *thread = waiter->thread;
     if (thread && thread == this_thread)
-        report_delay(waiter,
-                     ll_policy_progress(&thread->policy, &thread->rules, &waiter->wait, now));
+        report_delay(ll_policy_progress(&thread->policy, &thread->rules, &waiter->wait, now));
 }
 
 static void report_guard(const struct ll_wait *wait, int64_t waited, struct ll_guard *guard)
@@ -246,13 +254,13 @@ void ll_waiter_finish_at(struct ll_waiter *waiter, int64_t now)
     struct ll_outcome outcome = ll_policy_end(&waiter->thread->policy, &waiter->wait, now);
     struct ll_process *process = ll_self();
     report_time(waiter, now);
-    report_delay(waiter, outcome.delay);
-    ll_count(&process->tally[waiter->api].oversleeps, outcome.overslept);
+    report_delay(outcome.delay);
+    ll_count(&process->tally.oversleeps, outcome.overslept);
     report_guard(&waiter->wait, outcome.waited, waiter->wait.guard);
     waiter->thread = NULL;
 }
 
-void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, int64_t waited)
+void ll_engine_queue_was_full(struct ll_backlog *backlog, int64_t waited)
 {
     int64_t now = ll_now();
     const struct ll_engine_thread *thread = current_thread(now);
@@ -264,8 +272,8 @@ void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, int64
     ll_sleep_until(call, now + rest);
     errno = saved;
     int64_t slept = ll_now() - now;
-    ll_count(&ll_self()->tally[api].waited, slept);
-    ll_count(&ll_self()->tally[api].given_back, call == LL_SLEEP_BUSY ? 0 : slept);
+    ll_count(&ll_self()->tally.waited, slept);
+    ll_count(&ll_self()->tally.given_back, call == LL_SLEEP_BUSY ? 0 : slept);
 }
 
 bool ll_engine_crowded(void)

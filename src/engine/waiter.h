@@ -12,7 +12,6 @@ struct ll_engine_thread;
 /* Zero it, fill the first group, then call ll_waiter_pause() after each poll that finds the work
  * unfinished and ll_waiter_finish() at the end. Both keep errno. */
 struct ll_waiter {
-    enum ll_api api;
     struct ll_wait wait;
     struct ll_listener listener;
     int64_t deadline;        /* no sleep goes past it; 0 for none */
@@ -25,6 +24,9 @@ struct ll_waiter {
     bool armed; /* the listener, for the sleep that follows the grace */
     int64_t given_back, reported_waited, reported_given_back;
 };
+
+/* Before a wait of liblull's, so that the summary names it. */
+void ll_waiter_note_library(void);
 
 /* Returns what it did. */
 enum ll_action ll_waiter_pause(struct ll_waiter *waiter);
@@ -42,7 +44,7 @@ static inline void ll_waiter_drop(struct ll_waiter *waiter)
 void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);
 
 /* After a launch that had to wait. May sleep while the device works off its backlog. */
-void ll_engine_queue_was_full(enum ll_api api, struct ll_backlog *backlog, int64_t waited);
+void ll_engine_queue_was_full(struct ll_backlog *backlog, int64_t waited);
 
 /* Whether others want this thread's core, as of its latest wait. */
 bool ll_engine_crowded(void);

@@ -1,20 +1,28 @@
 # The preloaded library. It needs libc alone, and exports nothing of the public API.
 
-lull_sources(hooks hook/**)
-add_library(lull-hook MODULE ${engine} ${hooks})
-lull_setup(lull-hook)
-target_compile_definitions(lull-hook PRIVATE LULL_API=)
-target_link_libraries(lull-hook PRIVATE ${CMAKE_DL_LIBS})
-# Binding a function on its first call would take 3 KiB of the caller's stack.
-target_link_options(lull-hook PRIVATE LINKER:-z,defs,-z,nodelete,-z,now)
-set_target_properties(lull-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LULL_PARTS})
-install(TARGETS lull-hook LIBRARY DESTINATION lib/lull)
-
-# Calls between its files are on the path of every message. Assembly in a file defeats this.
 include(CheckIPOSupported)
-check_ipo_supported(RESULT ipo)
-set_target_properties(lull-hook PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${ipo})
-set_source_files_properties(hook/loader/dlsym.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+check_ipo_supported(RESULT LULL_IPO)
+
+# Makes it in `folder`, with the runtimes in the further sources.
+function(lull_preloaded target folder)
+  set(src ${PROJECT_SOURCE_DIR}/src)
+  lull_sources(sources ${src}/base ${src}/engine/** ${src}/hook/loader ${src}/hook/waiting
+               ${src}/hook/record ${src}/hook/runtimes)
+  add_library(${target} MODULE ${sources} ${ARGN})
+  lull_setup(${target})
+  target_compile_definitions(${target} PRIVATE LULL_API=)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  # Binding a function on its first call would take 3 KiB of the caller's stack.
+  target_link_options(${target} PRIVATE LINKER:-z,defs,-z,nodelete,-z,now)
+  # Calls between its files are on the path of every message. Assembly in a file defeats this.
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME lull-hook LIBRARY_OUTPUT_DIRECTORY ${folder}
+                        C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION "${LULL_IPO}")
+  set_source_files_properties(${src}/hook/loader/dlsym.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+endfunction()
+
+file(GLOB runtimes CONFIGURE_DEPENDS hook/runtimes/*/*.c)
+lull_preloaded(lull-hook ${LULL_PARTS} ${runtimes})
+install(TARGETS lull-hook LIBRARY DESTINATION lib/lull)
 
 # Thousands of small functions, which inline what they need from headers. Optimising them at link
 # time, or tracking their variables for a debugger, would only slow every build.

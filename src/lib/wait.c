@@ -47,10 +47,9 @@ int lull_wait(lull_done_fn done, void *context, const struct lull_work *given)
     int status = done ? read_work(given, &work) : ll_fail(EINVAL, "lull_wait needs a callback");
     if (status)
         return status;
-    ll_self_uses(LL_API_LIBRARY);
+    ll_waiter_note_library();
     int64_t expected = ll_min(work.expected_ns, LL_FOREVER);
     struct ll_waiter waiter = {
-        .api = LL_API_LIBRARY,
         .wait = {.key = work.key || !expected ? work.key : ll_hash(0, (uint64_t)expected),
                  .started = work.started_ns,
                  .expected = expected,
@@ -77,14 +76,11 @@ int lull_wait_stats(struct lull_wait_stats *stats)
     struct lull_wait_stats all = {
         .guard_trials = process->guard.trials,
         .guard_cap_ns = process->guard.cap == LL_FOREVER ? -1 : process->guard.cap,
+        .waits = process->tally.waits,
+        .waited_ns = process->tally.waited,
+        .given_back_ns = process->tally.given_back,
+        .delay_ns = process->tally.delay,
+        .oversleeps = process->tally.oversleeps,
     };
-    for (int api = 0; api < LL_API_COUNT; api++) {
-        const struct ll_tally *tally = &process->tally[api];
-        all.waits += tally->waits;
-        all.waited_ns += tally->waited;
-        all.given_back_ns += tally->given_back;
-        all.delay_ns += tally->delay;
-        all.oversleeps += tally->oversleeps;
-    }
     return ll_sized_write(stats, &all, sizeof all, "lull_wait_stats");
 }

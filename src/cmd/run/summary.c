@@ -5,43 +5,26 @@
 
 #define LONG_POLLING (250 * LL_MS)
 
-static const char *const api_names[LL_API_COUNT] = {
-    [LL_API_LIBRARY] = "lull_wait", [LL_API_CUDA] = "CUDA",       [LL_API_OPENCL] = "OpenCL",
-    [LL_API_MPI] = "MPI",           [LL_API_SHMEM] = "OpenSHMEM",
-};
-
-static const char *const pass_reasons[LL_PASS_COUNT] = {
-    [LL_PASS_DEVICE_SLEEPS] = "the runtime already slept in them",
-    [LL_PASS_DEVICE_UNREACHED] = "the runtime spun in them, in a loop that is out of reach",
-    [LL_PASS_MPI_UNREACHED] = "this MPI's progress loop is out of reach",
-    [LL_PASS_MPI_UNKNOWN] = "MPI_Init and all after it, since Lull does not know this MPI's ABI",
-    [LL_PASS_SHMEM_UNREACHED] = "this OpenSHMEM's progress loop is out of reach",
-    [LL_PASS_SHMEM_CALLOC] = "waking late in shmem_calloc could wipe out other PEs' writes",
-};
-
 struct totals {
-    int processes, ranks, unfinished, world, off, pollers;
+    int processes, ranks, unfinished, world, off, pollers, unrecorded;
     const struct ll_process *most_polled;
-    unsigned apis;
+    uint32_t runtimes;
     int64_t waits, waited, given_back, oversleeps;
     int64_t worst_process_delay, worst_wait_delay;
     int64_t guard_trials, guard_harm_ppm, guard_napped, guard_capped, guard_spun;
     bool guard_on;
-    int64_t passed[LL_PASS_COUNT];
+    int64_t passed[LL_MOST_LABELS];
 };
 
 static void add(struct totals *sum, const struct ll_process *process)
 {
-    int64_t delay = 0;
-    for (int api = 0; api < LL_API_COUNT; api++) {
-        const struct ll_tally *tally = &process->tally[api];
-        sum->waits += tally->waits;
-        sum->waited += tally->waited;
-        sum->given_back += tally->given_back;
-        sum->oversleeps += tally->oversleeps;
-        delay += tally->delay;
-    }
-    for (int reason = 0; reason < LL_PASS_COUNT; reason++)
+    const struct ll_tally *tally = &process->tally;
+    sum->waits += tally->waits;
+    sum->waited += tally->waited;
+    sum->given_back += tally->given_back;
+    sum->oversleeps += tally->oversleeps;
+    sum->unrecorded += process->unrecorded;
+    for (int reason = 0; reason < LL_MOST_LABELS; reason++)
         sum->passed[reason] += process->passed[reason];
     sum->processes++;
     sum->ranks += process->world > 0;
@@ -53,8 +36,8 @@ static void add(struct totals *sum, const struct ll_process *process)
     }
     sum->world = (int)ll_max(sum->world, process->world);
     sum->off += process->settings.value[LL_SET_WAIT] == LL_MODE_OFF;
-    sum->apis |= process->apis;
-    sum->worst_process_delay = ll_max(sum->worst_process_delay, delay);
+    sum->runtimes |= process->runtimes;
+    sum->worst_process_delay = ll_max(sum->worst_process_delay, tally->delay);
     sum->worst_wait_delay = ll_max(sum->worst_wait_delay, process->most_delay);
     sum->guard_on |= process->settings.value[LL_SET_GUARD];
     sum->guard_trials += process->guard.trials;
@@ -69,12 +52,11 @@ static const char *plural(int64_t count, const char *ending)
     return count == 1 ? "" : ending;
 }
 
-static void print_waiting(FILE *out, const struct totals *sum, int64_t wall)
+static void print_waiting(FILE *out, const struct ll_job *job, const struct totals *sum,
+                          int64_t wall)
 {
-    fprintf(out, "lull: %d process%s (", sum->processes, plural(sum->processes, "es"));
-    for (unsigned api = 0, named = 0; api < LL_API_COUNT; api++)
-        if (sum->apis >> api & 1)
-            fprintf(out, "%s%s", named++ ? ", " : "", api_names[api]);
+    fprintf(out, "lull: %d process%s (%s", sum->processes, plural(sum->processes, "es"),
+            ll_labels_list(&job->runtimes, sum->runtimes).text);
     fprintf(out, ") ran %s, waited %s in %lld wait%s, and gave back %s of CPU time\n",
             ll_time_label(wall).text, ll_time_label(sum->waited).text, (long long)sum->waits,
             plural(sum->waits, "s"), ll_time_label(sum->given_back).text);
@@ -123,11 +105,11 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
 {
     struct totals sum = {0};
     for (int i = 0; i < ll_job_process_count(job); i++)
-        if (job->process[i].pid && job->process[i].apis)
+        if (job->process[i].pid && job->process[i].runtimes)
             add(&sum, &job->process[i]);
     if (!sum.processes)
         return false;
-    print_waiting(out, &sum, wall);
+    print_waiting(out, job, &sum, wall);
     if (sum.off == sum.processes && !sum.given_back) {
         fputs("lull: every call was passed through, because wait is off\n", out);
     } else {
@@ -139,14 +121,14 @@ bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
     if (job->moves)
         fprintf(out, "lull: evened out ranks that shared cores, with %u move%s\n",
                 (unsigned)job->moves, plural(job->moves, "s"));
-    if (sum.passed[LL_PASS_UNRECORDED])
-        fprintf(out, "lull: %lld process%s could not create a profile in the output folder\n",
-                (long long)sum.passed[LL_PASS_UNRECORDED],
-                plural(sum.passed[LL_PASS_UNRECORDED], "es"));
-    for (int reason = 0; reason < LL_PASS_COUNT; reason++)
-        if (sum.passed[reason] && pass_reasons[reason])
+    if (sum.unrecorded)
+        fprintf(out, "lull: %d process%s could not create a profile in the output folder\n",
+                sum.unrecorded, plural(sum.unrecorded, "es"));
+    for (int reason = 0; reason < LL_MOST_LABELS; reason++)
+        if (sum.passed[reason])
             fprintf(out, "lull: passed through %lld call%s: %s\n", (long long)sum.passed[reason],
-                    plural(sum.passed[reason], "s"), pass_reasons[reason]);
+                    plural(sum.passed[reason], "s"),
+                    ll_labels_list(&job->reasons, 1U << reason).text);
     if (sum.unfinished)
         fprintf(out, "lull: %d of %d ranks ended without finalizing\n", sum.unfinished, sum.ranks);
     if (sum.ranks < sum.world)

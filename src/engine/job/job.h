@@ -6,26 +6,13 @@
 #define LULL_ENGINE_JOB_JOB_H
 
 #include "engine/job/doorbell.h"
+#include "engine/job/labels.h"
 #include "engine/settings.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
-#define LL_JOB_NAME "lull-job-v3-"
+#define LL_JOB_NAME "lull-job-v4-"
 #define LL_JOB_VARIABLE "LULL_JOB"
 enum { LL_JOB_MAX_PROCESSES = 4096 };
-
-enum ll_api { LL_API_LIBRARY, LL_API_CUDA, LL_API_OPENCL, LL_API_MPI, LL_API_SHMEM, LL_API_COUNT };
-
-/* Why a wait was left to the runtime. */
-enum ll_pass {
-    LL_PASS_DEVICE_SLEEPS,
-    LL_PASS_DEVICE_UNREACHED,
-    LL_PASS_MPI_UNREACHED,
-    LL_PASS_MPI_UNKNOWN,
-    LL_PASS_SHMEM_UNREACHED,
-    LL_PASS_SHMEM_CALLOC,
-    LL_PASS_UNRECORDED, /* not a wait: the profile could not be created */
-    LL_PASS_COUNT
-};
 
 struct ll_tally {
     _Atomic int64_t waits, waited, given_back, delay, oversleeps;
@@ -39,7 +26,7 @@ struct ll_guard_tally {
     _Atomic int64_t capped, spun; /* waits whose sleep was cut short, and the time that they spun */
 };
 
-/* Where a rank last yielded, and when: see wait/spread.h. */
+/* Where a rank last yielded, and when: see engine/spread.h. */
 struct ll_seat {
     uint32_t at_us;
     uint16_t core;
@@ -51,11 +38,12 @@ struct ll_process {
     _Alignas(64) _Atomic int32_t pid; /* 0 until the rest is ready */
     _Atomic int32_t rank, world;      /* 0 and 0 outside MPI and OpenSHMEM */
     _Atomic bool finished;            /* it has left the ranks in good order */
-    _Atomic uint32_t apis;            /* one bit for each ll_api that it has called */
+    _Atomic uint32_t runtimes;        /* one bit for each of the job's that it has called */
+    _Atomic bool unrecorded;          /* its profile could not be created */
     struct ll_settings settings;
 
-    _Alignas(64) struct ll_tally tally[LL_API_COUNT];
-    _Atomic int64_t passed[LL_PASS_COUNT];
+    _Alignas(64) struct ll_tally tally;
+    _Atomic int64_t passed[LL_MOST_LABELS]; /* calls left alone, for each of the job's reasons */
     _Atomic int64_t most_delay;
     _Atomic int64_t polled; /* time in polling loops that were left to spin */
     struct ll_guard_tally guard;
@@ -74,11 +62,12 @@ struct ll_job {
     _Atomic int32_t sleepers;        /* threads that are asleep in a wait */
     _Atomic uint32_t moves;          /* of ranks from core to core */
     struct ll_settings changes;
+    struct ll_labels runtimes, reasons;
 
     struct ll_process process[LL_JOB_MAX_PROCESSES];
 };
 
-_Static_assert(sizeof(struct ll_job) == 384 + 576 * LL_JOB_MAX_PROCESSES,
+_Static_assert(sizeof(struct ll_job) == 4480 + 448 * LL_JOB_MAX_PROCESSES,
                "A new layout needs a new LL_JOB_NAME");
 
 struct ll_job_handle {

@@ -115,6 +115,24 @@ struct ll_process *ll_self_join(void)
     return ll_self_state.process;
 }
 
+void ll_self_uses(const char *runtime)
+{
+    struct ll_job *job = ll_self_job();
+    int number = job ? ll_labels_number(&job->runtimes, runtime) : -1;
+    if (number >= 0)
+        atomic_fetch_or(&ll_self()->runtimes, 1U << number);
+}
+
+/* `number` counts from 1, and saves looking the reason up again. */
+void ll_self_passed(const char *reason, _Atomic int *number)
+{
+    struct ll_job *job = ll_self_job();
+    if (job && !*number)
+        *number = ll_labels_number(&job->reasons, reason) + 1;
+    if (*number)
+        ll_count(&ll_self()->passed[*number - 1], 1);
+}
+
 void ll_self_enter_ranks(int rank, int world)
 {
     struct ll_job *job = ll_self_job();

@@ -43,17 +43,16 @@ static inline void ll_raise(_Atomic int64_t *record, int64_t value)
         continue;
 }
 
-static inline void ll_self_passed(enum ll_pass reason)
-{
-    ll_count(&ll_self()->passed[reason], 1);
-}
+/* Notes that this process has called a runtime. */
+void ll_self_uses(const char *runtime);
 
-static inline void ll_self_uses(enum ll_api api)
-{
-    struct ll_process *process = ll_self();
-    if (!(atomic_load_explicit(&process->apis, memory_order_relaxed) >> api & 1))
-        atomic_fetch_or(&process->apis, 1U << api);
-}
+/* Counts a call that was left alone. The summary gives the reason, a constant text. */
+#define LL_SELF_PASSED(reason)           \
+    do {                                 \
+        static _Atomic int number;       \
+        ll_self_passed(reason, &number); \
+    } while (0)
+void ll_self_passed(const char *reason, _Atomic int *number);
 
 /* Counts this process as a rank that competes for the host's cores, until it leaves. A program
  * that uses both MPI and OpenSHMEM enters and leaves twice, and counts once. */

@@ -29,16 +29,17 @@ struct hook_call {
     const char *name;
     void *wrapper;
     uint8_t arity;
-    uint8_t role;    /* the module's own enum */
+    uint8_t role;    /* the runtime's own enum */
     bool unexported; /* reached through imports.h and dlsym only */
     _Atomic bool has_layout;
+    uint16_t id; /* among the calls of all runtimes; 0 until it is filled */
     /* "Xname Xname ...": a letter for each parameter's kind (see params.h), then its name. */
     const char *params;
     void *_Atomic real;
     struct hook_layout layout;
 };
 
-/* A row's `name`, `wrapper` and `params` are set by hook_fill(), which looking a row up and
+/* A row's `name`, `wrapper`, `params` and `id` are set by hook_fill(), which looking a row up and
  * resolving it both call. As initialisers they would have the loader rewrite 100 KiB in every
  * process. */
 #define HOOK_ROW(arity_, role_, unexported_)                            \
@@ -52,17 +53,7 @@ struct hook_call {
 /* For a function of HOOK_FILLs. Threads may run it at once, and sanitizers' own start-up may. */
 #define HOOK_FILLER __attribute__((no_sanitize("address", "thread"))) static
 
-/* A module's calls, for those who look them up by name. */
-struct hook_table {
-    const char *prefix;
-    struct hook_call *calls;
-    size_t count;
-    bool sorted; /* as by strcmp */
-    void (*fill)(void);
-};
-extern const struct hook_table hook_cuda_table, hook_opencl_table, hook_mpi_table, hook_pmpi_table,
-    hook_shmem_table, hook_start_pes_table;
-struct hook_call *hook_table_find(const struct hook_table *table, const char *name);
+/* The row of any runtime's that has this name, or NULL. */
 struct hook_call *hook_call_named(const char *name);
 void hook_fill(const struct hook_call *call);
 

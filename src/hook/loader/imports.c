@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_IMPORTS = 4096 };
 
@@ -14,8 +15,8 @@ struct match {
 };
 
 struct search {
-    const struct hook_table *table;
-    bool exported_too;
+    const struct hook_runtime *runtime;
+    struct hook_call *only;
     size_t count;
     struct match found[MOST_IMPORTS];
 };
@@ -25,19 +26,21 @@ static void collect(const struct ll_import *import, void *context)
     struct search *search = context;
     if (import->kind == LL_IMPORT_DATA || import->own || search->count == MOST_IMPORTS)
         return;
-    struct hook_call *call = hook_table_find(search->table, import->name);
-    if (call && (call->unexported || search->exported_too))
+    struct hook_call *call =
+        search->only ? search->only : hook_runtime_find(search->runtime, import->name);
+    if (search->only ? !strcmp(call->name, import->name) : call && call->unexported)
         search->found[search->count++] = (struct match){*import, call};
 }
 
-/* With a caller, looks only in the object that holds it, and at exported calls too. The matches are
- * acted on afterwards, as that may need dlopen. The caller frees the result. */
-static struct search *find_imports(const struct hook_table *table, const void *caller)
+/* Finds the runtime's unexported calls everywhere, or `only` one call in the object that holds
+ * `caller`. They are acted on afterwards, as that may need dlopen. The caller frees the result. */
+static struct search *find_imports(const struct hook_runtime *runtime, struct hook_call *only,
+                                   const void *caller)
 {
     struct search *search = malloc(sizeof *search);
     if (search) {
-        search->table = table;
-        search->exported_too = caller;
+        search->runtime = runtime;
+        search->only = only;
         search->count = 0;
         ll_imports_each(caller, collect, search);
     }
@@ -52,9 +55,9 @@ static void find_real(struct hook_call *call, const void *inside)
     }
 }
 
-void hook_redirect_imports(const struct hook_table *table, const void *inside)
+void hook_redirect_imports(const struct hook_runtime *runtime, const void *inside)
 {
-    struct search *search = find_imports(table, NULL);
+    struct search *search = find_imports(runtime, NULL, NULL);
     size_t count = search ? search->count : 0;
     /* The look-ups come first, so that no page is open while they wait for the loader. */
     for (size_t i = 0; i < count; i++)
@@ -77,8 +80,7 @@ void hook_bypass(struct hook_call *call, const void *caller, const void *target)
     if (atomic_flag_test_and_set(&busy))
         return;
     int saved = errno;
-    struct search *search =
-        find_imports(&(struct hook_table){call->name, call, 1, .sorted = true}, caller);
+    struct search *search = find_imports(NULL, call, caller);
     struct ll_import_changes changes = {0};
     for (size_t i = 0; search && i < search->count; i++) {
         const struct ll_import *import = &search->found[i].import;

@@ -5,11 +5,11 @@
 #ifndef LULL_HOOK_LOADER_IMPORTS_H
 #define LULL_HOOK_LOADER_IMPORTS_H
 
-#include "hook/loader/call.h"
+#include "hook/loader/runtime.h"
 
-/* Points imports of the table's unexported calls at their wrappers, where the real one exists
+/* Points imports of the runtime's unexported calls at their wrappers, where the real one exists
  * beside `inside`. Libraries that are loaded later keep calling the real ones. */
-void hook_redirect_imports(const struct hook_table *table, const void *inside);
+void hook_redirect_imports(const struct hook_runtime *runtime, const void *inside);
 
 /* Lets the object that holds `caller` call `target` directly from now on. Keeps errno. */
 void hook_bypass(struct hook_call *call, const void *caller, const void *target);

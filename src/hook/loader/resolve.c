@@ -8,50 +8,6 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { TABLES = 6 };
-static const struct hook_table *const tables[TABLES] = {&hook_cuda_table,  &hook_opencl_table,
-                                                        &hook_mpi_table,   &hook_pmpi_table,
-                                                        &hook_shmem_table, &hook_start_pes_table};
-
-void hook_fill(const struct hook_call *call)
-{
-    static _Atomic bool filled[TABLES];
-    for (size_t i = 0; i < TABLES; i++) {
-        if ((word)call - (word)tables[i]->calls < tables[i]->count * sizeof *call && !filled[i]) {
-            tables[i]->fill();
-            filled[i] = true;
-        }
-    }
-}
-
-static int compare_name(const void *name, const void *call)
-{
-    return strcmp(name, ((const struct hook_call *)call)->name);
-}
-
-struct hook_call *hook_table_find(const struct hook_table *table, const char *name)
-{
-    if (strncmp(name, table->prefix, strlen(table->prefix)) != 0)
-        return NULL;
-    hook_fill(table->calls);
-    if (table->sorted)
-        return bsearch(name, table->calls, table->count, sizeof *table->calls, compare_name);
-    for (size_t i = 0; i < table->count; i++)
-        if (!strcmp(name, table->calls[i].name))
-            return &table->calls[i];
-    return NULL;
-}
-
-struct hook_call *hook_call_named(const char *name)
-{
-    struct hook_call *call = NULL;
-    for (size_t i = 0; !call && i < TABLES; i++)
-        call = hook_table_find(tables[i], name);
-    return call;
-}
 
 static bool is_wrapper(const void *address)
 {

@@ -3,7 +3,6 @@
 
 #include "base/aside.h"
 #include "hook/loader/params.h"
-#include "hook/runtimes/mpi/mpi.h"
 
 #include <fnmatch.h>
 #include <stdarg.h>
@@ -68,7 +67,7 @@ static void spell_empty_polls(void *context)
         return;
     struct line line;
     begin(&line, recorder->folded.since);
-    add(&line, "%s x %lld found nothing (%s)", recorded_name(recorder->folded.call),
+    add(&line, "%s x %lld found nothing (%s)", hook_first_name(recorder->folded.call),
         (long long)recorder->folded.count,
         ll_time_label(recorder->folded.until - recorder->folded.since).text);
     finish(recorder, &line);
@@ -80,22 +79,20 @@ static void add_value(struct line *line, const struct record *record, enum hook_
                       word value)
 {
     bool succeeded = !(int)record->result;
-    char name[MPI_LONGEST_NAME];
-    if (record->id < RECORD_CUDA && mpi_spell(record, kind, value, name))
+    const struct hook_runtime *runtime = hook_runtime_of(record->call);
+    char name[HOOK_LONGEST_SPELLING];
+    if (runtime->spell && runtime->spell(record, kind, value, name))
         add(line, "%s", name);
     else if (succeeded && value && (kind == HOOK_INT_OUT || kind == HOOK_FLAG))
         add(line, "[%d]", *(const int *)value);
-    else if (succeeded && value && kind == HOOK_STRING && !strstr(record->call->name, "Comm_"))
-        add(line, "\"%.80s\"", (const char *)value); /* Comm_ calls read theirs at the root only. */
+    else if (succeeded && value && kind == HOOK_STRING)
+        add(line, "\"%.80s\"", (const char *)value);
     else if (strchr("inDSt", kind))
         add(line, "%d", (int)value);
     else if (strchr("lNb", kind))
         add(line, "%lld", (long long)value);
     else
-        add(line, "%#llx",
-            (unsigned long long)(record->id < RECORD_CUDA && strchr("hTCW", kind)
-                                     ? value & mpi_library.handle_mask
-                                     : value));
+        add(line, "%#llx", (unsigned long long)value);
 }
 
 struct logged_call {
@@ -107,8 +104,8 @@ static void spell_call(void *context)
 {
     struct recorder *recorder = ((struct logged_call *)context)->recorder;
     const struct record *record = ((struct logged_call *)context)->record;
-    if (!name_is_wanted(recorded_name(record->call))) {
-        recorder->unlogged[record->id] = true;
+    if (!name_is_wanted(hook_first_name(record->call))) {
+        recorder->unlogged[record->call->id] = true;
         return;
     }
     spell_empty_polls(recorder);
@@ -121,7 +118,7 @@ static void spell_call(void *context)
     }
     struct line line;
     begin(&line, record->start);
-    add(&line, "%s(", recorded_name(record->call));
+    add(&line, "%s(", hook_first_name(record->call));
     const char *param = record->call->params;
     for (int i = 0; *param; i++) {
         int length = (int)strcspn(param, " ");
@@ -130,7 +127,7 @@ static void spell_call(void *context)
         param += length + (param[length] == ' ');
     }
     add(&line, ")");
-    if (record->id < RECORD_SHMEM) /* OpenSHMEM's calls return no status. */
+    if (!hook_runtime_of(record->call)->returns_no_status)
         add(&line, " = %d", (int)record->result);
     add(&line, " (%s)", ll_time_label(record->end - record->start).text);
     if (record->kernel)
@@ -155,7 +152,7 @@ void log_flush(struct recorder *recorder)
 void log_call(struct recorder *recorder, const struct record *record)
 {
     const struct ll_process *self = ll_self();
-    if (!log_file_is_open() || recorder->unlogged[record->id] ||
+    if (!log_file_is_open() || recorder->unlogged[record->call->id] ||
         (ll_setting(LL_SET_LOG_RANKS) &&
          (!self->world || ll_ranks_contain(ll_setting_text(LL_SET_LOG_RANKS), self->rank) != 1)))
         return;

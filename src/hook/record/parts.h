@@ -2,13 +2,8 @@
 #ifndef LULL_HOOK_RECORD_PARTS_H
 #define LULL_HOOK_RECORD_PARTS_H
 
+#include "hook/loader/runtime.h"
 #include "hook/record/recorder.h"
-
-/* A PMPI_ call counts as its MPI_ twin. */
-static inline const char *recorded_name(const struct hook_call *call)
-{
-    return call->name + (call->name[0] == 'P');
-}
 
 /* ---- clock.c ---- */
 

@@ -2,8 +2,8 @@
 #include "hook/record/parts.h"
 
 #include "base/aside.h"
+#include "hook/loader/state.h"
 #include "hook/record/usage.h"
-#include "hook/waiting/thread.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,6 +18,7 @@ static struct profile_header *header, unsaved;
 static _Atomic int64_t next_process_update;
 static int created, retired_count;
 static struct recorder *retired[MOST_RETIRED];
+static LL_THREAD_LOCAL struct recorder **own; /* A recorder may outlast its thread. */
 
 /* The child must not count into its parent's file. */
 static void forget_in_child(void)
@@ -26,7 +27,6 @@ static void forget_in_child(void)
     opened = false;
     header = NULL;
     created = retired_count = 0;
-    hook_thread_forget();
 }
 
 static void open_process(void)
@@ -38,7 +38,7 @@ static void open_process(void)
     const char *folder = ll_setting(LL_SET_OUT) ? ll_setting_text(LL_SET_OUT) : NULL;
     header = folder ? ll_profile_open(folder) : NULL;
     if (!header && folder)
-        ll_self_passed(LL_PASS_UNRECORDED);
+        ll_self()->unrecorded = true;
     header = header ? header : &unsaved;
     ll_usage_start(header);
     recorder_start_clock();
@@ -54,9 +54,11 @@ static void create(void *result)
     if (!opened)
         open_process();
     struct recorder *recorder = NULL;
+    size_t ids = hook_id_limit();
     if (++created > THREADS_KEPT_APART && retired_count) {
         recorder = retired[--retired_count];
-    } else if ((recorder = calloc(1, sizeof *recorder))) {
+    } else if ((recorder = calloc(1, sizeof *recorder + ids * (sizeof(void *) + sizeof(bool))))) {
+        recorder->unlogged = (bool *)&recorder->calls[ids];
         recorder->call_array.kind = PROFILE_CALLS;
         recorder->peer_array.kind = PROFILE_PEERS;
         recorder->event_array.kind = PROFILE_EVENTS;
@@ -65,14 +67,6 @@ static void create(void *result)
     }
     pthread_mutex_unlock(&lock);
     *(struct recorder **)result = recorder;
-}
-
-struct recorder *recorder_create(void)
-{
-    struct recorder *recorder = NULL;
-    if (ll_setting(LL_SET_OUT) || ll_setting(LL_SET_LOG_CALLS))
-        ll_aside(create, &recorder);
-    return recorder;
 }
 
 static void update_chunk(void *chunk)
@@ -92,8 +86,11 @@ static void update_header(void *unused)
     ll_usage_update(header);
 }
 
-void recorder_destroy(struct recorder *recorder)
+static void destroy(void *holder)
 {
+    struct recorder *recorder = *(struct recorder **)holder;
+    if (!recorder)
+        return;
     log_flush(recorder);
     update_thread(recorder);
     recorder->top = NULL;
@@ -108,13 +105,21 @@ void recorder_destroy(struct recorder *recorder)
     }
 }
 
+struct recorder *recorder_of_thread(void)
+{
+    if (!own && (ll_setting(LL_SET_OUT) || ll_setting(LL_SET_LOG_CALLS)) &&
+        hook_state_create(&own, sizeof(void *), destroy))
+        ll_aside(create, own);
+    return own ? *own : NULL;
+}
+
 __attribute__((destructor)) static void close_process(void)
 {
     if (!header)
         return;
-    if (hook_this_thread && hook_this_thread->recorder) {
-        log_flush(hook_this_thread->recorder);
-        update_thread(hook_this_thread->recorder);
+    if (own && *own) {
+        log_flush(*own);
+        update_thread(*own);
     }
     ll_aside(update_header, NULL);
     __atomic_fetch_or(&header->flags, PROFILE_COMPLETE, __ATOMIC_RELAXED);

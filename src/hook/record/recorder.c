@@ -46,7 +46,7 @@ struct profile_call *recorder_add_kernel(struct recorder *recorder, word handle,
     size_t slot = find_slot(recorder->kernels, RECORD_KERNELS, handle);
     recorder->kernels[slot].handle = handle;
     name = slot == RECORD_KERNELS ? "(other kernels)" : name && *name ? name : "(unnamed kernel)";
-    return recorder->kernels[slot].entry = new_entry(recorder, name, RECORD_CALLS, PROFILE_KERNEL);
+    return recorder->kernels[slot].entry = new_entry(recorder, name, 0, PROFILE_KERNEL);
 }
 
 void recorder_add_time(struct profile_call *entry, int64_t length, int64_t calls)
@@ -89,8 +89,7 @@ void recorder_add_region(struct recorder *recorder, const char *name, int64_t le
     struct recorder_slot *slot = &recorder->regions[index];
     if (!slot->entry) {
         name = index == RECORD_REGIONS ? "(other regions)" : *name ? name : "(unnamed region)";
-        *slot =
-            (struct recorder_slot){handle, new_entry(recorder, name, RECORD_CALLS, PROFILE_REGION)};
+        *slot = (struct recorder_slot){handle, new_entry(recorder, name, 0, PROFILE_REGION)};
     }
     slot->entry->count++;
     recorder_add_time(slot->entry, length, 1);
@@ -113,10 +112,10 @@ __attribute__((noinline)) static void do_rarer_things(struct recorder *recorder,
 
 void recorder_leave(struct recorder *recorder, const struct record *record)
 {
-    struct profile_call *entry = recorder->calls[record->id];
+    struct profile_call *entry = recorder->calls[record->call->id];
     if (!entry)
-        entry = recorder->calls[record->id] =
-            new_entry(recorder, recorded_name(record->call), record->id, record->class);
+        entry = recorder->calls[record->call->id] =
+            new_entry(recorder, hook_first_name(record->call), record->call->id, record->class);
     int64_t length = ll_max(0, record->end - record->start);
     entry->count++;
     entry->bytes += record->bytes;

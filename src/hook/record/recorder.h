@@ -6,13 +6,7 @@
 #include "hook/loader/call.h"
 #include "hook/record/writer.h"
 
-/* Each API's calls have their table's indexes from here on. */
 enum {
-    RECORD_MPI = 0,
-    RECORD_CUDA = 640,
-    RECORD_OPENCL = 736,
-    RECORD_SHMEM = 768,
-    RECORD_CALLS = 2048,
     RECORD_KERNELS = 512, /* further kernels share one entry */
     RECORD_REGIONS = 256, /* likewise */
     RECORD_LOG_LINE = 1024,
@@ -33,7 +27,6 @@ struct recorder {
     bool logs, traces;
     unsigned untimed; /* polls to leave untimed before the next sample */
 
-    struct profile_call *calls[RECORD_CALLS];
     struct recorder_slot kernels[RECORD_KERNELS + 1], regions[RECORD_REGIONS + 1];
     struct profile_peer **peers;
     int peer_count;
@@ -47,12 +40,13 @@ struct recorder {
     } folded;                        /* the log's current run of empty polls */
     char lines[2 * RECORD_LOG_LINE]; /* not yet written: that run's, and the call's that ends it */
     size_t lines_used;
-    bool unlogged[RECORD_CALLS]; /* by --log-names */
+    bool *unlogged; /* by --log-names, for each id */
+
+    struct profile_call *calls[]; /* for each id */
 };
 
-/* NULL if the settings ask for no recording. */
-struct recorder *recorder_create(void);
-void recorder_destroy(struct recorder *recorder);
+/* Made on first use. NULL if the settings ask for no recording. */
+struct recorder *recorder_of_thread(void);
 
 /* Nanoseconds since the recording began. */
 int64_t recorder_clock(struct recorder *recorder);
@@ -80,7 +74,6 @@ recorder_enter(struct recorder *recorder, const struct hook_site *site)
 /* What a call did. Zero or negative where it does not apply. */
 struct record {
     const struct hook_call *call;
-    unsigned id;
     enum profile_class class;
     const word *args;
     word result;

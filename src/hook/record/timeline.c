@@ -13,7 +13,7 @@ void timeline_add(struct recorder *recorder, const struct record *record, int64_
 {
     const struct profile_chunk *chunk = recorder->event_array.chunk;
     struct profile_event *event = chunk ? (void *)((char *)(chunk + 1) + chunk->used) : NULL;
-    if (record->empty && event && event[-1].id == record->id &&
+    if (record->empty && event && event[-1].id == record->call->id &&
         event[-1].peer == PROFILE_EMPTY_POLLS &&
         record->start - event[-1].start - event[-1].length < 20 * LL_US) {
         event[-1].length = record->end - event[-1].start;
@@ -28,5 +28,5 @@ void timeline_add(struct recorder *recorder, const struct record *record, int64_
     int peer = record->empty         ? PROFILE_EMPTY_POLLS
                : record->source >= 0 ? record->source
                                      : record->dest;
-    *event = (struct profile_event){record->start, length, record->id, peer};
+    *event = (struct profile_event){record->start, length, record->call->id, peer};
 }

@@ -2,7 +2,6 @@
 #include "hook/waiting/device_wait.h"
 
 #include "base/clock.h"
-#include "base/imports.h"
 
 enum {
     /* A runtime also calls out for reasons of its own, but not this often from one place. */
@@ -21,19 +20,11 @@ enum {
 /* Long enough to tell from its CPU time whether a wait spun. */
 #define TELLING_WAIT (2 * LL_MS)
 
-struct hook_device_code hook_cuda_code, hook_opencl_code;
+LL_THREAD_LOCAL struct hook_device *hook_this_device;
 
-void hook_code_find(struct hook_device_code *code, const char *name)
-{
-    struct ll_code found = ll_code_of(name);
-    code->start = found.start;
-    code->size = found.size;
-}
-
-void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter)
+void hook_work_describe(struct hook_work *work, struct ll_waiter *waiter)
 {
     *waiter = (struct ll_waiter){
-        .api = api,
         .wait = {.key = ll_hash(work->sizes, work->waits) | 1,
                  .family = ll_hash(work->kernels, work->waits) << 1 | 2,
                  .started = work->waits ? 0 : work->started},
@@ -49,7 +40,7 @@ static bool may_go_in_pieces(const struct hook_device *device)
 
 static void report(struct hook_device *device)
 {
-    struct ll_tally *tally = &ll_self()->tally[device->waiter.api];
+    struct ll_tally *tally = &ll_self()->tally;
     ll_count(&tally->waits, device->unreported_waits);
     ll_count(&tally->waited, device->unreported_time);
     device->unreported_waits = device->unreported_time = 0;
@@ -72,17 +63,14 @@ static void begin_wait(struct hook_device *device)
     struct ll_wait *wait = &device->waiter.wait;
     if (device->call == HOOK_LAUNCHES && !device->waited)
         hook_work_add(work, device->kernel, device->size);
-    hook_work_describe(work, device->call ? device->api : LL_API_CUDA, &device->waiter);
+    hook_work_describe(work, &device->waiter);
     if (may_go_in_pieces(device)) { /* The transfer itself is part of the wait. */
         wait->key = ll_hash(wait->key, device->size) | 1;
         wait->family = ll_hash(wait->family, device->size) << 1 | 2;
     }
     if (device->call == HOOK_LAUNCHES && queue_is_deep(device))
         *wait = (struct ll_wait){.unhurried = true};
-    if (!device->call) {
-        wait->naps_only = true;
-        ll_self_uses(LL_API_CUDA);
-    }
+    wait->naps_only = !device->call;
     device->waited = device->gives_turns = true;
 
     struct hook_brief *kind = device->kind = &device->brief[(wait->key >> 1) % HOOK_BRIEF_WAITS];
@@ -126,18 +114,17 @@ void hook_device_launch_had_turns(struct hook_device *device, word result)
     if ((int)result)
         return;
     if (device->waited)
-        ll_engine_queue_was_full(device->api, &device->backlog, waited);
+        ll_engine_queue_was_full(&device->backlog, waited);
     else
         hook_work_add(&device->work, device->kernel, device->size);
 }
 
 /* Whether the runtime has done something else since its last turn. To take two waits for one would
  * make each sleep longer than the last. */
-static bool moved_on(const struct hook_device *device, word place, int64_t now)
+static bool moved_on(const struct hook_device *device, word place, bool talkative, int64_t now)
 {
-    /* OpenCL's runtime reads the clock for other ends too. */
     if (device->call && !may_go_in_pieces(device))
-        return device->api == LL_API_OPENCL && place != device->place;
+        return talkative && place != device->place;
     if (place != device->place)
         return true;
     bool brief = device->left_at - device->begun < LL_TOO_SHORT_TO_SLEEP;
@@ -146,7 +133,7 @@ static bool moved_on(const struct hook_device *device, word place, int64_t now)
 }
 
 __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const void *caller,
-                                           const void *stack)
+                                           const void *stack, bool talkative)
 {
     /* A signal handler may yield during a turn. */
     if (device->call == HOOK_POLLS || device->in_turn)
@@ -154,7 +141,7 @@ __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const voi
     device->in_turn = true;
     int64_t now = ll_now();
     word place = ll_hash((word)caller, (word)stack);
-    if (device->turns && moved_on(device, place, now))
+    if (device->turns && moved_on(device, place, talkative, now))
         hook_device_end_run(device);
     if (!device->turns) {
         device->place = place;
@@ -179,14 +166,16 @@ void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t
     int64_t waited = ll_now() - start;
     if (waited < SHORTEST_WAIT)
         return;
-    struct ll_tally *tally = &ll_self()->tally[device->api];
+    struct ll_tally *tally = &ll_self()->tally;
     ll_count(&tally->waits, 1);
     ll_count(&tally->waited, waited);
     if (waited < TELLING_WAIT)
         return;
     device->gives_turns = false;
     if (cpu) {
-        bool spun = (ll_clock(CLOCK_THREAD_CPUTIME_ID) - cpu) * 4 > waited;
-        ll_self_passed(spun ? LL_PASS_DEVICE_UNREACHED : LL_PASS_DEVICE_SLEEPS);
+        if ((ll_clock(CLOCK_THREAD_CPUTIME_ID) - cpu) * 4 > waited)
+            LL_SELF_PASSED("the runtime spun in them, in a loop that is out of reach");
+        else
+            LL_SELF_PASSED("the runtime already slept in them");
     }
 }

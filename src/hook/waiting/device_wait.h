@@ -8,6 +8,7 @@
 
 #include "engine/waiter.h"
 #include "hook/loader/call.h"
+#include "hook/loader/state.h"
 
 #include "base/hash.h"
 
@@ -41,7 +42,7 @@ static inline void hook_work_count_wait(struct hook_work *work)
 }
 
 /* Sets up `waiter` for the next wait on this work, and counts that wait. */
-void hook_work_describe(struct hook_work *work, enum ll_api api, struct ll_waiter *waiter);
+void hook_work_describe(struct hook_work *work, struct ll_waiter *waiter);
 
 enum hook_device_call {
     HOOK_UNWRAPPED, /* or no call at all */
@@ -55,10 +56,10 @@ enum hook_device_call {
 
 /* One for each thread; starts as zeros. What a launch touches comes first. */
 struct hook_device {
-    uint8_t call, api; /* enum hook_device_call and enum ll_api */
-    bool waited;       /* in this call */
+    uint8_t call; /* enum hook_device_call */
+    bool waited;  /* in this call */
     bool in_turn;
-    bool quick;            /* a CUDA call needs nothing but to be noted here */
+    bool quick;            /* a call needs nothing but to be noted here */
     bool gives_turns;      /* the runtime did in its latest long wait */
     unsigned turns;        /* in this run */
     uint64_t kernel, size; /* of this call */
@@ -76,29 +77,25 @@ struct hook_device {
     struct ll_waiter waiter;
 };
 
-/* The other modes call for another flag of CUDA's, which only the long way into a call sets. */
+/* The other modes call for another flag of the driver's, which only the long way into a call sets.
+ */
 static inline bool hook_mode_has_turns(void)
 {
     return hook_mode() != LL_MODE_OFF && hook_mode() != LL_MODE_BLOCK;
 }
 
-/* The code of each API's runtime, once it is known. A yield from elsewhere is no turn. */
-extern struct hook_device_code {
-    _Atomic uintptr_t start, size;
-} hook_cuda_code, hook_opencl_code;
-
-/* Safe at any moment. */
-static inline bool hook_code_holds(const struct hook_device_code *code, const void *address)
+/* The runtimes share it, as one may be built on another. NULL if there is no memory. */
+extern LL_THREAD_LOCAL struct hook_device *hook_this_device;
+static inline struct hook_device *hook_device(void)
 {
-    uintptr_t size = code->size;
-    return (uintptr_t)address - code->start < size;
+    return hook_this_device ? hook_this_device
+                            : hook_state_create(&hook_this_device, sizeof *hook_this_device, NULL);
 }
 
-/* Looks for the library whose file name begins with `name`. */
-void hook_code_find(struct hook_device_code *code, const char *name);
-
-/* A turn, called from `caller` with its stack at `stack`. Returns true if it gave up the core. */
-bool hook_device_turn(struct hook_device *device, const void *caller, const void *stack);
+/* A turn, called from `caller` with its stack at `stack`. Returns true if it gave up the core.
+ * A runtime that makes the same call for other ends too is `talkative`. */
+bool hook_device_turn(struct hook_device *device, const void *caller, const void *stack,
+                      bool talkative);
 
 static inline bool hook_device_blocks(const struct hook_device *device)
 {
@@ -108,13 +105,12 @@ static inline bool hook_device_blocks(const struct hook_device *device)
 /* Ends the run of turns. Returns how long it was if it was a wait, or else 0. */
 int64_t hook_device_end_run(struct hook_device *device);
 
-HOOK_INLINE void hook_device_enter(struct hook_device *device, enum ll_api api,
-                                   enum hook_device_call kind, uint64_t kernel, uint64_t size)
+HOOK_INLINE void hook_device_enter(struct hook_device *device, enum hook_device_call kind,
+                                   uint64_t kernel, uint64_t size)
 {
     if (__builtin_expect(device->turns, 0))
         hook_device_end_run(device);
     device->call = kind;
-    device->api = api;
     device->waited = false;
     device->kernel = kernel;
     device->size = size;
@@ -138,11 +134,10 @@ HOOK_INLINE word hook_device_launched(struct hook_device *device, word result)
 void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t cpu);
 
 /* Makes any call but a launch. `bytes` is the size of a copy. */
-HOOK_INLINE word hook_device_call(struct hook_device *device, enum ll_api api,
-                                  enum hook_device_call kind, uint64_t bytes, void *real, int arity,
-                                  const word *args)
+HOOK_INLINE word hook_device_call(struct hook_device *device, enum hook_device_call kind,
+                                  uint64_t bytes, void *real, int arity, const word *args)
 {
-    hook_device_enter(device, api, kind, 0, bytes);
+    hook_device_enter(device, kind, 0, bytes);
     /* A large copy's own work would look like spinning. */
     bool blocks = kind == HOOK_WAITS || (kind == HOOK_COPIES && bytes <= HOOK_ONE_PIECE);
     device->backlog.synchronised |= kind >= HOOK_COPIES;

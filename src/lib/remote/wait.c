@@ -61,14 +61,13 @@ static int wait_long(struct ll_transport *transport, int (*poll)(void *), void *
 {
     struct resting resting = {
         .transport = transport,
-        .waiter = {.api = LL_API_LIBRARY,
-                   .wait = {.on_peer = true},
+        .waiter = {.wait = {.on_peer = true},
                    .deadline = ll_now() + timeout,
                    .polls_to_look = transport->polls_to_look,
                    .may_sleep = refuse_sleep},
     };
     int found;
-    ll_self_uses(LL_API_LIBRARY);
+    ll_waiter_note_library();
     while ((found = poll(context)) >= 0 && found != LL_POLL_DONE) {
         int64_t now = ll_now();
         if (now >= resting.waiter.deadline)

@@ -32,9 +32,14 @@ static struct context *contexts;
 static _Atomic int followed_mode = LL_MODE_AUTO;
 static _Atomic bool program_yields;
 
-bool cuda_would_spin(void)
+__attribute__((hot)) enum hook_yield cuda_on_yield(const void *caller, const void *stack)
 {
-    return !program_yields && followed_mode != LL_MODE_OFF;
+    if (!ll_code_holds(&cuda_code, caller) || !hook_device() || !cuda_thread())
+        return HOOK_NOT_MINE;
+    /* A driver that yields only because Lull told it to need not really. */
+    bool would_spin = !program_yields && followed_mode != LL_MODE_OFF;
+    return hook_device_turn(hook_this_device, caller, stack, false) || would_spin ? HOOK_PAUSED
+                                                                                  : HOOK_YIELD;
 }
 
 static unsigned with_schedule(unsigned flags, unsigned schedule)

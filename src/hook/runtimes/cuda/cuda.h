@@ -3,7 +3,10 @@
 #ifndef LULL_HOOK_RUNTIMES_CUDA_CUDA_H
 #define LULL_HOOK_RUNTIMES_CUDA_CUDA_H
 
-#include "hook/waiting/thread.h"
+#include "base/imports.h"
+#include "hook/record/thread.h"
+#include "hook/waiting/device_wait.h"
+#include "hook/waiting/idle_loop.h"
 
 enum cuda_role {
     CUDA_LAUNCH,
@@ -33,6 +36,27 @@ enum cuda_role {
 
 #include "hook/runtimes/cuda/layout.h"
 
+/* The one kernel launch that a thread is timing between two events. */
+struct cuda_sample {
+    word events[2];
+    struct profile_call *kernel;
+    int64_t taken, asked, cost;
+    uint64_t era;
+};
+
+/* What a thread has submitted and waits for is in its struct hook_device. */
+struct cuda_thread {
+    struct hook_thread base;
+    struct hook_loop loop;
+    struct ll_waiter poller; /* while that loop is idle */
+    struct {
+        uint64_t run;     /* brief launches timed since the last slow one */
+        uint64_t untimed; /* launches to leave untimed before the next */
+    } timing;
+    struct cuda_sample sample;
+};
+HOOK_THREAD(cuda)
+
 /* What cuGetProcAddress needs to know of a row, and where its stream is. */
 struct cuda_entry {
     const char *family;
@@ -54,6 +78,7 @@ struct cuda_driver {
     void *event_create, *event_record, *event_elapsed, *event_destroy;
     void *stream_is_capturing, *exchange_capture_mode, *function_name, *kernel_name;
 };
+extern struct ll_code cuda_code;
 /* The driver that `call` leads to. */
 const struct cuda_driver *cuda_driver(const struct hook_call *call);
 
@@ -63,24 +88,16 @@ word cuda_context_call(struct hook_call *call, const word *args);
 /* Gives every context the flag that the `wait` setting now calls for, if that has changed. */
 void cuda_follow_mode(const struct hook_call *call);
 
-/* Whether the driver yields only because Lull told it to, so that it need not really. */
-bool cuda_would_spin(void);
+enum hook_yield cuda_on_yield(const void *caller, const void *stack);
 
 /* Moves whenever a context may have died. */
 extern _Atomic uint64_t cuda_context_era;
 
-word cuda_launch(struct hook_thread *thread, struct hook_call *call, const word *args);
-
 /* A launch, wait, query, free or copy; and the same with a record of it. */
-word cuda_act(struct hook_thread *thread, struct hook_call *call, const word *args,
+word cuda_act(struct cuda_thread *thread, struct hook_call *call, const word *args,
               const struct hook_site *site);
-word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args,
+word cuda_recorded(struct cuda_thread *thread, struct hook_call *call, const word *args,
                    const struct hook_site *site);
-
-static inline unsigned cuda_record_id(const struct hook_call *call)
-{
-    return RECORD_CUDA + (unsigned)(call - hook_cuda_table.calls);
-}
 
 /* Whether a launch into this stream would only be captured for a graph, or fail. */
 bool cuda_is_capturing(const struct hook_call *call, word stream);
@@ -93,7 +110,7 @@ bool cuda_sample_due(const struct cuda_sample *sample, const struct profile_call
 /* Before a launch. If it returns true, stop the sample after the launch. */
 bool cuda_sample_start(const struct hook_call *call, struct cuda_sample *sample,
                        struct profile_call *kernel, word stream, int64_t now);
-void cuda_sample_stop(struct hook_thread *thread, word stream, const struct record *launch);
-void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *thread, int64_t now);
+void cuda_sample_stop(struct cuda_thread *thread, word stream, const struct record *launch);
+void cuda_sample_collect(const struct cuda_driver *driver, struct cuda_thread *thread, int64_t now);
 
 #endif

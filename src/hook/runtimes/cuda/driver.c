@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+struct ll_code cuda_code;
+
 static word missing(void)
 {
     return DRIVER_NOT_INITIALIZED;
@@ -40,7 +42,7 @@ static void load(struct cuda_driver *driver, const void *inside)
         void *found = hook_find_beside(inside, wanted[i].name);
         *wanted[i].function = found ? found : (void *)missing;
     }
-    hook_code_find(&hook_cuda_code, "libcuda.so");
+    ll_code_set(&cuda_code, ll_code_of("libcuda.so"));
 }
 
 /* Threads that arrive together each load a copy: a lock could deadlock with the dynamic loader's.
@@ -68,8 +70,8 @@ static struct hook_call *row_for(const char *name, int version, bool per_thread)
 {
     enum { FIRST_PER_THREAD_VERSION = 7000 };
     struct hook_call *best = NULL;
-    for (size_t i = 0; i < hook_cuda_table.count; i++) {
-        struct hook_call *call = &hook_cuda_table.calls[i];
+    for (size_t i = 0; i < cuda_runtime.count; i++) {
+        struct hook_call *call = &cuda_runtime.calls[i];
         const struct cuda_entry *entry = cuda_entry_of(call);
         bool wanted = !entry->per_thread || (per_thread && version >= FIRST_PER_THREAD_VERSION);
         if (wanted && entry->since <= version && !strcmp(entry->family, name))

@@ -34,6 +34,13 @@ HOOK_INLINE bool cuda_read_launch(enum cuda_role role, const word *args, struct 
     return true;
 }
 
+HOOK_INLINE word cuda_submit(struct hook_call *call, const word *args,
+                             const struct cuda_launch *launch)
+{
+    hook_device_enter(hook_this_device, HOOK_LAUNCHES, launch->kernel, launch->shape);
+    return hook_device_launched(hook_this_device, hook_pass(call, args));
+}
+
 HOOK_INLINE uint64_t cuda_copy_bytes(enum cuda_role role, const word *args)
 {
     const struct driver_copy_2d *plane = (const void *)args[0];
@@ -49,13 +56,12 @@ HOOK_INLINE word cuda_wait_or_copy(struct hook_device *device, enum cuda_role ro
                                    int arity, const word *args)
 {
     if (!CUDA_COPIES(role))
-        return hook_device_call(device, LL_API_CUDA, role == CUDA_SYNC ? HOOK_WAITS : HOOK_MAY_WAIT,
-                                0, real, arity, args);
+        return hook_device_call(device, role == CUDA_SYNC ? HOOK_WAITS : HOOK_MAY_WAIT, 0, real,
+                                arity, args);
     bool has_stream = role == CUDA_COPY ? arity == 4 : arity == 2;
-    return hook_device_call(device, LL_API_CUDA,
-                            has_stream || role == CUDA_COPY_TO_DEVICE ? HOOK_QUEUES_COPY
-                                                                      : HOOK_COPIES,
-                            cuda_copy_bytes(role, args), real, arity, args);
+    return hook_device_call(
+        device, has_stream || role == CUDA_COPY_TO_DEVICE ? HOOK_QUEUES_COPY : HOOK_COPIES,
+        cuda_copy_bytes(role, args), real, arity, args);
 }
 
 /* Returns false, having done nothing, if the call needs more than to be noted. */
@@ -64,14 +70,13 @@ HOOK_INLINE bool cuda_call_quickly(const struct hook_call *call, enum cuda_role 
 {
     if (role == CUDA_QUERY || role >= CUDA_LOOK_UP)
         return false;
-    struct hook_thread *thread = hook_this_thread;
+    struct hook_device *device = hook_this_device;
     void *real = atomic_load_explicit(&call->real, memory_order_acquire);
-    if (__builtin_expect(!thread || !thread->device.quick || thread->device.call || !real, 0))
+    if (__builtin_expect(!device || !device->quick || device->call || !real, 0))
         return false;
-    struct hook_device *device = &thread->device;
     struct cuda_launch launch;
     if (cuda_read_launch(role, args, &launch)) {
-        hook_device_enter(device, LL_API_CUDA, HOOK_LAUNCHES, launch.kernel, launch.shape);
+        hook_device_enter(device, HOOK_LAUNCHES, launch.kernel, launch.shape);
         *result = hook_device_launched(device, hook_invoke(real, arity, args));
         return true;
     }

@@ -41,10 +41,10 @@ static enum profile_class class_of(enum cuda_role role)
     return CUDA_LAUNCHES(role) || role == CUDA_COPY_TO_DEVICE ? PROFILE_OTHER : PROFILE_BLOCKING;
 }
 
-word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const word *args,
+word cuda_recorded(struct cuda_thread *thread, struct hook_call *call, const word *args,
                    const struct hook_site *site)
 {
-    struct recorder *recorder = thread->recorder;
+    struct recorder *recorder = thread->base.recorder;
     int saved = errno;
     const struct cuda_driver *driver = cuda_driver(call);
     note_libraries();
@@ -52,13 +52,12 @@ word cuda_recorded(struct hook_thread *thread, struct hook_call *call, const wor
     bool launches = cuda_read_launch(call->role, args, &launch);
     struct profile_call *kernel = launches ? recorder_find_kernel(recorder, launch.kernel) : NULL;
     bool runs = launches && !cuda_is_capturing(call, launch.stream);
-    bool sampling = kernel && runs &&
-                    cuda_sample_start(call, &thread->cuda_sample, kernel, launch.stream,
-                                      recorder_now(recorder));
+    bool sampling =
+        kernel && runs &&
+        cuda_sample_start(call, &thread->sample, kernel, launch.stream, recorder_now(recorder));
     errno = saved;
 
     struct record record = {.call = call,
-                            .id = cuda_record_id(call),
                             .class = class_of(call->role),
                             .args = args,
                             .dest = -1,

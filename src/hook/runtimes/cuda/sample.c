@@ -78,17 +78,18 @@ bool cuda_sample_start(const struct hook_call *call, struct cuda_sample *sample,
     return false;
 }
 
-void cuda_sample_stop(struct hook_thread *thread, word stream, const struct record *launch)
+void cuda_sample_stop(struct cuda_thread *thread, word stream, const struct record *launch)
 {
-    struct cuda_sample *sample = &thread->cuda_sample;
+    struct cuda_sample *sample = &thread->sample;
     if ((int)launch->result || !record_event(launch->call, sample->events[1], stream))
         drop(cuda_driver(launch->call), sample);
-    sample->cost = launch->start - sample->taken + recorder_now(thread->recorder) - launch->end;
+    sample->cost =
+        launch->start - sample->taken + recorder_now(thread->base.recorder) - launch->end;
 }
 
-void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *thread, int64_t now)
+void cuda_sample_collect(const struct cuda_driver *driver, struct cuda_thread *thread, int64_t now)
 {
-    struct cuda_sample *sample = &thread->cuda_sample;
+    struct cuda_sample *sample = &thread->sample;
     if (!sample->events[0] || !cuda_sample_due(sample, sample->kernel, now))
         return;
     float ms = 0;
@@ -102,6 +103,6 @@ void cuda_sample_collect(const struct cuda_driver *driver, struct hook_thread *t
         recorder_add_time(sample->kernel, (int64_t)((double)ms * LL_MS), 1);
     if (status != DRIVER_NOT_READY)
         drop(driver, sample);
-    sample->asked = recorder_now(thread->recorder);
+    sample->asked = recorder_now(thread->base.recorder);
     sample->cost += sample->asked - now;
 }

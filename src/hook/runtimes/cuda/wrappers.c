@@ -48,7 +48,17 @@ static const struct cuda_entry entries[CALL_COUNT] = {
 #undef ROW
 };
 
-const struct hook_table hook_cuda_table = {"cu", calls, CALL_COUNT, .sorted = false, fill};
+LL_THREAD_LOCAL struct cuda_thread *cuda_this_thread;
+
+const struct hook_runtime cuda_runtime = {
+    .name = "CUDA",
+    .calls = calls,
+    .count = CALL_COUNT,
+    .prefixes = {"cu"},
+    .fill = fill,
+    .thread_size = sizeof(struct cuda_thread),
+    .on_yield = cuda_on_yield,
+};
 
 const struct cuda_entry *cuda_entry_of(const struct hook_call *call)
 {

@@ -59,7 +59,7 @@ void mpi_identify(const struct hook_call *row)
     }
     if (inside)
         library->inside = inside;
-    ll_self_uses(LL_API_MPI); /* Joins the job while its first rank is sure to be alive. */
+    ll_self_uses(mpi_runtime.name);
     library->abi = abi;
     mpi_callers_before_start();
     library->is_open_mpi = abi != MPI_ABI_FOREIGN && hook_find_beside(inside, "opal_progress");
@@ -113,8 +113,7 @@ void mpi_started(const struct hook_call *row, const word *args)
         mpi_progress_attach();
     else
         mpi_mpich_after_start();
-    hook_redirect_imports(&hook_mpi_table, library->inside);
-    hook_redirect_imports(&hook_pmpi_table, library->inside);
+    hook_redirect_imports(&mpi_runtime, library->inside);
     errno = saved;
 }
 
@@ -125,6 +124,5 @@ __attribute__((constructor)) static void hook_sessions(void)
 {
     if (!PMPI_Session_init)
         return;
-    hook_redirect_imports(&hook_mpi_table, (void *)PMPI_Session_init);
-    hook_redirect_imports(&hook_pmpi_table, (void *)PMPI_Session_init);
+    hook_redirect_imports(&mpi_runtime, (void *)PMPI_Session_init);
 }

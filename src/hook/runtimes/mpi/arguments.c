@@ -127,7 +127,7 @@ void mpi_decode(struct mpi_thread *thread, struct record *record)
 {
     const struct hook_call *row = record->call;
     const word *args = record->args;
-    struct shape *shape = &shapes[record->id - RECORD_MPI];
+    struct shape *shape = &shapes[mpi_index_of(record->call)];
     if (!shape->ready)
         find_shape(row, shape);
     const struct hook_layout *layout = hook_layout_of(row);
@@ -149,10 +149,10 @@ void mpi_decode(struct mpi_thread *thread, struct record *record)
     }
 }
 
-bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME])
+bool mpi_spell(const struct record *record, int kind, word value, char name[HOOK_LONGEST_SPELLING])
 {
     const struct mpi_library *library = &mpi_library;
-    const struct shape *shape = &shapes[record->id - RECORD_MPI];
+    const struct shape *shape = &shapes[mpi_index_of(record->call)];
     bool succeeded = !(int)record->result && library->started;
     const char *constant = NULL;
     int length = 0;
@@ -167,11 +167,17 @@ bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_
     else if (kind == HOOK_STATUS && value == library->status_ignore)
         constant = "MPI_STATUS_IGNORE";
     if (constant)
-        return snprintf(name, MPI_LONGEST_NAME, "%s", constant) > 0;
+        return snprintf(name, HOOK_LONGEST_SPELLING, "%s", constant) > 0;
     if (kind == HOOK_STATUS && succeeded && hook_layout_of(record->call)->source >= 0)
-        return snprintf(name, MPI_LONGEST_NAME, "{source=%d, tag=%d}", status_fields(value)[0],
+        return snprintf(name, HOOK_LONGEST_SPELLING, "{source=%d, tag=%d}", status_fields(value)[0],
                         status_fields(value)[1]) > 0;
     bool was_read = record->bytes > 0 && !is_in_place(shape, record->args);
-    return kind == HOOK_DATATYPE && succeeded && was_read && value == record->args[shape->type] &&
-           !MPI_CALL(Type_get_name, value, (word)name, (word)&length) && length > 0;
+    if (kind == HOOK_DATATYPE && succeeded && was_read && value == record->args[shape->type] &&
+        !MPI_CALL(Type_get_name, value, (word)name, (word)&length) && length > 0)
+        return true;
+    bool handle = strchr("hTCW", kind);
+    /* The Comm_ calls read their texts at the root only. */
+    return (handle || (kind == HOOK_STRING && strstr(record->call->name, "Comm_"))) &&
+           snprintf(name, HOOK_LONGEST_SPELLING, "%#llx",
+                    (unsigned long long)(handle ? value & library->handle_mask : value)) > 0;
 }

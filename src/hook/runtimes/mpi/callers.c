@@ -16,16 +16,14 @@ enum { MOST_KNOWN = 32 };
 struct object {
     uintptr_t address;
     int index; /* in the order of loading; the number of objects if none holds the address */
-    struct mpi_span span;
+    struct ll_code span;
 };
 
 static int objects_at_start;
 static int bound_locally; /* so many objects came before the library can have become global */
 
 /* The code that calls the library which Lull serves. */
-static struct {
-    _Atomic uintptr_t start, size;
-} known[MOST_KNOWN];
+static struct ll_code known[MOST_KNOWN];
 static _Atomic unsigned known_count;
 
 static int check_object(struct dl_phdr_info *info, size_t size, void *context)
@@ -34,7 +32,7 @@ static int check_object(struct dl_phdr_info *info, size_t size, void *context)
     struct object *object = context;
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &info->dlpi_phdr[i];
-        struct mpi_span span = {info->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+        struct ll_code span = {info->dlpi_addr + segment->p_vaddr, segment->p_memsz};
         if (segment->p_type == PT_LOAD && object->address - span.start < span.size) {
             object->span = span;
             return 1;
@@ -73,7 +71,7 @@ static bool is_served(const void *function)
 struct binding {
     struct hook_call *row;
     const void *caller;
-    struct mpi_span span; /* of callers that are bound alike */
+    struct ll_code span; /* of callers that are bound alike */
     void *other;
 };
 
@@ -87,7 +85,7 @@ static void find_binding(void *context)
     if (!global)
         dlerror();
     int loaded = global ? object_at(global).index : INT32_MAX;
-    binding->span = loaded < objects_at_start ? (struct mpi_span){0, UINTPTR_MAX} : object.span;
+    binding->span = loaded < objects_at_start ? (struct ll_code){0, UINTPTR_MAX} : object.span;
     if (loaded < objects_at_start)
         return;
     /* A module was bound to the global scope as that was when it was loaded. */
@@ -101,20 +99,18 @@ static void find_binding(void *context)
 void *mpi_other_library(struct mpi_thread *thread, struct hook_call *row, const void *caller)
 {
     for (unsigned i = 0; i < known_count && i < MOST_KNOWN; i++) {
-        uintptr_t size = known[i].size;
-        thread->callers = (struct mpi_span){known[i].start, size};
-        if (mpi_serves(thread, caller))
+        if (ll_code_holds(&known[i], caller)) {
+            thread->callers = known[i];
             return NULL;
+        }
     }
     struct binding binding = {.row = row, .caller = caller};
     ll_aside(find_binding, &binding);
     if (binding.other)
         return binding.other;
     unsigned slot = known_count++;
-    if (slot < MOST_KNOWN) {
-        known[slot].start = binding.span.start;
-        known[slot].size = binding.span.size;
-    }
+    if (slot < MOST_KNOWN)
+        ll_code_set(&known[slot], binding.span);
     thread->callers = binding.span;
     return NULL;
 }

@@ -15,12 +15,12 @@ enum {
     MISSES_PER_YIELD = 16,
 };
 
-static void leave_loop(struct hook_thread *thread)
+static void leave_loop(struct mpi_thread *thread)
 {
-    hook_loop_break(&thread->mpi_loop);
-    if (thread->mpi.in_idle_loop)
-        mpi_progress_end_wait(&thread->mpi);
-    thread->mpi.polls_to_skip = 0;
+    hook_loop_break(&thread->loop);
+    if (thread->in_idle_loop)
+        mpi_progress_end_wait(thread);
+    thread->polls_to_skip = 0;
 }
 
 /* A loop that may be at work does not sleep, but ranks that share its core get their turn. */
@@ -38,31 +38,30 @@ static void keep_polling(struct mpi_thread *thread, struct hook_loop *loop)
         thread->polls_to_skip = hook_loop_skip(loop);
 }
 
-static word poll(struct hook_thread *thread, const struct mpi_call *call,
+static word poll(struct mpi_thread *thread, const struct mpi_call *call,
                  const struct hook_site *site)
 {
-    struct mpi_thread *mpi = &thread->mpi;
-    struct hook_loop *loop = &thread->mpi_loop;
+    struct hook_loop *loop = &thread->loop;
     struct hook_call *row = call->row;
     word result = hook_pass(row, call->args);
     enum mpi_index index = mpi_index_of(row);
     if ((int)result || !mpi_found_nothing(index, row->arity, call->args)) {
         leave_loop(thread);
         if (!(int)result)
-            mpi_ring_after(mpi, row, call->args);
+            mpi_ring_after(thread, row, call->args);
         return result;
     }
-    if (mpi->polls_to_skip) { /* as the short way does, where that is open */
-        mpi->polls_to_skip--;
+    if (thread->polls_to_skip) { /* as the short way does, where that is open */
+        thread->polls_to_skip--;
         return result;
     }
-    mpi->probing = hook_layout_of(row)->source >= 0 && (mpi->probing || !loop->misses);
+    thread->probing = hook_layout_of(row)->source >= 0 && (thread->probing || !loop->misses);
     if (hook_loop_missed(loop, row, call->args, mpi_flag_at(index, row->arity), result, site))
-        mpi_progress_poll_turn(mpi);
-    else if (mpi->in_idle_loop)
+        mpi_progress_poll_turn(thread);
+    else if (thread->in_idle_loop)
         leave_loop(thread);
     else
-        keep_polling(mpi, loop);
+        keep_polling(thread, loop);
     return result;
 }
 
@@ -98,7 +97,7 @@ static word finalize(const struct mpi_call *call)
     if (mpi_index_of(call->row) == INDEX_Finalize)
         mpi_library.has_world = false;
     if (--mpi_library.users > 0) {
-        mpi_ring_during(&hook_this_thread->mpi, call);
+        mpi_ring_during(mpi_this_thread, call);
         return hook_pass(call->row, call->args);
     }
     let_others_catch_up();
@@ -111,7 +110,7 @@ static word finalize(const struct mpi_call *call)
     return result;
 }
 
-static word act(struct hook_thread *thread, const struct mpi_call *call,
+static word act(struct mpi_thread *thread, const struct mpi_call *call,
                 const struct hook_site *site)
 {
     if (call->row->role == MPI_POLL)
@@ -119,28 +118,27 @@ static word act(struct hook_thread *thread, const struct mpi_call *call,
     leave_loop(thread);
     if (call->row->role == MPI_FINALIZE)
         return finalize(call);
-    word result = communicate(&thread->mpi, call);
+    word result = communicate(thread, call);
     if (call->row->role == MPI_INIT && !(int)result)
         mpi_opened(call->row);
     return result;
 }
 
-static word outermost(struct hook_thread *thread, struct hook_call *row, const word *args,
+static word outermost(struct mpi_thread *thread, struct hook_call *row, const word *args,
                       const struct hook_site *site)
 {
-    struct mpi_thread *mpi = &thread->mpi;
-    if (mpi->call.seal) /* The last call was left by longjmp. */
-        mpi_call_end(mpi);
-    if (!mpi->counted)
+    if (thread->call.seal) /* The last call was left by longjmp. */
+        mpi_call_end(thread);
+    if (!thread->counted)
         mpi_library.callers++;
-    mpi->counted = true;
+    thread->counted = true;
     word seal;
-    mpi_call_begin(mpi, row, args, site->stack, &seal);
-    word result = act(thread, &mpi->call, site);
-    mpi_call_end(mpi);
-    mpi->unreached = !mpi_progress_reached;
-    mpi->quick = mpi_library.started && mpi_library.bell &&
-                 (!mpi->unreached || mpi->brief_looks >= MPI_BRIEF_LOOKS);
+    mpi_call_begin(thread, row, args, site->stack, &seal);
+    word result = act(thread, &thread->call, site);
+    mpi_call_end(thread);
+    thread->unreached = !mpi_progress_reached;
+    thread->quick = mpi_library.started && mpi_library.bell &&
+                    (!thread->unreached || thread->brief_looks >= MPI_BRIEF_LOOKS);
     return result;
 }
 
@@ -152,18 +150,18 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
         mpi_identify(row);
         word result = hook_pass(row, args);
         if (mpi_library.abi == MPI_ABI_FOREIGN)
-            ll_self_passed(LL_PASS_MPI_UNKNOWN);
+            LL_SELF_PASSED("MPI_Init and all after it, since Lull does not know this MPI's ABI");
         else if (!(int)result)
             mpi_started(row, args);
         return result;
     }
-    struct hook_thread *thread = mpi_library.started ? hook_thread() : NULL;
+    struct mpi_thread *thread = mpi_library.started ? mpi_thread() : NULL;
     if (!thread)
         return hook_pass(row, args);
     /* The library, a Fortran binding or a profiling tool, calling MPI within the program's call. */
-    if (mpi_call_in_progress(&thread->mpi, site->stack)) {
-        if (thread->mpi.waiting && row->role > MPI_POLL)
-            ll_waiter_saw_progress(&thread->mpi.turns.waiter, ll_now());
+    if (mpi_call_in_progress(thread, site->stack)) {
+        if (thread->waiting && row->role > MPI_POLL)
+            ll_waiter_saw_progress(&thread->turns.waiter, ll_now());
         return hook_pass(row, args);
     }
     return row->role == MPI_LOCAL ? hook_pass(row, args) : outermost(thread, row, args, site);

@@ -94,7 +94,7 @@ word mpi_call_unreached(struct mpi_thread *thread, const struct mpi_call *call)
     word result = hook_pass(call->row, call->args);
     if (!looked && !thread->waiting && ll_clock(CLOCK_MONOTONIC_COARSE) != start) {
         thread->brief_looks = 0;
-        ll_self_passed(LL_PASS_MPI_UNREACHED);
+        LL_SELF_PASSED("this MPI's progress loop is out of reach");
     }
     if (!(int)result && call->row->role != MPI_FREE)
         learn_comm(thread, call);

@@ -7,7 +7,7 @@
 #define LULL_HOOK_RUNTIMES_MPI_MPI_H
 
 #include "hook/loader/params.h"
-#include "hook/waiting/thread.h"
+#include "hook/runtimes/mpi/state.h"
 
 enum mpi_role {
     MPI_LOCAL, /* involves no other rank */
@@ -81,7 +81,7 @@ void *mpi_function(enum mpi_index index);
 /* Whether the caller is known to be one of the library's. */
 static inline bool mpi_serves(const struct mpi_thread *thread, const void *caller)
 {
-    return (uintptr_t)caller - thread->callers.start < thread->callers.size;
+    return ll_code_holds(&thread->callers, caller);
 }
 
 /* Open MPI makes itself global as it starts. */
@@ -142,11 +142,10 @@ void mpi_progress_turn(struct mpi_thread *thread, bool moved);
 void mpi_progress_poll_turn(struct mpi_thread *thread);
 
 /* The library has polled UCX or libfabric; and has since released its last lock. */
-void mpi_progress_on_network_turn(bool moved);
+bool mpi_progress_on_network_turn(bool moved);
 void mpi_progress_on_unlock(struct mpi_thread *thread);
 
-/* Whether Lull's back-off stood in for a yield of the library's. */
-bool mpi_progress_took_yield(struct hook_thread *thread, const void *caller);
+enum hook_yield mpi_progress_on_yield(const void *caller, const void *stack);
 
 void mpi_progress_end_wait(struct mpi_thread *thread);
 
@@ -175,7 +174,7 @@ void mpi_mpich_after_start(void);
 
 /* ---- record.c ---- */
 
-void mpi_record(struct hook_thread *thread, const struct hook_call *row, const word *args,
+void mpi_record(struct mpi_thread *thread, const struct hook_call *row, const word *args,
                 word result, int64_t start);
 
 /* ---- arguments.c ---- */
@@ -185,8 +184,7 @@ void mpi_decode(struct mpi_thread *thread, struct record *record);
 void mpi_forget_types(void);
 
 /* Writes an argument as the standard or the library names it. Returns false if it has no name. */
-enum { MPI_LONGEST_NAME = 256 };
-bool mpi_spell(const struct record *record, int kind, word value, char name[MPI_LONGEST_NAME]);
+bool mpi_spell(const struct record *record, int kind, word value, char name[HOOK_LONGEST_SPELLING]);
 
 /* ---- look.c ---- */
 

@@ -36,8 +36,7 @@ static word call_replaced(word object, word a, word b, word c)
 static word read_queue(word queue, word entries, word count)
 {
     word got = call_replaced(queue, entries, count, 0);
-    if (hook_this_thread && hook_this_thread->mpi.call.seal)
-        mpi_progress_on_network_turn((intptr_t)got > 0);
+    mpi_progress_on_network_turn((intptr_t)got > 0);
     return got;
 }
 
@@ -71,7 +70,7 @@ static int open_fabric(word attributes, word *fabric, word context)
 /* Time spent on a lock is no sign that data moves. */
 HOOK_INLINE int on_lock(int (*function)(pthread_mutex_t *), pthread_mutex_t *mutex, int change)
 {
-    struct mpi_thread *thread = hook_this_thread ? &hook_this_thread->mpi : NULL;
+    struct mpi_thread *thread = mpi_this_thread;
     if (!thread)
         return function(mutex);
     int64_t from = thread->waiting && thread->turns.left_at ? ll_now() : 0;
@@ -90,26 +89,6 @@ static int try_lock(pthread_mutex_t *mutex) { return on_lock(pthread_mutex_trylo
 static int unlock(pthread_mutex_t *mutex) { return on_lock(pthread_mutex_unlock, mutex, -1); }
 // clang-format on
 
-struct redirection {
-    const char *name;
-    void *function;
-    struct ll_import_changes changes;
-};
-
-static void redirect_import(const struct ll_import *import, void *context)
-{
-    struct redirection *to = context;
-    if (import->kind != LL_IMPORT_DATA && !import->own && !strcmp(import->name, to->name))
-        ll_import_point(&to->changes, import, to->function);
-}
-
-static void redirect(const char *name, void *function)
-{
-    struct redirection to = {.name = name, .function = function};
-    ll_imports_each(mpi_library.inside, redirect_import, &to);
-    ll_import_changes_end(&to.changes);
-}
-
 void mpi_mpich_before_start(void)
 {
     const void *inside = mpi_library.inside;
@@ -117,7 +96,7 @@ void mpi_mpich_before_start(void)
     if (!open_real_fabric)
         open_real_fabric = hook_find_beside(inside, "fi_fabric");
     if (open_real_fabric)
-        redirect("fi_fabric", open_fabric);
+        ll_import_redirect(mpi_library.inside, "fi_fabric", open_fabric);
     mpi_library.is_intel = hook_find_beside(inside, "I_MPI_Check_image_status");
 }
 
@@ -125,7 +104,7 @@ void mpi_mpich_after_start(void)
 {
     if (!mpi_library.threaded || mpi_library.is_intel)
         return;
-    redirect("pthread_mutex_lock", lock);
-    redirect("pthread_mutex_trylock", try_lock);
-    redirect("pthread_mutex_unlock", unlock);
+    ll_import_redirect(mpi_library.inside, "pthread_mutex_lock", lock);
+    ll_import_redirect(mpi_library.inside, "pthread_mutex_trylock", try_lock);
+    ll_import_redirect(mpi_library.inside, "pthread_mutex_unlock", unlock);
 }

@@ -183,7 +183,6 @@ void mpi_describe(struct mpi_thread *thread, enum mpi_role role)
     channels |= thread->posted[0] | thread->posted[1] ? senders : 0;
     channels |= thread->posted_group[0] || thread->posted_group[1] ? group : 0;
     thread->turns.waiter = (struct ll_waiter){
-        .api = LL_API_MPI,
         .wait.on_peer = true,
         .listener = {mpi_library.bell, mpi_library.own_bit, channels, 0},
     };

@@ -107,7 +107,7 @@ void mpi_progress_poll_turn(struct mpi_thread *thread)
 /* The thread, if it is inside a call of the program's that waits. */
 HOOK_INLINE struct mpi_thread *waiting_thread(void)
 {
-    struct mpi_thread *thread = hook_this_thread ? &hook_this_thread->mpi : NULL;
+    struct mpi_thread *thread = mpi_this_thread;
     if (!thread || !mpi_library.started || !mpi_call_in_progress(thread, __builtin_dwarf_cfa()))
         return NULL;
     if (thread->call.row->role == MPI_POLL && !thread->in_idle_loop)
@@ -115,7 +115,7 @@ HOOK_INLINE struct mpi_thread *waiting_thread(void)
     return thread;
 }
 
-void mpi_progress_on_network_turn(bool moved)
+static void network_turn(bool moved)
 {
     struct mpi_thread *thread = mpi_library.is_open_mpi ? NULL : waiting_thread();
     if (!thread)
@@ -132,6 +132,14 @@ void mpi_progress_on_network_turn(bool moved)
     }
 }
 
+bool mpi_progress_on_network_turn(bool moved)
+{
+    bool in_call = mpi_this_thread && mpi_this_thread->call.seal;
+    if (in_call)
+        network_turn(moved);
+    return in_call;
+}
+
 void mpi_progress_on_unlock(struct mpi_thread *thread)
 {
     bool moved = thread->moved;
@@ -142,7 +150,7 @@ void mpi_progress_on_unlock(struct mpi_thread *thread)
 
 __attribute__((hot)) static int on_opal_turn(void)
 {
-    if (!hook_this_thread || !hook_this_thread->mpi.call.seal)
+    if (!mpi_this_thread || !mpi_this_thread->call.seal)
         return 0;
     struct mpi_thread *thread = waiting_thread();
     if (!thread)
@@ -178,12 +186,13 @@ void mpi_progress_end_wait(struct mpi_thread *thread)
     thread->waiting = thread->asked_for_yields = thread->in_idle_loop = false;
 }
 
-bool mpi_progress_took_yield(struct hook_thread *any, const void *caller)
+/* Whether Lull's back-off stood in for a yield of the library's. */
+static bool took_yield(const void *caller)
 {
-    struct mpi_thread *thread = any->mpi.call.seal ? waiting_thread() : NULL;
+    struct mpi_thread *thread = mpi_this_thread->call.seal ? waiting_thread() : NULL;
     /* The yields that a waiting thread asks for come to every thread's polls. */
     if (!thread)
-        return opal.askers && (uintptr_t)caller - opal.code.start < opal.code.size;
+        return opal.askers && ll_code_holds(&opal.code, caller);
     if (hook_mode() == LL_MODE_OFF)
         return false;
     if (thread->looking)
@@ -205,6 +214,12 @@ bool mpi_progress_took_yield(struct hook_thread *any, const void *caller)
     thread->moved = false;
     back_off(thread, moved);
     return true;
+}
+
+__attribute__((hot)) enum hook_yield mpi_progress_on_yield(const void *caller, const void *stack)
+{
+    (void)stack;
+    return mpi_this_thread && took_yield(caller) ? HOOK_PAUSED : HOOK_NOT_MINE;
 }
 
 bool mpi_progress_yields_by_itself(void)

@@ -57,22 +57,22 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
 {
     enum { DEST = 3, COMM = 5 };
     bool sends = role == MPI_POST && index != INDEX_Irecv;
-    struct hook_thread *thread = hook_this_thread;
-    if (!thread || thread->recorder || !thread->mpi.quick ||
-        !mpi_serves(&thread->mpi, __builtin_return_address(0)))
+    struct mpi_thread *thread = mpi_this_thread;
+    if (!thread || thread->base.recorder || !thread->quick ||
+        !mpi_serves(thread, __builtin_return_address(0)))
         return NULL;
     if (role == MPI_LOCAL)
         return atomic_load_explicit(&row->real, memory_order_relaxed);
-    if (thread->mpi.call.seal ||
-        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0) ||
+    if (thread->call.seal ||
+        (role == MPI_POLL ? !thread->polls_to_skip : thread->loop.misses > 0) ||
         mpi_anyone_asleep())
         return NULL;
     if (role == MPI_POLL)
-        thread->mpi.polls_to_skip--;
+        thread->polls_to_skip--;
     else if (sends && (args[COMM] & mpi_library.handle_mask) == mpi_library.world)
-        mpi_note_request(&thread->mpi, ll_doorbell_bit((int)args[DEST]), false);
+        mpi_note_request(thread, ll_doorbell_bit((int)args[DEST]), false);
     else
-        mpi_note_request(&thread->mpi, sends ? LL_EVERYONE : 0, false);
+        mpi_note_request(thread, sends ? LL_EVERYONE : 0, false);
     return atomic_load_explicit(&row->real, memory_order_relaxed);
 }
 
@@ -81,47 +81,48 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
 {
     if (!MPI_IS_INLINED(role) && role != MPI_LOCAL)
         return mpi_dispatch(row, args, site);
-    struct hook_thread *thread = hook_this_thread;
+    struct mpi_thread *thread = mpi_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
-    if (!thread || !real || !thread->mpi.quick || mpi_yields_nothing_in(index))
+    if (!thread || !real || !thread->quick || mpi_yields_nothing_in(index))
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
         return hook_invoke(real, arity, args);
-    if (thread->mpi.call.seal || (thread->mpi.unreached && mpi_anyone_asleep()) ||
-        (role == MPI_POLL ? !thread->mpi.polls_to_skip : thread->mpi_loop.misses > 0))
+    if (thread->call.seal || (thread->unreached && mpi_anyone_asleep()) ||
+        (role == MPI_POLL ? !thread->polls_to_skip : thread->loop.misses > 0))
         return mpi_dispatch(row, args, site);
 
     word result, seal;
     if (role == MPI_POLL) {
-        thread->mpi.polls_to_skip--;
+        thread->polls_to_skip--;
         result = hook_invoke(real, arity, args);
         if ((int)result || mpi_found_nothing(index, arity, args))
             return result;
     } else {
-        mpi_call_begin(&thread->mpi, row, args, site->stack, &seal);
+        mpi_call_begin(thread, row, args, site->stack, &seal);
         result = hook_invoke(real, arity, args);
-        mpi_call_end(&thread->mpi);
-        thread->mpi.batch_waited |= role == MPI_COMPLETE;
-        int64_t tick = thread->mpi.unreached ? ll_clock(CLOCK_MONOTONIC_COARSE) : 0;
-        if (tick && tick != thread->mpi.tick)
-            mpi_look_after_tick(&thread->mpi, tick);
+        mpi_call_end(thread);
+        thread->batch_waited |= role == MPI_COMPLETE;
+        int64_t tick = thread->unreached ? ll_clock(CLOCK_MONOTONIC_COARSE) : 0;
+        if (tick && tick != thread->tick)
+            mpi_look_after_tick(thread, tick);
     }
     /* No fence: a rank that arms now polls for far longer than this one's stores take to land. */
     if (mpi_anyone_asleep() && !(int)result)
-        mpi_ring_after(&thread->mpi, row, args);
+        mpi_ring_after(thread, row, args);
     return result;
 }
 
 /* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep.
  */
-HOOK_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, enum mpi_index index)
+HOOK_INLINE struct profile_call *mpi_untimed_entry(struct mpi_thread *thread,
+                                                   const struct hook_call *row)
 {
-    struct recorder *recorder = thread->recorder;
-    struct profile_call *entry = recorder->calls[RECORD_MPI + index];
-    if (!recorder->untimed || !entry || thread->mpi_loop.idle)
+    struct recorder *recorder = thread->base.recorder;
+    struct profile_call *entry = recorder->calls[row->id];
+    if (!recorder->untimed || !entry || thread->loop.idle)
         return NULL;
     recorder->untimed--;
-    thread->mpi.polls_untimed++;
+    thread->polls_untimed++;
     entry->count++;
     return entry;
 }
@@ -129,13 +130,13 @@ HOOK_INLINE struct profile_call *mpi_untimed_entry(struct hook_thread *thread, e
 HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
                            struct hook_call *row, const word *args, const struct hook_site *site)
 {
-    struct hook_thread *thread = hook_thread();
+    struct mpi_thread *thread = mpi_thread();
     void *other = NULL;
-    if (__builtin_expect(thread && !mpi_serves(&thread->mpi, site->caller), 0) &&
-        (other = mpi_other_library(&thread->mpi, row, site->caller)))
+    if (__builtin_expect(thread && !mpi_serves(thread, site->caller), 0) &&
+        (other = mpi_other_library(thread, row, site->caller)))
         return hook_invoke(other, arity, args);
-    if (__builtin_expect(!thread || !thread->recorder, 1) ||
-        !recorder_enter(thread->recorder, site))
+    if (__builtin_expect(!thread || !thread->base.recorder, 1) ||
+        !recorder_enter(thread->base.recorder, site))
         return mpi_perform(index, role, arity, row, args, site);
 
     /* Only a status tells how much was received, and from whom. It is always the last argument. */
@@ -146,12 +147,12 @@ HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
             copy[i] = i == arity - 1 ? (word)status : args[i];
         args = copy;
     }
-    struct profile_call *untimed = role == MPI_POLL ? mpi_untimed_entry(thread, index) : NULL;
-    int64_t start = untimed ? 0 : recorder_now(thread->recorder);
+    struct profile_call *untimed = role == MPI_POLL ? mpi_untimed_entry(thread, row) : NULL;
+    int64_t start = untimed ? 0 : recorder_now(thread->base.recorder);
     word result = mpi_perform(index, role, arity, row, args, site);
     if (untimed) {
         untimed->empty += !(int)result && mpi_found_nothing(index, arity, args);
-        thread->recorder->top = NULL;
+        thread->base.recorder->top = NULL;
     } else {
         mpi_record(thread, row, args, result, start);
     }

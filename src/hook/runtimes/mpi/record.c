@@ -21,14 +21,13 @@ __attribute__((noinline)) static void note_start(void)
 }
 
 /* Flattened, since this is on the path of every recorded message. */
-__attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struct hook_call *row,
+__attribute__((flatten)) void mpi_record(struct mpi_thread *thread, const struct hook_call *row,
                                          const word *args, word result, int64_t start)
 {
-    struct recorder *recorder = thread->recorder;
+    struct recorder *recorder = thread->base.recorder;
     enum mpi_index index = mpi_index_of(row);
     enum mpi_role role = row->role;
     struct record record = {.call = row,
-                            .id = RECORD_MPI + index,
                             .args = args,
                             .result = result,
                             .class = role == MPI_POLL        ? PROFILE_POLL
@@ -40,17 +39,17 @@ __attribute__((flatten)) void mpi_record(struct hook_thread *thread, const struc
                             .source = -1};
     if (role == MPI_POLL) {
         record.empty = !(int)result && mpi_found_nothing(index, row->arity, args);
-        record.stands_for = thread->mpi.polls_untimed;
-        thread->mpi.polls_untimed = 0;
+        record.stands_for = thread->polls_untimed;
+        thread->polls_untimed = 0;
         recorder->untimed = recorder->logs || recorder->traces ? 0 : UNTIMED_POLLS;
     } else if (record.class == PROFILE_BLOCKING) {
-        record.turns = thread->mpi.polls;
+        record.turns = thread->polls;
     }
     if (index == INDEX_Type_free)
         mpi_forget_types();
     if (!(int)result && mpi_library.started && role == MPI_INIT && mpi_library.users == 1)
         note_start();
     else if (!(int)result && mpi_library.started && role != MPI_POLL)
-        mpi_decode(&thread->mpi, &record);
+        mpi_decode(thread, &record);
     recorder_leave(recorder, &record);
 }

@@ -2,7 +2,9 @@
 #ifndef LULL_HOOK_RUNTIMES_MPI_STATE_H
 #define LULL_HOOK_RUNTIMES_MPI_STATE_H
 
-#include "hook/loader/call.h"
+#include "base/imports.h"
+#include "hook/record/thread.h"
+#include "hook/waiting/idle_loop.h"
 #include "hook/waiting/turns.h"
 
 /* A call of the program's that is in progress. */
@@ -29,29 +31,27 @@ struct mpi_type {
 };
 enum { MPI_PEERS_REMEMBERED = 256 };
 
-struct mpi_span {
-    uintptr_t start, size;
-};
-
 struct mpi_thread {
-    struct mpi_span callers; /* the code that made its latest call */
-    struct mpi_call call;    /* `seal` is NULL outside a call */
-    unsigned polls;          /* turns of the library's progress loop in this call */
-    unsigned polls_to_skip;  /* of the program's own, before they are looked at again */
-    unsigned plain_waits;    /* how many more may begin with plain yields */
-    bool quick;              /* nothing about this process calls for more than quick.h does */
-    bool waiting;            /* `turns` is in use */
-    bool crowded;            /* as of the last wait */
-    bool counted;            /* among the library's `callers` */
-    bool in_idle_loop;       /* of the program's; its polls are turns of one wait */
-    bool moved, turn_owed;   /* since the last turn that Lull could take */
-    int locks;               /* of the library's that it holds */
-    bool probing;            /* the program's run of empty polls holds nothing but probes */
+    struct hook_thread base;
+    struct ll_code callers; /* the code that made its latest call */
+    struct mpi_call call;   /* `seal` is NULL outside a call */
+    unsigned polls;         /* turns of the library's progress loop in this call */
+    unsigned polls_to_skip; /* of the program's own, before they are looked at again */
+    unsigned plain_waits;   /* how many more may begin with plain yields */
+    bool quick;             /* nothing about this process calls for more than quick.h does */
+    bool waiting;           /* `turns` is in use */
+    bool crowded;           /* as of the last wait */
+    bool counted;           /* among the library's `callers` */
+    bool in_idle_loop;      /* of the program's; its polls are turns of one wait */
+    bool moved, turn_owed;  /* since the last turn that Lull could take */
+    int locks;              /* of the library's that it holds */
+    bool probing;           /* the program's run of empty polls holds nothing but probes */
     bool asked_for_yields, turn_was_idle; /* Open MPI */
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
     bool posted_group[2], batch_waited;
 
+    struct hook_loop loop;
     struct hook_turns turns;
     int64_t offered_at; /* its core, in a loop of the program's that is left awake */
 
@@ -67,5 +67,6 @@ struct mpi_thread {
     struct mpi_type types[16];
     struct mpi_peer peers[MPI_PEERS_REMEMBERED];
 };
+HOOK_THREAD(mpi)
 
 #endif

@@ -96,17 +96,29 @@ static struct hook_call calls[2 * MPI_CALL_COUNT] = {
 #undef ROWS
 };
 
-HOOK_FILLER void fill(void)
-{
+HOOK_FILLER void fill(void){
 #define ROWS(unexported, name, role, arity, params)    \
     HOOK_FILL(calls[INDEX_##name], MPI_##name, params) \
     HOOK_FILL(calls[MPI_CALL_COUNT + INDEX_##name], PMPI_##name, params)
 #include "hook/runtimes/mpi/calls.def"
 }
 
-const struct hook_table hook_mpi_table = {"MPI_", calls, MPI_CALL_COUNT, .sorted = true, fill};
-const struct hook_table hook_pmpi_table = {"PMPI_", calls + MPI_CALL_COUNT, MPI_CALL_COUNT,
-                                           .sorted = true, fill};
+LL_THREAD_LOCAL struct mpi_thread *mpi_this_thread;
+
+const struct hook_runtime mpi_runtime = {
+    .name = "MPI",
+    .names_itself = true,
+    .calls = calls,
+    .count = LL_COUNT(calls),
+    .second_names = MPI_CALL_COUNT,
+    .prefixes = {"MPI_", "PMPI_"},
+    .sorted = true,
+    .fill = fill,
+    .thread_size = sizeof(struct mpi_thread),
+    .on_yield = mpi_progress_on_yield,
+    .on_network_turn = mpi_progress_on_network_turn,
+    .spell = mpi_spell,
+};
 
 enum mpi_index mpi_index_of(const struct hook_call *row)
 {

@@ -3,7 +3,8 @@
 #ifndef LULL_HOOK_RUNTIMES_OPENCL_OPENCL_H
 #define LULL_HOOK_RUNTIMES_OPENCL_OPENCL_H
 
-#include "hook/waiting/thread.h"
+#include "hook/record/thread.h"
+#include "hook/waiting/device_wait.h"
 
 enum opencl_role {
     OPENCL_WAIT,
@@ -14,10 +15,20 @@ enum opencl_role {
 
 enum { OPENCL_INVALID_OPERATION = -59, OPENCL_KERNEL_NAME = 0x1190 };
 
+struct opencl_thread {
+    struct hook_thread base;
+    /* See record.c. */
+    struct profile_call *alone; /* the kernel, if nothing else was submitted since a wait */
+    int64_t launched;
+    bool busy;
+};
+HOOK_THREAD(opencl)
+
 /* Finds a way into the loop in which NVIDIA's runtime waits, if that is loaded. */
 void opencl_ask_for_turns(void);
+enum hook_yield opencl_on_yield(const void *caller, const void *stack);
 
-void opencl_record(struct hook_thread *thread, const struct hook_call *call, const word *args,
+void opencl_record(struct opencl_thread *thread, const struct hook_call *call, const word *args,
                    word result, int64_t start);
 
 #endif

@@ -39,14 +39,13 @@ static int64_t bytes_of(const struct hook_call *call, const word *args)
     return region ? (int64_t)(region[0] * region[1] * region[2]) : 0;
 }
 
-void opencl_record(struct hook_thread *thread, const struct hook_call *call, const word *args,
+void opencl_record(struct opencl_thread *thread, const struct hook_call *call, const word *args,
                    word result, int64_t start)
 {
-    struct recorder *recorder = thread->recorder;
+    struct recorder *recorder = thread->base.recorder;
     int blocking = (int)hook_layout_of(call)->blocking;
     bool waits = call->role == OPENCL_WAIT || (blocking >= 0 && (unsigned)args[blocking]);
     struct record record = {.call = call,
-                            .id = RECORD_OPENCL + (unsigned)(call - hook_opencl_table.calls),
                             .class = waits ? PROFILE_BLOCKING : PROFILE_OTHER,
                             .args = args,
                             .result = call->role == OPENCL_MAP ? !result : result,
@@ -59,13 +58,12 @@ void opencl_record(struct hook_thread *thread, const struct hook_call *call, con
     if (call->role == OPENCL_KERNEL && !(int)result) {
         struct profile_call *kernel = kernel_entry(recorder, call, args[1]);
         record.kernel = kernel->name;
-        alone = kernel->count++ && !thread->opencl_last.busy ? kernel : NULL;
-        thread->opencl_last.launched = record.end;
-    } else if (call->role == OPENCL_WAIT && thread->opencl_last.alone &&
-               record.end - start > TELLING_WAIT) {
-        recorder_add_time(thread->opencl_last.alone, record.end - thread->opencl_last.launched, 1);
+        alone = kernel->count++ && !thread->busy ? kernel : NULL;
+        thread->launched = record.end;
+    } else if (call->role == OPENCL_WAIT && thread->alone && record.end - start > TELLING_WAIT) {
+        recorder_add_time(thread->alone, record.end - thread->launched, 1);
     }
-    thread->opencl_last.alone = alone;
-    thread->opencl_last.busy = !waits;
+    thread->alone = alone;
+    thread->busy = !waits;
     recorder_leave(recorder, &record);
 }

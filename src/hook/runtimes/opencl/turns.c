@@ -8,20 +8,23 @@
 #include "base/imports.h"
 
 #include <errno.h>
-#include <string.h>
+
+static struct ll_code code;
 
 static int clock_with_turn(clockid_t clock, struct timespec *time)
 {
-    struct hook_thread *thread = hook_this_thread;
-    if (thread && hook_device_blocks(&thread->device))
-        hook_device_turn(&thread->device, __builtin_return_address(0), __builtin_dwarf_cfa());
+    struct hook_device *device = hook_this_device;
+    if (device && hook_device_blocks(device))
+        hook_device_turn(device, __builtin_return_address(0), __builtin_dwarf_cfa(), true);
     return clock_gettime(clock, time);
 }
 
-static void redirect(const struct ll_import *import, void *changes)
+enum hook_yield opencl_on_yield(const void *caller, const void *stack)
 {
-    if (import->kind != LL_IMPORT_DATA && !strcmp(import->name, "clock_gettime"))
-        ll_import_point(changes, import, (void *)clock_with_turn);
+    struct hook_device *device = hook_this_device;
+    if (!ll_code_holds(&code, caller) || !device || !device->call)
+        return HOOK_NOT_MINE;
+    return hook_device_turn(device, caller, stack, true) ? HOOK_PAUSED : HOOK_YIELD;
 }
 
 /* The loader has opened every runtime by the time that the program has a queue. */
@@ -31,10 +34,8 @@ void opencl_ask_for_turns(void)
     if (asked || hook_mode() == LL_MODE_OFF || atomic_exchange(&asked, true))
         return;
     int saved = errno;
-    hook_code_find(&hook_opencl_code, "libnvidia-opencl.so");
-    struct ll_import_changes changes = {0};
-    if (hook_opencl_code.size)
-        ll_imports_each((void *)hook_opencl_code.start, redirect, &changes);
-    ll_import_changes_end(&changes);
+    ll_code_set(&code, ll_code_of("libnvidia-opencl.so"));
+    if (code.size)
+        ll_import_redirect((void *)code.start, "clock_gettime", (void *)clock_with_turn);
     errno = saved;
 }

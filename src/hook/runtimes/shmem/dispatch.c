@@ -1,6 +1,7 @@
 /* What each hooked OpenSHMEM call does when it takes no shortcut. */
 #include "hook/runtimes/shmem/shmem.h"
 
+#include "hook/loader/imports.h"
 #include "hook/loader/params.h"
 #include "hook/record/usage.h"
 
@@ -13,15 +14,14 @@ static const _Atomic uint32_t everyone = LL_EVERYONE;
 struct osh_gate osh_gate = {.watchers = &everyone};
 
 /* An access between two polls shows that the loop is at work, so it must then be seen. */
-static void set_gate(struct hook_thread *thread)
+static void set_gate(struct osh_thread *thread)
 {
     static _Atomic int judges;
-    struct osh_thread *own = &thread->shmem;
-    bool judging = own->loop.idle;
-    if (judging != own->judging)
+    bool judging = thread->loop.idle;
+    if (judging != thread->judging)
         judges += judging ? 1 : -1;
-    own->judging = judging;
-    bool open = osh_bell && !thread->recorder && !judges;
+    thread->judging = judging;
+    bool open = osh_bell && !thread->base.recorder && !judges;
     const _Atomic uint32_t *watchers = open ? &osh_bell->armed[LL_CHANNEL_MEMORY] : &everyone;
     if (osh_gate.open != open || osh_gate.watchers != watchers) {
         osh_gate.open = open;
@@ -49,7 +49,7 @@ static void start(const struct osh_call *call)
     ll_self_enter_ranks(HOOK_CALL(my_pe, 0), HOOK_CALL(n_pes, 0));
     osh_bell = ll_self_job() ? &ll_self_job()->bell : &private_bell;
     started = true;
-    osh_redirect_imports(inside);
+    hook_redirect_imports(&osh_runtime, inside);
     if (call->recorded) {
         recorder_set_rank(ll_self()->rank, ll_self()->world);
         ll_usage_note_libraries();
@@ -59,7 +59,7 @@ static void start(const struct osh_call *call)
 
 static void after_poll(const struct osh_call *call, word result)
 {
-    struct osh_thread *thread = &call->thread->shmem;
+    struct osh_thread *thread = call->thread;
     if ((int)result)
         hook_loop_break(&thread->loop);
     else if (hook_loop_missed(&thread->loop, call->row, call->args, -1, result, call->site))
@@ -80,40 +80,38 @@ static int64_t bytes_of(const struct hook_call *row, const word *args)
 static void record(const struct osh_call *call, word result)
 {
     const struct hook_call *row = call->row;
-    struct osh_thread *thread = &call->thread->shmem;
+    struct osh_thread *thread = call->thread;
     bool blocks = row->role >= OSH_QUIET && row->role != OSH_FINALIZE;
     struct record record = {.call = row,
-                            .id = RECORD_SHMEM + (unsigned)(row - hook_shmem_table.calls),
                             .class = row->role == OSH_POLL ? PROFILE_POLL
                                      : blocks              ? PROFILE_BLOCKING
                                                            : PROFILE_OTHER,
                             .args = call->args,
                             .start = call->start,
-                            .end = recorder_now(call->thread->recorder),
+                            .end = recorder_now(call->thread->base.recorder),
                             .bytes = bytes_of(row, call->args),
                             .turns = blocks ? thread->turns_taken : 0,
                             .dest = row->role == OSH_WRITE ? target_of(call) : -1,
                             .source = row->role == OSH_READ ? target_of(call) : -1,
                             .empty = row->role == OSH_POLL && !(int)result};
-    recorder_leave(call->thread->recorder, &record);
+    recorder_leave(call->thread->base.recorder, &record);
 }
 
 void osh_begin(struct osh_call *call)
 {
     const struct hook_call *row = call->row;
-    call->thread = hook_thread();
+    call->thread = osh_thread();
     /* The library makes such calls too, within the program's. */
-    if (!call->thread || call->thread->shmem.call) {
+    if (!call->thread || call->thread->call) {
         call->thread = NULL;
         return;
     }
-    struct osh_thread *thread = &call->thread->shmem;
-    struct recorder *recorder = call->thread->recorder;
+    struct osh_thread *thread = call->thread;
+    struct recorder *recorder = call->thread->base.recorder;
     if (row->role != OSH_POLL)
         hook_loop_break(&thread->loop);
     if (thread->waiting && !thread->loop.idle)
         osh_end_wait(thread);
-    ll_self_uses(LL_API_SHMEM);
     thread->call = row;
     thread->turns_taken = 0;
     call->recorded = recorder && recorder_enter(recorder, call->site);
@@ -122,7 +120,7 @@ void osh_begin(struct osh_call *call)
 
 static void conclude(const struct osh_call *call, word result)
 {
-    struct osh_thread *thread = &call->thread->shmem;
+    struct osh_thread *thread = call->thread;
     enum osh_role role = call->row->role;
     if (role == OSH_POLL && thread->polls_to_skip)
         thread->polls_to_skip--;
@@ -130,14 +128,14 @@ static void conclude(const struct osh_call *call, word result)
         after_poll(call, result);
     osh_ring_after(role, target_of(call));
     if (role >= OSH_WAIT && !osh_progress_reached && hook_mode() != LL_MODE_OFF)
-        ll_self_passed(LL_PASS_SHMEM_UNREACHED);
+        LL_SELF_PASSED("this OpenSHMEM's progress loop is out of reach");
 }
 
 void osh_end(const struct osh_call *call, word result)
 {
     if (!call->thread)
         return;
-    struct osh_thread *thread = &call->thread->shmem;
+    struct osh_thread *thread = call->thread;
     const struct hook_call *row = call->row;
     /* Of the calls that start the library, only the one with two arguments can report failure. */
     if (row->role == OSH_INIT && (row->arity < 2 || !(int)result))

@@ -6,7 +6,9 @@
 #ifndef LULL_HOOK_RUNTIMES_SHMEM_SHMEM_H
 #define LULL_HOOK_RUNTIMES_SHMEM_SHMEM_H
 
-#include "hook/waiting/thread.h"
+#include "hook/record/thread.h"
+#include "hook/waiting/idle_loop.h"
+#include "hook/waiting/turns.h"
 
 enum osh_role {
     OSH_INIT,
@@ -24,6 +26,20 @@ enum osh_role {
     OSH_FINALIZE,
 };
 
+struct osh_thread {
+    struct hook_thread base;
+    const struct hook_call *call; /* in progress, unless it took the shortcut; or NULL */
+    unsigned turns_taken;         /* by the library's progress loop in that call */
+    unsigned stalled;             /* turns in a row that moved nothing, outside blocking calls */
+    unsigned serving;             /* counts down to 1 after a turn of a wait that moved data */
+    unsigned polls_to_skip;       /* of the program's own, before they are looked at again */
+    bool waiting;                 /* `turns` is in use */
+    bool judging;                 /* `loop` has to see every call */
+    struct hook_turns turns;
+    struct hook_loop loop;
+};
+HOOK_THREAD(osh)
+
 /* The job's doorbell, or NULL until the library has started. */
 extern struct ll_doorbell *osh_bell;
 
@@ -40,9 +56,6 @@ extern __attribute__((visibility("hidden"))) struct osh_gate osh_gate;
 
 size_t osh_element_size(const struct hook_call *row);
 
-/* Hooks the calls of everything that is loaded by now. */
-void osh_redirect_imports(const void *inside);
-
 /* ---- dispatch.c ---- */
 
 /* One call on the long way. */
@@ -50,7 +63,7 @@ struct osh_call {
     struct hook_call *row;
     const word *args;
     const struct hook_site *site;
-    struct hook_thread *thread; /* NULL if Lull has no part in the call */
+    struct osh_thread *thread; /* NULL if Lull has no part in the call */
     bool recorded;
     int64_t start;
 };
@@ -69,19 +82,14 @@ word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument);
 /* Whether Lull has been seen to run inside the library's progress loop. */
 extern _Atomic bool osh_progress_reached;
 
-void osh_on_turn(struct osh_thread *thread, bool moved);
+bool osh_on_network_turn(bool moved);
+enum hook_yield osh_on_yield(const void *caller, const void *stack);
+
 /* After a poll that found nothing, in a loop that is idle. */
 void osh_poll_turn(struct osh_thread *thread);
 void osh_end_wait(struct osh_thread *thread);
 
 /* Rings those who may be waiting for the call that has just ended. */
 void osh_ring_after(enum osh_role role, int pe);
-
-/* Whether Lull is pacing the thread, so that the library's own yields would only add to that. */
-static inline bool osh_backs_off(const struct hook_thread *thread)
-{
-    const struct osh_thread *own = &thread->shmem;
-    return own->call && own->waiting && !own->serving;
-}
 
 #endif

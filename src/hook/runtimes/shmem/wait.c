@@ -12,7 +12,6 @@ static void describe(struct ll_waiter *waiter, enum osh_role role)
                         : role >= OSH_GROUP                  ? 1U << LL_CHANNEL_GROUP
                                                              : 0;
     *waiter = (struct ll_waiter){
-        .api = LL_API_SHMEM,
         .wait.on_peer = true,
         .listener = {osh_bell, ll_doorbell_bit(ll_self()->rank), channels, 0},
     };
@@ -71,13 +70,16 @@ __attribute__((noinline)) static void turn_of_call(struct osh_thread *thread, en
     if (role != OSH_CALLOC) {
         back_off(thread, role);
     } else if (thread->turns_taken == HOOK_FREE_TURNS + 1) {
-        ll_self_passed(LL_PASS_SHMEM_CALLOC);
+        LL_SELF_PASSED("waking late in shmem_calloc could wipe out other PEs' writes");
         ring_during(role, true);
     }
 }
 
-void osh_on_turn(struct osh_thread *thread, bool moved)
+bool osh_on_network_turn(bool moved)
 {
+    struct osh_thread *thread = osh_bell ? osh_thread() : osh_this_thread;
+    if (!thread || !(osh_bell || thread->call))
+        return false;
     enum osh_role role = thread->call ? thread->call->role : OSH_WRITE;
     thread->turns_taken++;
     /* Turns that serve others' accesses, and those between, are on the others' critical path. */
@@ -89,6 +91,16 @@ void osh_on_turn(struct osh_thread *thread, bool moved)
         turn_of_call(thread, role);
     else if (osh_bell)
         ring_if_stalled(thread, moved);
+    return true;
+}
+
+/* While Lull is pacing the thread, the library's own yields would only add to that. */
+enum hook_yield osh_on_yield(const void *caller, const void *stack)
+{
+    (void)caller, (void)stack;
+    const struct osh_thread *thread = osh_this_thread;
+    return thread && thread->call && thread->waiting && !thread->serving ? HOOK_PAUSED
+                                                                         : HOOK_NOT_MINE;
 }
 
 void osh_poll_turn(struct osh_thread *thread)

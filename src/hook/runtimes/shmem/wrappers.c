@@ -14,7 +14,6 @@ enum {
 #undef REAL
     CALL_COUNT
 };
-_Static_assert(RECORD_SHMEM + CALL_COUNT <= RECORD_CALLS, "the recorder needs room for each call");
 
 static struct hook_call calls[CALL_COUNT];
 
@@ -38,31 +37,30 @@ HOOK_INLINE bool takes_shortcut(enum osh_role role, int pe)
     }
     if (role == OSH_READ)
         return is_open();
-    struct hook_thread *thread = hook_this_thread;
-    if (!thread || !thread->shmem.polls_to_skip || thread->recorder)
+    struct osh_thread *thread = osh_this_thread;
+    if (!thread || !thread->polls_to_skip || thread->base.recorder)
         return false;
-    thread->shmem.polls_to_skip--;
-    thread->shmem.stalled = 0;
+    thread->polls_to_skip--;
+    thread->stalled = 0;
     return true;
 }
 
 #define MAY_SKIP(role) ((role) == OSH_READ || (role) == OSH_WRITE || (role) == OSH_POLL)
 #define LAST(arity) ((int)HOOK_ARGS(arity)[(arity) ? (arity)-1 : 0])
 
-#define CALL(name, role, size, arity, params)                                        \
-    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))       \
-    {                                                                                \
-        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                    \
-    }                                                                                \
-    static word wrap_##name(HOOK_EACH_##arity(word))                                 \
-    {                                                                                \
-        if (MAY_SKIP(OSH_##role) && LIKELY(takes_shortcut(OSH_##role, LAST(arity)))) \
-            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)(     \
-                HOOK_EACH_##arity());                                                \
-        if (OSH_##role == OSH_QUIET && is_open() && hook_this_thread &&              \
-            !hook_this_thread->shmem.call)                                           \
-            return osh_quiet(&hook_this_thread->shmem, &calls[INDEX_##name], a0);    \
-        return long_##name(HOOK_EACH_##arity());                                     \
+#define CALL(name, role, size, arity, params)                                                  \
+    __attribute__((noinline)) static word long_##name(HOOK_EACH_##arity(word))                 \
+    {                                                                                          \
+        HOOK_DISPATCH(arity, osh_dispatch, &calls[INDEX_##name]);                              \
+    }                                                                                          \
+    static word wrap_##name(HOOK_EACH_##arity(word))                                           \
+    {                                                                                          \
+        if (MAY_SKIP(OSH_##role) && LIKELY(takes_shortcut(OSH_##role, LAST(arity))))           \
+            return ((word(*)(HOOK_EACH_##arity(word)))calls[INDEX_##name].real)(               \
+                HOOK_EACH_##arity());                                                          \
+        if (OSH_##role == OSH_QUIET && is_open() && osh_this_thread && !osh_this_thread->call) \
+            return osh_quiet(osh_this_thread, &calls[INDEX_##name], a0);                       \
+        return long_##name(HOOK_EACH_##arity());                                               \
     }
 
 /* Floating-point arguments travel apart from words, so their place among those does not matter.
@@ -95,16 +93,26 @@ static struct hook_call calls[CALL_COUNT] = {
 #undef CALL
 };
 
-HOOK_FILLER void fill(void)
-{
+HOOK_FILLER void fill(void){
 #define CALL(name, role, size, arity, params) HOOK_FILL(calls[INDEX_##name], name, params)
 #include "hook/runtimes/shmem/calls.def"
 #undef CALL
 #undef REAL
 }
 
-const struct hook_table hook_shmem_table = {"shmem_", calls, CALL_COUNT, .sorted = false, fill};
-const struct hook_table hook_start_pes_table = {"start_pes", calls, 1, .sorted = false, fill};
+LL_THREAD_LOCAL struct osh_thread *osh_this_thread;
+
+const struct hook_runtime osh_runtime = {
+    .name = "OpenSHMEM",
+    .calls = calls,
+    .count = CALL_COUNT,
+    .prefixes = {"shmem_", "start_pes"},
+    .fill = fill,
+    .thread_size = sizeof(struct osh_thread),
+    .on_yield = osh_on_yield,
+    .on_network_turn = osh_on_network_turn,
+    .returns_no_status = true,
+};
 
 size_t osh_element_size(const struct hook_call *row)
 {
@@ -116,17 +124,11 @@ size_t osh_element_size(const struct hook_call *row)
     return sizes[row - calls];
 }
 
-void osh_redirect_imports(const void *inside)
-{
-    hook_redirect_imports(&hook_shmem_table, inside);
-    hook_redirect_imports(&hook_start_pes_table, inside);
-}
-
 /* For programs that start the library by another call than shmem_init. The loader has resolved
  * the weak reference, so other programs pay nothing. */
 __attribute__((weak, visibility("default"))) int shmem_my_pe(void);
 __attribute__((constructor)) static void hook_linked_library(void)
 {
     if (shmem_my_pe)
-        osh_redirect_imports((void *)shmem_my_pe);
+        hook_redirect_imports(&osh_runtime, (void *)shmem_my_pe);
 }

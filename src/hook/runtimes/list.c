@@ -1,0 +1,63 @@
+/* The list of runtimes, and the functions that they call from their own waiting loops. Standing in
+ * for those is how Lull gets a turn inside a blocking call. */
+#include "hook/loader/runtime.h"
+
+#include "base/sleep.h"
+
+#include <sched.h>
+#include <sys/syscall.h>
+
+#ifndef HOOK_RUNTIME_LIST /* The tests have a list of their own. */
+#define HOOK_RUNTIME_LIST "hook/runtimes/list.def"
+#endif
+
+#define RUNTIME(name) extern const struct hook_runtime name##_runtime;
+#include HOOK_RUNTIME_LIST
+#undef RUNTIME
+
+const struct hook_runtime *const hook_runtimes[] = {
+#define RUNTIME(name) &name##_runtime,
+#include HOOK_RUNTIME_LIST
+#undef RUNTIME
+    NULL};
+
+/* Here and below the list is spelt out, so that the linker can inline each runtime's test. */
+HOOK_EXPORT unsigned ucp_worker_progress(void *worker);
+unsigned ucp_worker_progress(void *worker)
+{
+    static struct hook_call row = {.name = "ucp_worker_progress"};
+    unsigned (*real)(void *) = (unsigned (*)(void *))hook_real(&row, __builtin_return_address(0));
+    unsigned events = real ? real(worker) : 0;
+#define RUNTIME(name)                                                             \
+    if (name##_runtime.on_network_turn && name##_runtime.on_network_turn(events)) \
+        return events;
+#include HOOK_RUNTIME_LIST
+#undef RUNTIME
+    return events;
+}
+
+/* Straight to the kernel: an allocator may yield at a moment when dlsym is not safe. Inline where
+ * possible, since every jump and return after a switch of process is mispredicted. */
+HOOK_INLINE void yield(void)
+{
+#if defined(__x86_64__)
+    long number = SYS_sched_yield;
+    __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
+#else
+    ll_yield();
+#endif
+}
+
+__attribute__((hot, flatten)) int hook_sched_yield(void)
+{
+    enum hook_yield answer = HOOK_NOT_MINE;
+#define RUNTIME(name)                                       \
+    if (answer == HOOK_NOT_MINE && name##_runtime.on_yield) \
+        answer = name##_runtime.on_yield(__builtin_return_address(0), __builtin_dwarf_cfa());
+#include HOOK_RUNTIME_LIST
+#undef RUNTIME
+    if (answer != HOOK_PAUSED)
+        yield();
+    return 0;
+}
+HOOK_EXPORT int sched_yield(void) __attribute__((alias("hook_sched_yield")));
