@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "cmd/common/names.h"
 #include "cmd/report/chunks.h"
-#include "cmd/report/names.h"
 #include "cmd/report/totals.h"
 
 #include <dirent.h>

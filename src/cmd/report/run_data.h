@@ -2,7 +2,7 @@
 #ifndef LULL_CMD_REPORT_RUN_DATA_H
 #define LULL_CMD_REPORT_RUN_DATA_H
 
-#include "cmd/report/list.h"
+#include "cmd/common/list.h"
 #include "engine/profile_format.h"
 
 #include <stdbool.h>

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cmd/report/names.h"
+#include "cmd/common/names.h"
 #include "cmd/report/secrets.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Making recorded names fit for terminals and JSON. */
-#ifndef LULL_CMD_REPORT_NAMES_H
-#define LULL_CMD_REPORT_NAMES_H
+#ifndef LULL_CMD_COMMON_NAMES_H
+#define LULL_CMD_COMMON_NAMES_H
 
 #include <stddef.h>
 

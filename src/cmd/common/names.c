@@ -1,5 +1,5 @@
 /* Making recorded names fit for terminals and JSON. */
-#include "cmd/report/names.h"
+#include "cmd/common/names.h"
 
 #include <dlfcn.h>
 #include <jansson.h>

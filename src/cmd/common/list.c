@@ -1,5 +1,5 @@
-/* The growing arrays that hold a run, and a way to find their items by name. */
-#include "cmd/report/list.h"
+/* Growing arrays, and a way to find their items by name. */
+#include "cmd/common/list.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-/* The growing arrays that hold a run, and a way to find their items by name. */
-#ifndef LULL_CMD_REPORT_LIST_H
-#define LULL_CMD_REPORT_LIST_H
+/* Growing arrays, and a way to find their items by name. */
+#ifndef LULL_CMD_COMMON_LIST_H
+#define LULL_CMD_COMMON_LIST_H
 
 #include <jansson.h>
 #include <stdlib.h>
