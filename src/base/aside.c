@@ -73,6 +73,20 @@ static void hold_signals(sigset_t *before)
     pthread_sigmask(SIG_BLOCK, &held, before);
 }
 
+static void run_first(void *unused)
+{
+    (void)unused;
+    ll_aside_first();
+}
+
+static void run_on(char *stack, void (*chore)(void *context), void *context)
+{
+    if (stack)
+        ll_call_on_stack(context, chore, stack + STACK_BYTES);
+    else
+        chore(context);
+}
+
 /* Inlined, it would bring the chore's frame into its caller's. */
 __attribute__((noinline)) void ll_aside(void (*chore)(void *context), void *context)
 {
@@ -85,10 +99,11 @@ __attribute__((noinline)) void ll_aside(void (*chore)(void *context), void *cont
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
         is_aside = true;
         char *stack = take_stack();
-        if (stack)
-            ll_call_on_stack(context, chore, stack + STACK_BYTES);
-        else
-            chore(context);
+        static _Atomic bool begun;
+        if (ll_aside_first && !begun)
+            run_on(stack, run_first, NULL);
+        begun = true;
+        run_on(stack, chore, context);
         give_back(stack);
         is_aside = false;
         pthread_setcancelstate(cancel, &cancel);

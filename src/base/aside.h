@@ -10,4 +10,7 @@
  * It costs two system calls, unless it is within another. A chore must not wait for long. */
 void ll_aside(void (*chore)(void *context), void *context);
 
+/* A library may define this, to have it run aside before its first chore; threads may at once. */
+__attribute__((weak, visibility("hidden"))) void ll_aside_first(void);
+
 #endif

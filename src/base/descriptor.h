@@ -2,7 +2,11 @@
 #ifndef LULL_BASE_DESCRIPTOR_H
 #define LULL_BASE_DESCRIPTOR_H
 
+#include "base/system_call.h"
+
 #include <fcntl.h>
+#include <stdbool.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Moves it out of the way of programs that count on the lowest free descriptor, or that write to a
@@ -15,6 +19,22 @@ static inline int ll_descriptor_put_away(int fd)
         return fd;
     close(fd);
     return high;
+}
+
+/* Which file a descriptor leads to. */
+struct ll_file_identity {
+    bool known;
+    dev_t device;
+    ino_t inode;
+};
+
+/* Keeps errno, and touches none of libc's pages. */
+static inline struct ll_file_identity ll_file_identity(int fd)
+{
+    struct stat file = {0};
+    return ll_system_call(SYS_fstat, fd, (long)&file)
+               ? (struct ll_file_identity){0}
+               : (struct ll_file_identity){true, file.st_dev, file.st_ino};
 }
 
 #endif

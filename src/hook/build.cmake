@@ -12,8 +12,10 @@ function(lull_preloaded target folder)
   lull_setup(${target})
   target_compile_definitions(${target} PRIVATE LULL_API=)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
-  # Binding a function on its first call would take 3 KiB of the caller's stack.
-  target_link_options(${target} PRIVATE LINKER:-z,defs,-z,nodelete,-z,now)
+  # For a quick start: see loader/start.h. What leads to ll_aside()'s stack is bound at once.
+  target_link_options(${target} PRIVATE -nostartfiles LINKER:-z,defs,-z,nodelete,-z,lazy
+                      LINKER:-z,noseparate-code)
+  set_source_files_properties(${src}/base/aside.c PROPERTIES COMPILE_OPTIONS "-fno-lto;-fno-plt")
   # Calls between its files are on the path of every message. Assembly in a file defeats this.
   set_target_properties(${target} PROPERTIES OUTPUT_NAME lull-hook LIBRARY_OUTPUT_DIRECTORY ${folder}
                         C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION "${LULL_IPO}")

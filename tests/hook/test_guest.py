@@ -107,4 +107,5 @@ def test_the_loader_has_little_to_rewrite():
     """Each page of addresses is copied in every process, whether or not it uses a runtime."""
     table = run("readelf", "--relocs", "--wide", BUILD / "lib/lull/liblull-hook.so").stdout
     pages = {int(offset, 16) // 4096 for offset in re.findall(r"^([0-9a-f]{16}) ", table, re.M)}
-    assert 0 < len(pages) <= 8
+    assert 0 < len(pages) <= 4
+    assert len(re.findall("_GLOB_DAT", table)) <= 16, "each is a search of every library"

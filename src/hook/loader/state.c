@@ -1,7 +1,8 @@
 /* Memory that lasts as long as a thread: see state.h. */
 #include "hook/loader/state.h"
 
-#include <errno.h>
+#include "base/aside.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,19 +45,29 @@ static void create_key(void)
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
-void *hook_state_create(void *home, size_t size, void (*end)(void *state))
+struct request {
+    void **home;
+    size_t size;
+    void (*end)(void *state);
+};
+
+static void create(void *context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved = errno;
+    const struct request *request = context;
     pthread_once(&once, create_key);
-    size_t room = (size + sizeof(void *) - 1) & -sizeof(void *);
-    void *state = NULL;
-    if (!posix_memalign(&state, PAGE, room + sizeof(struct keeping))) {
-        struct keeping *keeping = (struct keeping *)((char *)memset(state, 0, size) + room);
-        *keeping = (struct keeping){pthread_getspecific(key), home, end};
-        pthread_setspecific(key, keeping);
-        *keeping->home = state;
-    }
-    errno = saved;
-    return state;
+    size_t room = (request->size + sizeof(void *) - 1) & -sizeof(void *);
+    void *state;
+    if (*request->home || posix_memalign(&state, PAGE, room + sizeof(struct keeping)))
+        return; /* A signal handler may just have made it. */
+    struct keeping *keeping = (struct keeping *)((char *)memset(state, 0, room) + room);
+    *keeping = (struct keeping){pthread_getspecific(key), request->home, request->end};
+    pthread_setspecific(key, keeping);
+    *request->home = state;
+}
+
+void *hook_state_create(void *home, size_t size, void (*end)(void *state))
+{
+    ll_aside(create, &(struct request){home, size, end});
+    return *(void **)home;
 }

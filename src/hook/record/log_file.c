@@ -4,43 +4,22 @@
 
 #include "base/aside.h"
 #include "base/descriptor.h"
+#include "hook/loader/start.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/stat.h>
 
-struct identity {
-    bool known;
-    dev_t device;
-    ino_t inode;
-};
-
-static struct identity first_errors, identity;
+static struct ll_file_identity identity;
 static char path[PATH_MAX]; /* empty for standard error */
 static _Atomic int log_fd = -1;
 
-static struct identity identity_of(int fd)
-{
-    struct stat file;
-    return fstat(fd, &file) ? (struct identity){0}
-                            : (struct identity){true, file.st_dev, file.st_ino};
-}
-
 static bool is_log(int fd)
 {
-    struct identity now = identity_of(fd);
+    struct ll_file_identity now = ll_file_identity(fd);
     return now.known && identity.known && now.device == identity.device &&
            now.inode == identity.inode;
-}
-
-/* By the time of its first hooked call, the program may have put another file there. */
-__attribute__((constructor)) static void note_standard_error(void)
-{
-    int saved = errno;
-    first_errors = identity_of(STDERR_FILENO);
-    errno = saved;
 }
 
 void log_file_open(const char *folder)
@@ -50,7 +29,7 @@ void log_file_open(const char *folder)
     *path = '\0';
     log_fd = folder ? ll_descriptor_put_away(ll_profile_create_file(folder, ".log", path))
                     : STDERR_FILENO;
-    identity = folder ? identity_of(log_fd) : first_errors;
+    identity = folder ? ll_file_identity(log_fd) : hook_start.errors;
 }
 
 bool log_file_is_open(void)

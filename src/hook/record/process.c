@@ -2,6 +2,7 @@
 #include "hook/record/parts.h"
 
 #include "base/aside.h"
+#include "hook/loader/start.h"
 #include "hook/loader/state.h"
 #include "hook/record/usage.h"
 
@@ -14,7 +15,8 @@ enum { THREADS_KEPT_APART = 256, MOST_RETIRED = 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool opened;
-static struct profile_header *header, unsaved;
+HOOK_WARM static struct profile_header *header;
+static struct profile_header unsaved;
 static _Atomic int64_t next_process_update;
 static int created, retired_count;
 static struct recorder *retired[MOST_RETIRED];

@@ -22,9 +22,12 @@ static int64_t started, first_user, first_system;
 static struct ll_throttling first_throttling;
 static atomic_flag updating = ATOMIC_FLAG_INIT;
 
-static bool matches(const char *text, const char *const patterns[], int flags)
+/* Not a pointer, which the loader would rewrite in every process. An empty one ends a list. */
+typedef char pattern[24];
+
+static bool matches(const char *text, const pattern patterns[], int flags)
 {
-    for (; *patterns; patterns++)
+    for (; **patterns; patterns++)
         if (!fnmatch(*patterns, text, flags))
             return true;
     return false;
@@ -32,36 +35,36 @@ static bool matches(const char *text, const char *const patterns[], int flags)
 
 static void note_variables(void)
 {
-    static const char *const wanted[] = {"MPIR_CVAR_*",
-                                         "MPICH_*",
-                                         "I_MPI_*",
-                                         "MV2_*",
-                                         "OMPI_MCA_btl*",
-                                         "OMPI_MCA_pml*",
-                                         "OMPI_MCA_mtl*",
-                                         "OMPI_MCA_osc*",
-                                         "OMPI_MCA_coll*",
-                                         "OMPI_MCA_mpi_*",
-                                         "OMPI_MCA_spml*",
-                                         "OMPI_MCA_scoll*",
-                                         "OMPI_MCA_atomic*",
-                                         "SHMEM_*",
-                                         "FI_*",
-                                         "UCX_*",
-                                         "NCCL_*",
-                                         "OMP_*",
-                                         "*_NUM_THREADS",
-                                         "CUDA_VISIBLE_DEVICES",
-                                         "CUDA_LAUNCH_BLOCKING",
-                                         "CUDA_MODULE_LOADING",
-                                         "LD_LIBRARY_PATH",
-                                         "LULL_WAIT",
-                                         "LULL_BUDGET",
-                                         "LULL_MAX_*",
-                                         "LULL_FIXED_SLEEP",
-                                         NULL};
-    static const char *const unwanted[] = {"*KEY*",  "*TOKEN*", "*SECRET*",   "*PASS*", "*AUTH*",
-                                           "*CRED*", "*PWD*",   "*HOSTNAME*", NULL};
+    static const pattern wanted[] = {"MPIR_CVAR_*",
+                                     "MPICH_*",
+                                     "I_MPI_*",
+                                     "MV2_*",
+                                     "OMPI_MCA_btl*",
+                                     "OMPI_MCA_pml*",
+                                     "OMPI_MCA_mtl*",
+                                     "OMPI_MCA_osc*",
+                                     "OMPI_MCA_coll*",
+                                     "OMPI_MCA_mpi_*",
+                                     "OMPI_MCA_spml*",
+                                     "OMPI_MCA_scoll*",
+                                     "OMPI_MCA_atomic*",
+                                     "SHMEM_*",
+                                     "FI_*",
+                                     "UCX_*",
+                                     "NCCL_*",
+                                     "OMP_*",
+                                     "*_NUM_THREADS",
+                                     "CUDA_VISIBLE_DEVICES",
+                                     "CUDA_LAUNCH_BLOCKING",
+                                     "CUDA_MODULE_LOADING",
+                                     "LD_LIBRARY_PATH",
+                                     "LULL_WAIT",
+                                     "LULL_BUDGET",
+                                     "LULL_MAX_*",
+                                     "LULL_FIXED_SLEEP",
+                                     ""};
+    static const pattern unwanted[] = {"*KEY*",  "*TOKEN*", "*SECRET*",   "*PASS*", "*AUTH*",
+                                       "*CRED*", "*PWD*",   "*HOSTNAME*", ""};
     for (char **entry = environ; entry && *entry; entry++) {
         char name[128];
         size_t length = strcspn(*entry, "=");
@@ -150,12 +153,11 @@ void ll_usage_update_thread(struct profile_chunk *chunk)
 /* The resolved file name carries the version, as in libfabric.so.1.20.0. */
 static int note_library(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    static const char *const wanted[] = {
-        "*/libmpi.so*",    "*/libmpich.so*",  "*/libmpi_abi.so*",
-        "*/libfabric.so*", "*/libucp.so*",    "*/libuct_*",
-        "*/mca_btl_*",     "*/mca_pml_*",     "*/mca_mtl_*",
-        "*/libcuda.so*",   "*/libOpenCL.so*", "*/libnvidia-opencl*",
-        "*/libpocl.so*",   "*/liboshmem.so*", NULL};
+    static const pattern wanted[] = {"*/libmpi.so*",    "*/libmpich.so*",  "*/libmpi_abi.so*",
+                                     "*/libfabric.so*", "*/libucp.so*",    "*/libuct_*",
+                                     "*/mca_btl_*",     "*/mca_pml_*",     "*/mca_mtl_*",
+                                     "*/libcuda.so*",   "*/libOpenCL.so*", "*/libnvidia-opencl*",
+                                     "*/libpocl.so*",   "*/liboshmem.so*", ""};
     (void)size, (void)unused;
     char path[PATH_MAX];
     if (matches(info->dlpi_name, wanted, 0) && realpath(info->dlpi_name, path))

@@ -2,10 +2,10 @@
  * for those is how Lull gets a turn inside a blocking call. */
 #include "hook/loader/runtime.h"
 
-#include "base/sleep.h"
+#include "base/system_call.h"
+#include "hook/loader/start.h"
 
 #include <sched.h>
-#include <sys/syscall.h>
 
 #ifndef HOOK_RUNTIME_LIST /* The tests have a list of their own. */
 #define HOOK_RUNTIME_LIST "hook/runtimes/list.def"
@@ -25,7 +25,7 @@ const struct hook_runtime *const hook_runtimes[] = {
 HOOK_EXPORT unsigned ucp_worker_progress(void *worker);
 unsigned ucp_worker_progress(void *worker)
 {
-    static struct hook_call row = {.name = "ucp_worker_progress"};
+    HOOK_WARM static struct hook_call row = {.name = "ucp_worker_progress"};
     unsigned (*real)(void *) = (unsigned (*)(void *))hook_real(&row, __builtin_return_address(0));
     unsigned events = real ? real(worker) : 0;
 #define RUNTIME(name)                                                             \
@@ -36,18 +36,8 @@ unsigned ucp_worker_progress(void *worker)
     return events;
 }
 
-/* Straight to the kernel: an allocator may yield at a moment when dlsym is not safe. Inline where
- * possible, since every jump and return after a switch of process is mispredicted. */
-HOOK_INLINE void yield(void)
-{
-#if defined(__x86_64__)
-    long number = SYS_sched_yield;
-    __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
-#else
-    ll_yield();
-#endif
-}
-
+/* It goes straight to the kernel: an allocator may yield at a moment when dlsym is not safe, and
+ * every jump and return after a switch of process is mispredicted. */
 __attribute__((hot, flatten)) int hook_sched_yield(void)
 {
     enum hook_yield answer = HOOK_NOT_MINE;
@@ -57,7 +47,7 @@ __attribute__((hot, flatten)) int hook_sched_yield(void)
 #include HOOK_RUNTIME_LIST
 #undef RUNTIME
     if (answer != HOOK_PAUSED)
-        yield();
+        ll_system_call(SYS_sched_yield, 0, 0);
     return 0;
 }
 HOOK_EXPORT int sched_yield(void) __attribute__((alias("hook_sched_yield")));

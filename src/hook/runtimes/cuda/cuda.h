@@ -59,7 +59,7 @@ HOOK_THREAD(cuda)
 
 /* What cuGetProcAddress needs to know of a row, and where its stream is. */
 struct cuda_entry {
-    const char *family;
+    char family[32]; /* not a pointer, which the loader would have to rewrite */
     int since;
     bool per_thread;
 };

@@ -7,6 +7,7 @@
 
 #include "base/aside.h"
 #include "hook/loader/imports.h"
+#include "hook/loader/start.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -19,7 +20,6 @@ struct object {
     struct ll_code span;
 };
 
-static int objects_at_start;
 static int bound_locally; /* so many objects came before the library can have become global */
 
 /* The code that calls the library which Lull serves. */
@@ -47,11 +47,6 @@ static struct object object_at(const void *address)
     struct object object = {.address = (uintptr_t)address, .span = {(uintptr_t)address, 1}};
     dl_iterate_phdr(check_object, &object);
     return object;
-}
-
-__attribute__((constructor)) static void count_objects(void)
-{
-    objects_at_start = object_at(NULL).index;
 }
 
 void mpi_callers_before_start(void)
@@ -85,8 +80,8 @@ static void find_binding(void *context)
     if (!global)
         dlerror();
     int loaded = global ? object_at(global).index : INT32_MAX;
-    binding->span = loaded < objects_at_start ? (struct ll_code){0, UINTPTR_MAX} : object.span;
-    if (loaded < objects_at_start)
+    binding->span = loaded < hook_start.objects ? (struct ll_code){0, UINTPTR_MAX} : object.span;
+    if (loaded < hook_start.objects)
         return;
     /* A module was bound to the global scope as that was when it was loaded. */
     bool globally = loaded < object.index && object.index >= bound_locally;

@@ -3,6 +3,7 @@
 
 #include "hook/loader/imports.h"
 #include "hook/loader/params.h"
+#include "hook/loader/start.h"
 #include "hook/record/usage.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@ struct ll_doorbell *osh_bell;
 static bool started;
 
 static const _Atomic uint32_t everyone = LL_EVERYONE;
-struct osh_gate osh_gate = {.watchers = &everyone};
+HOOK_WARM struct osh_gate osh_gate = {.watchers = &everyone};
 
 /* An access between two polls shows that the loop is at work, so it must then be seen. */
 static void set_gate(struct osh_thread *thread)
