@@ -82,14 +82,6 @@ static int read_queue(struct ll_fabric *fabric)
     return count > 0 ? (int)count : 0;
 }
 
-/* On shm, sender and receiver take one lock, so eager polling by either can halve the rate of a
- * stream. */
-static void stand_back(int64_t ns)
-{
-    for (int64_t until = ll_now() + ns; ll_now() < until;)
-        ll_relax();
-}
-
 /* Reading any counter or the queue makes progress, so the one that is being waited for will do.
  * The rest, such as the queue for its errors, are read now and then. */
 static bool is_full_poll(struct ll_fabric *fabric)
@@ -111,7 +103,7 @@ int ll_fabric_progress(struct ll_transport *transport)
     if (status)
         return status;
     if (fabric->seen_requests - before >= REQUESTS_IN_A_STREAM)
-        stand_back(GATHERING_TIME);
+        ll_guard_stand_back(GATHERING_TIME);
     return fabric->seen_requests != before;
 }
 
@@ -160,7 +152,7 @@ static int poll_completions(void *context)
     if (ll_fabric_awaited(fabric) <= 0)
         return LL_POLL_DONE;
     if (awaits_a_stream(fabric))
-        stand_back(ANSWERING_TIME);
+        ll_guard_stand_back(ANSWERING_TIME);
     return moving || ll_fabric_awaited(fabric) != before ? LL_POLL_MOVING : LL_POLL_IDLE;
 }
 

@@ -31,15 +31,22 @@ ssize_t ll_guard_call(struct ll_fabric *fabric, struct ll_fabric_peer *peer,
 /* Preparing to abandon a call costs a tenth of the rate of injections. So the frequent posts take
  * the target's lock beforehand, and the provider is handed it when it asks. */
 extern LL_THREAD_LOCAL pthread_spinlock_t *ll_guard_held;
-/* Tries for a short while. */
-bool ll_guard_spin(pthread_spinlock_t *lock);
+/* Tries for a short while to take a lock that was busy. */
+bool ll_guard_take_soon(const struct ll_fabric *fabric, pthread_spinlock_t *lock);
+
+/* Sender and receiver take one lock, so eager polling by either can halve the rate of a stream. */
+static inline void ll_guard_stand_back(int64_t ns)
+{
+    for (int64_t until = ll_now() + ns; ll_now() < until;)
+        ll_relax();
+}
 
 /* If it returns true, post one operation to `peer` and call ll_guard_leave(). */
 static inline bool ll_guard_enter(const struct ll_fabric *fabric, const struct ll_fabric_peer *peer)
 {
     if (!peer->lock)
         return !fabric->shares_locks;
-    if (pthread_spin_trylock(peer->lock) && !ll_guard_spin(peer->lock))
+    if (pthread_spin_trylock(peer->lock) && !ll_guard_take_soon(fabric, peer->lock))
         return false;
     ll_guard_held = peer->lock;
     return true;
