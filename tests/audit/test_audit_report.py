@@ -146,3 +146,11 @@ def test_a_search_of_lm_knows_its_own_hashes(audit):
     audit.write("h", pwdump("new", "-", with_lm=False), pwdump("old", "-"))
     [search] = audit.json("h", "--format=LM", "--mask=a", "--report", CPU)["searches"]
     assert search["same_hashes"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_long_report_fits_in_little_memory(audit, flags):
+    count = 200_000
+    audit.write("h", *(f"user{n}:$NT${n:032x}" for n in range(count)))
+    audit("h", "--report=out", *flags, before=["prlimit", f"--data={250 * count}"])
+    assert (audit.folder / "out").read_text().count("no search of it is on record") == count

@@ -20,6 +20,7 @@ ADDRESS = Kind(
     left_out={
         "install": "checks the release build's files",
         "limits": "caps the address space, of which the sanitizer reserves terabytes",
+        "audit/test_audit_report.py::test_a_long_report_fits_in_little_memory": "likewise",
         "soak": "checks for growth, and the sanitizer keeps freed memory",
         "remote/test_remote.py::test_memory_stays_flat_without_a_quiet": "likewise",
         "remote/test_remote.py::test_a_program_with_its_own_mpi": "links without the runtime",
@@ -53,7 +54,10 @@ THREAD = Kind(
         "audit",
         "tune",
     ],
-    left_out={"tune/test_tune_kernels.py::test_records_each_fault": "a kernel crashes on purpose"},
+    left_out={
+        "tune/test_tune_kernels.py::test_records_each_fault": "a kernel crashes on purpose",
+        "audit/test_audit_report.py::test_a_long_report_fits_in_little_memory": "caps the memory",
+    },
     # UCX patches madvise, and its patch runs after the sanitizer has dropped an ending thread.
     env={"UCX_MEM_EVENTS": "no"},
 )

@@ -8,8 +8,6 @@
 #include "text/json.h"
 #include "text/say.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -41,45 +39,34 @@ int audit_command_show(const struct audit_options *options)
     return status;
 }
 
-static int print_report(FILE *out, const struct audit_options *options, json_t *report)
+static int print_report(FILE *out, const struct audit_options *options,
+                        const struct audit_report *report)
 {
-    if (options->json)
-        return audit_json_print(out, json_incref(report));
-    audit_report_print(out, report);
-    return 0;
+    return (options->json ? audit_report_print_json : audit_report_print_text)(out, report);
 }
 
-static int save_report(const struct audit_options *options, json_t *report)
+static int save_report(const struct audit_options *options, const struct audit_report *report)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return audit_no_memory();
-    int status = print_report(out, options, report);
-    if (fclose(out))
-        status = audit_no_memory();
-    if (!status)
-        status = audit_replace_file(options->report, text, size);
-    free(text);
-    return status;
+    struct audit_draft draft;
+    int status = audit_draft_open(&draft, options->report);
+    return status ? status : audit_draft_close(&draft, print_report(draft.file, options, report));
 }
 
 int audit_command_report(const struct audit_options *options)
 {
     /* Every account belongs in the report, whichever format was searched. */
     struct audit_hashes hashes = {.loads_all = true};
-    json_t *report = NULL;
+    struct audit_report report = {0};
     int status = audit_check_output(options, options->report);
     if (!status && !(status = load_accounts(options, &hashes)))
-        status = audit_report_build(&hashes, &options->files, options->pot, options->with_passwords,
-                                    &report);
+        status = audit_report_build(&report, &hashes, &options->files, options->pot,
+                                    options->with_passwords);
     if (!status && hashes.line_count)
-        status =
-            *options->report ? save_report(options, report) : print_report(stdout, options, report);
+        status = *options->report ? save_report(options, &report)
+                                  : print_report(stdout, options, &report);
     if (!status && !hashes.first)
         status = explain(&hashes);
-    json_decref(report);
+    audit_report_free(&report);
     audit_hashes_free(&hashes);
     return status;
 }

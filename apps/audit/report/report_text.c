@@ -72,17 +72,39 @@ static void print_search(FILE *out, const json_t *search)
             json_is_true(json_object_get(search, "same_hashes")) ? "" : " (on other hashes)");
 }
 
-static void print_section(FILE *out, const json_t *items, const char *title, const char *if_none,
-                          void (*print)(FILE *out, const json_t *item))
+typedef void printer(FILE *out, const json_t *item);
+
+static void print_row(FILE *out, const json_t *item, printer *print)
+{
+    fputs("  ", out);
+    print(out, item);
+    putc('\n', out);
+}
+
+static void print_section(FILE *out, const json_t *items, const char *title, printer *print)
 {
     fprintf(out, "\n%s: %zu\n", title, json_array_size(items));
-    if (!json_array_size(items) && if_none)
-        fprintf(out, "  %s\n", if_none);
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        fputs("  ", out);
-        print(out, json_array_get(items, i));
-        putc('\n', out);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        print_row(out, json_array_get(items, i), print);
+}
+
+static int print_entries(FILE *out, const struct audit_list *list, printer *print)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        json_t *entry = audit_list_get(list, i);
+        if (!entry)
+            return audit_no_memory();
+        print_row(out, entry, print);
+        json_decref(entry);
     }
+    return 0;
+}
+
+static int print_accounts(FILE *out, const struct audit_list *list, const char *title,
+                          printer *print)
+{
+    fprintf(out, "\n%s: %zu\n", title, list->count);
+    return print_entries(out, list, print);
 }
 
 static void print_headline(FILE *out, const json_t *report)
@@ -107,44 +129,47 @@ static void print_headline(FILE *out, const json_t *report)
         fprintf(out, "Note: %s\n", json_string_value(json_array_get(notes, i)));
 }
 
-static void print_tested(FILE *out, const json_t *report)
+static void print_tested_login(FILE *out, const json_t *login)
 {
-    const json_t *groups = json_object_get(report, "tested"),
-                 *searches = json_object_get(report, "searches");
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i),
-                     *places = json_object_get(group, "searches");
-        const json_t *logins = json_object_get(group, "logins");
-        fprintf(out, "\nTested %s: %zu\n",
-                json_is_true(json_object_get(group, "complete")) ? "and not found" : "only in part",
-                json_array_size(logins));
-        for (size_t j = 0; j < json_array_size(places); j++) {
-            fputs("  Against ", out);
-            print_search(out, json_array_get(
-                                  searches, (size_t)json_integer_value(json_array_get(places, j))));
-            putc('\n', out);
-        }
-        for (size_t j = 0; j < json_array_size(logins); j++)
-            fprintf(out, "    %s\n", json_string_value(json_array_get(logins, j)));
-    }
+    fprintf(out, "  %s", json_string_value(login));
 }
 
-void audit_report_print(FILE *out, const json_t *report)
+static int print_tested(FILE *out, const struct audit_tested *group, const json_t *searches)
 {
+    const json_t *places = json_object_get(group->summary, "searches");
+    bool is_complete = json_is_true(json_object_get(group->summary, "complete"));
+    fprintf(out, "\nTested %s: %zu\n", is_complete ? "and not found" : "only in part",
+            group->logins.count);
+    for (size_t i = 0; i < json_array_size(places); i++) {
+        size_t place = (size_t)json_integer_value(json_array_get(places, i));
+        fputs("  Against ", out);
+        print_search(out, json_array_get(searches, place));
+        putc('\n', out);
+    }
+    return print_entries(out, &group->logins, print_tested_login);
+}
+
+int audit_report_print_text(FILE *out, const struct audit_report *report)
+{
+    const json_t *summary = report->summary, *searches = json_object_get(summary, "searches");
+    const struct audit_verdicts *verdicts = &report->verdicts;
     fputs("Password audit of ", out);
-    print_list(out, json_object_get(report, "files"));
+    print_list(out, json_object_get(summary, "files"));
     putc('\n', out);
-    print_headline(out, report);
-    print_section(out, json_object_get(report, "hash_formats"), "Formats", NULL, print_format);
-    print_section(out, json_object_get(report, "empty"), "Empty passwords", NULL, print_account);
-    print_section(out, json_object_get(report, "weak"), "Weak passwords", NULL, print_account);
-    print_section(out, json_object_get(report, "untested"), "Untested accounts", NULL,
-                  print_untested);
-    print_section(out, json_object_get(report, "shared"), "Shared passwords", NULL, print_group);
-    print_section(out, json_object_get(report, "lm_stored"), "Stored LM hashes", NULL,
-                  print_account);
-    print_tested(out, report);
-    print_section(out, json_object_get(report, "searches"), "Searches",
-                  "None is on record, so passwords that are not listed may be weak too.",
-                  print_search);
+    print_headline(out, summary);
+    print_section(out, json_object_get(summary, "hash_formats"), "Formats", print_format);
+    if (print_accounts(out, &report->empty, "Empty passwords", print_account) ||
+        print_accounts(out, &report->weak, "Weak passwords", print_account) ||
+        print_accounts(out, &verdicts->untested, "Untested accounts", print_untested))
+        return -ENOMEM;
+    print_section(out, json_object_get(summary, "shared"), "Shared passwords", print_group);
+    if (print_accounts(out, &report->lm_stored, "Stored LM hashes", print_account))
+        return -ENOMEM;
+    for (size_t i = 0; i < verdicts->tested_count; i++)
+        if (print_tested(out, &verdicts->tested[i], searches))
+            return -ENOMEM;
+    print_section(out, searches, "Searches", print_search);
+    if (!json_array_size(searches))
+        fputs("  None is on record, so passwords that are not listed may be weak too.\n", out);
+    return 0;
 }

@@ -85,22 +85,37 @@ int audit_write_all(int fd, const char *path, const void *bytes, size_t size)
     return 0;
 }
 
-int audit_replace_file(const char *path, const void *bytes, size_t size)
+int audit_draft_open(struct audit_draft *self, const char *target)
 {
-    char real[PATH_MAX], draft[PATH_MAX];
-    if (realpath(path, real))
-        path = real;
-    int status = audit_join_path(path, ".lull-draft", draft);
-    if (status)
+    int status = realpath(target, self->target) ? 0 : audit_join_path(target, "", self->target);
+    if (status || (status = audit_join_path(self->target, ".lull-draft", self->path)))
         return status;
-    int fd = audit_open_private(draft, O_WRONLY | O_TRUNC | O_NOFOLLOW);
+    int fd = audit_open_private(self->path, O_WRONLY | O_TRUNC | O_NOFOLLOW);
     if (fd < 0)
         return fd;
-    status = audit_write_all(fd, path, bytes, size);
-    if (!status && (fdatasync(fd) || rename(draft, path)))
-        status = cannot_write(path);
+    if ((self->file = fdopen(fd, "w")))
+        return 0;
     close(fd);
+    unlink(self->path);
+    return audit_no_memory();
+}
+
+int audit_draft_close(struct audit_draft *self, int status)
+{
+    if (!status && (fflush(self->file) || ferror(self->file) || fdatasync(fileno(self->file)) ||
+                    rename(self->path, self->target)))
+        status = cannot_write(self->target);
+    fclose(self->file);
     if (status)
-        unlink(draft);
+        unlink(self->path);
     return status;
+}
+
+int audit_replace_file(const char *path, const void *bytes, size_t size)
+{
+    struct audit_draft draft;
+    int status = audit_draft_open(&draft, path);
+    return status ? status
+                  : audit_draft_close(
+                        &draft, audit_write_all(fileno(draft.file), draft.target, bytes, size));
 }
