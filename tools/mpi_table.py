@@ -22,7 +22,7 @@ NEWER = (
     r"|Get_hw_resource_info|Type_get_value_index|Remove_error_.*"
 )
 COLLECTIVE = (
-    r"(Neighbor_)?(Allgather|Alltoall)[vw]?|Allreduce|Barrier|Bcast|Exscan|Scan"
+    r"(Neighbor_a|A)(llgather|lltoall)[vw]?|Allreduce|Barrier|Bcast|Exscan|Scan"
     r"|(Gather|Scatter)v?|Reduce(_scatter(_block)?)?"
 )
 # The first match wins. Roles are explained in src/hook/runtimes/mpi/mpi.h.
@@ -45,6 +45,7 @@ ROLES = [
         r"|Win_(create(_dynamic)?|allocate.*|fence)"
         r"|File_(open|close|sync|set_(view|size)|preallocate|seek_shared|.*_(all|ordered).*)",
     ),
+    ("PREPARE", r".*_init|File_i(read|write).*|Grequest_start|Buffer_iflush"),
 ]
 HANDLES = {"MPI_Comm": "C", "MPI_Win": "W", "MPI_Datatype": "T"}
 LONGS = {"MPI_Count", "MPI_Aint", "MPI_Offset"}

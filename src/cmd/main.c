@@ -14,6 +14,7 @@ static const struct {
 } commands[] = {
     {"run", cli_run, "run a CUDA, OpenCL, MPI or OpenSHMEM program so that it waits cheaply"},
     {"set", cli_set, "change the settings of a program that is running"},
+    {"top", cli_top, "show where each rank of a running job waits, and for whom"},
     {"report", cli_report, "say where a recorded run's time went"},
     {"doctor", cli_doctor, "find what on this host slows GPU and MPI programs"},
     {"compare", cli_compare, "say whether one command is slower than another"},

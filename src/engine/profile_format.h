@@ -47,7 +47,16 @@ struct profile_header {
     uint64_t affinity[16];
 };
 
-enum profile_chunk_kind { PROFILE_FACTS = 1, PROFILE_CALLS, PROFILE_PEERS, PROFILE_EVENTS };
+enum profile_chunk_kind {
+    PROFILE_FACTS = 1,
+    PROFILE_CALLS,
+    PROFILE_PEERS,
+    PROFILE_EVENTS,
+    /* Profiles from Lull 0.3 lack these. */
+    PROFILE_BOARD, /* one struct ll_board */
+    PROFILE_SITES,
+    PROFILE_MOMENTS, /* one struct profile_moments */
+};
 
 struct profile_chunk {
     uint32_t kind;
@@ -90,6 +99,43 @@ struct profile_event {
     int64_t length;
     uint32_t id;
     int32_t peer; /* or PROFILE_NO_RANK; PROFILE_EMPTY_POLLS for a run of them */
+};
+
+/* A thread's waits in one call at one place. Each is padded to a multiple of 8 bytes. */
+struct profile_site {
+    uint32_t number;    /* what moments call it; from 1 in each process */
+    uint32_t text_size; /* 0 until the rest is ready */
+    int64_t count, total;
+    char text[]; /* the call's name, a NUL, and a place as in board_format.h */
+};
+
+static inline size_t profile_site_size(size_t text_size)
+{
+    return sizeof(struct profile_site) + (text_size + 7) / 8 * 8;
+}
+
+/* Who waited for whom is judged at *instants*: the multiples of 2^shift on the wall clock, which
+ * are the same for all ranks. A *moment* is the first communication to end after an instant, or the
+ * first collective of a group to do so. When there is no room for more, `shift` goes up. */
+enum profile_moment_kind {
+    PROFILE_ACTS,         /* it waits for nobody */
+    PROFILE_AWAITS_RANK,  /* `who` is that rank */
+    PROFILE_AWAITS_RANKS, /* `who` has bit r % 64 set for each rank r that it may wait for */
+    PROFILE_AWAITS_GROUP, /* `who` is the group's id */
+    PROFILE_JOINS_GROUP,  /* the same, without waiting */
+};
+
+struct profile_moment {
+    int64_t start, end; /* since start_realtime */
+    uint64_t who;
+    uint32_t site, kind;
+};
+
+enum { PROFILE_MOMENT_COUNT = 2040, PROFILE_FIRST_SHIFT = 16 };
+
+struct profile_moments {
+    uint32_t shift, count;
+    struct profile_moment moment[PROFILE_MOMENT_COUNT]; /* in order of their ends */
 };
 
 #endif

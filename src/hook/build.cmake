@@ -16,6 +16,8 @@ function(lull_preloaded target folder)
   target_link_options(${target} PRIVATE -nostartfiles LINKER:-z,defs,-z,nodelete,-z,lazy
                       LINKER:-z,noseparate-code)
   set_source_files_properties(${src}/base/aside.c PROPERTIES COMPILE_OPTIONS "-fno-lto;-fno-plt")
+  # The unwinder, which finds call sites, is linked in.
+  target_link_options(${target} PRIVATE -static-libgcc)
   # Calls between its files are on the path of every message. Assembly in a file defeats this.
   set_target_properties(${target} PROPERTIES OUTPUT_NAME lull-hook LIBRARY_OUTPUT_DIRECTORY ${folder}
                         C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION "${LULL_IPO}")

@@ -12,6 +12,7 @@ enum { CLI_FAILED = 1, CLI_BAD_USAGE = 2 };
 /* Each takes the arguments after its name, ended by NULL, and returns the exit status. */
 int cli_run(char **args);
 int cli_set(char **args);
+int cli_top(char **args);
 int cli_report(char **args);
 int cli_doctor(char **args);
 int cli_compare(char **args);

@@ -35,7 +35,7 @@ int ll_target_open(struct ll_target *target, int pid)
         status = open_by_environment(&handle, pid);
     if (status)
         return status;
-    *target = (struct ll_target){handle.job, ll_job_find_process(handle.job, pid)};
+    *target = (struct ll_target){handle.job, ll_job_find_process(handle.job, pid), handle.fd};
     return 0;
 }
 

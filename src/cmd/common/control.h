@@ -9,6 +9,7 @@
 struct ll_target {
     struct ll_job *job;
     struct ll_process *process; /* NULL for the whole job */
+    int fd;                     /* the job's */
 };
 
 /* Returns 0 or a negative errno. */

@@ -1,7 +1,7 @@
 /* Streaming one process's timeline, a chunk at a time. */
 #include "cmd/report/run_data.h"
 
-#include "cmd/report/chunks.h"
+#include "cmd/common/explain/chunks.h"
 
 enum { MOST_IDS = 4096 };
 
@@ -39,6 +39,7 @@ int ll_process_events(const struct ll_run_data *run, const struct ll_process_dat
         if (call->id < MOST_IDS)
             stream.call[call->id] = call;
     struct profile_header header;
-    return process->events ? ll_profile_walk(process->path, &header, true, visit_chunk, &stream)
-                           : 0;
+    return process->events
+               ? ll_profile_walk(process->path, &header, 1U << PROFILE_EVENTS, visit_chunk, &stream)
+               : 0;
 }

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "cmd/common/explain/chunks.h"
 #include "cmd/common/names.h"
-#include "cmd/report/chunks.h"
 #include "cmd/report/totals.h"
 
 #include <dirent.h>
@@ -106,7 +106,8 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
         if (asprintf(&process->path, "%s/%s", folder, entry->d_name) < 0)
             ll_or_die(NULL);
         struct reader reader = {process, json_object()};
-        status = ll_profile_walk(process->path, &process->header, false, read_chunk, &reader);
+        status = ll_profile_walk(process->path, &process->header, ~(1U << PROFILE_EVENTS),
+                                 read_chunk, &reader);
         json_decref(reader.threads);
         name_program(process);
     }

@@ -72,7 +72,8 @@ static int open_descriptor(struct ll_job_handle *handle, int pid, int number, co
     if (fd < 0)
         return ll_fail(EACCES, "cannot open the job of process %d: %s", pid, strerror(errno));
     struct stat file;
-    if (fstat(fd, &file) != 0 || file.st_uid != geteuid() || file.st_size != sizeof *handle->job) {
+    if (fstat(fd, &file) != 0 || file.st_uid != geteuid() ||
+        file.st_size < (off_t)sizeof *handle->job) {
         close(fd);
         return ll_fail(EACCES, "process %d belongs to another user or another Lull", pid);
     }

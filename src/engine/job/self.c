@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct ll_self ll_self_state;
@@ -32,9 +33,12 @@ static struct ll_job *find_job(void)
 {
     struct ll_job_handle handle;
     const char *address = secure_getenv(LL_JOB_VARIABLE);
-    if ((address && ll_job_open(&handle, address) == 0) || ll_job_meet(&handle) == 0)
-        return handle.job;
-    return NULL;
+    if (!(address && ll_job_open(&handle, address) == 0) && ll_job_meet(&handle) != 0)
+        return NULL;
+    struct stat file;
+    ll_self_state.fd = handle.fd;
+    ll_self_state.inode = fstat(handle.fd, &file) ? 0 : file.st_ino;
+    return handle.job;
 }
 
 /* When the table is full, an ended process's entry is reused and its counters run on. */

@@ -7,6 +7,8 @@
 struct ll_self {
     struct ll_process *_Atomic process;
     struct ll_job *job; /* NULL if no shared memory could be had */
+    int fd;             /* the job's, unless the program has closed it */
+    uint64_t inode;
 };
 extern struct ll_self ll_self_state;
 

@@ -26,6 +26,9 @@ struct hook_runtime {
     bool sorted;             /* as by strcmp */
     void (*fill)(void);      /* see HOOK_FILL */
 
+    /* Patterns for the file names of its libraries, ended by NULL. No call site is in them. */
+    const char *const *libraries;
+
     /* Of its state for a thread, which begins with a struct hook_thread. */
     size_t thread_size;
 

@@ -3,6 +3,7 @@
 #define LULL_HOOK_RECORD_PARTS_H
 
 #include "hook/loader/runtime.h"
+#include "hook/record/board.h"
 #include "hook/record/recorder.h"
 
 /* ---- clock.c ---- */
@@ -17,6 +18,12 @@ struct profile_header *recorder_header(void);
 
 /* Due at `next_update`, so that a killed process leaves figures that are nearly current. */
 void recorder_update(struct recorder *recorder);
+
+/* ---- sites.c and moments.c ---- */
+
+/* Returns the site's number, or 0. */
+uint32_t sites_add(struct recorder *recorder, const struct record *record, int64_t length);
+void moments_add(struct recorder *recorder, const struct record *record, uint32_t site);
 
 /* ---- timeline.c ---- */
 

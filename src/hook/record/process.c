@@ -64,6 +64,7 @@ static void create(void *result)
         recorder->call_array.kind = PROFILE_CALLS;
         recorder->peer_array.kind = PROFILE_PEERS;
         recorder->event_array.kind = PROFILE_EVENTS;
+        recorder->site_array.kind = PROFILE_SITES;
         recorder->logs = ll_setting(LL_SET_LOG_CALLS);
         recorder->traces = ll_setting(LL_SET_TRACE);
     }
@@ -86,6 +87,8 @@ static void update_header(void *unused)
 {
     (void)unused;
     ll_usage_update(header);
+    __atomic_store_n(&hook_board->waited, ll_self()->tally.waited, __ATOMIC_RELAXED);
+    __atomic_store_n(&hook_board->given_back, ll_self()->tally.given_back, __ATOMIC_RELAXED);
 }
 
 static void destroy(void *holder)

@@ -131,6 +131,10 @@ void recorder_leave(struct recorder *recorder, const struct record *record)
     }
     if (awaited && record->class == PROFILE_BLOCKING)
         awaited->waited += length;
+    bool has_site = record->class != PROFILE_OTHER && entry != &recorder->spare;
+    uint32_t site = has_site ? sites_add(recorder, record, length) : 0;
+    if (record->communicates)
+        moments_add(recorder, record, site);
     if (recorder_has_chores(recorder, record->end))
         do_rarer_things(recorder, record, length);
     recorder->top = NULL;

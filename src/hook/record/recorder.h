@@ -9,12 +9,23 @@
 enum {
     RECORD_KERNELS = 512, /* further kernels share one entry */
     RECORD_REGIONS = 256, /* likewise */
+    RECORD_SITES = 8192,  /* further ones are left out */
     RECORD_LOG_LINE = 1024,
 };
 
 struct recorder_slot {
     word handle;
     struct profile_call *entry;
+};
+
+struct recorder_site {
+    word key;
+    struct profile_site *entry;
+};
+
+/* The latest instants that have a moment: any, and those of groups, which may share a mark. */
+struct recorder_marks {
+    int64_t any, group[64];
 };
 
 struct recorder {
@@ -27,10 +38,18 @@ struct recorder {
     bool logs, traces;
     unsigned untimed; /* polls to leave untimed before the next sample */
 
+    struct profile_moments *moments;
+    struct {
+        struct profile_moment run; /* of empty polls; its `site` is 0 outside one */
+        int64_t inside;
+    } polls;
+    struct recorder_marks marks;
+
+    struct recorder_site sites[RECORD_SITES];
     struct recorder_slot kernels[RECORD_KERNELS + 1], regions[RECORD_REGIONS + 1];
     struct profile_peer **peers;
     int peer_count;
-    struct ll_profile_array call_array, peer_array, event_array;
+    struct ll_profile_array call_array, peer_array, event_array, site_array;
     struct profile_chunk *first_chunk;
     struct profile_call spare; /* takes the counts when there is no file, or no room in it */
 
@@ -82,6 +101,10 @@ struct record {
     bool empty;          /* a poll that found nothing */
     unsigned stands_for; /* further polls that went untimed */
     const char *kernel;
+    bool on_device;
+    bool communicates; /* with other ranks; then these are as in a struct profile_moment: */
+    enum profile_moment_kind awaits;
+    uint64_t who;
 };
 
 /* Whether a call that ends now needs more than counting. */

@@ -15,7 +15,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { SMALL_CHUNK = 16 << 10, EVENT_CHUNK = 256 << 10, LONGEST_FACT = 2000, MOST_NAMES = 1000 };
+enum {
+    SMALL_CHUNK = 16 << 10,
+    BOARD_CHUNK = 40 << 10,
+    MOMENT_CHUNK = 64 << 10,
+    EVENT_CHUNK = 256 << 10,
+    LONGEST_FACT = 2000,
+    MOST_NAMES = 1000
+};
 
 static struct profile_header *header;
 static char path[PATH_MAX];
@@ -59,7 +66,8 @@ static void *map_new(uint64_t offset, size_t size)
 
 static size_t in_pages(size_t size)
 {
-    return (size_t)ll_max((int64_t)size, sysconf(_SC_PAGESIZE));
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return (size + page - 1) / page * page;
 }
 
 struct profile_header *ll_profile_open(const char *folder)
@@ -86,12 +94,20 @@ struct profile_header *ll_profile_open(const char *folder)
     return header;
 }
 
+const char *ll_profile_path(void)
+{
+    return path;
+}
+
 /* Gives the array a new chunk, or none if the file cannot grow. */
 static void add_chunk(void *context)
 {
     struct ll_profile_array *array = context;
     enum profile_chunk_kind kind = array->kind;
-    size_t size = in_pages(kind == PROFILE_EVENTS ? EVENT_CHUNK : SMALL_CHUNK);
+    size_t size = in_pages(kind == PROFILE_EVENTS    ? EVENT_CHUNK
+                           : kind == PROFILE_MOMENTS ? MOMENT_CHUNK
+                           : kind == PROFILE_BOARD   ? BOARD_CHUNK
+                                                     : SMALL_CHUNK);
     pthread_mutex_lock(&growing);
     struct profile_chunk *chunk = map_new(header->size, size);
     if (chunk) {

@@ -14,6 +14,8 @@ int ll_profile_create_file(const char *folder, const char *suffix, char name[PAT
 /* Returns NULL if the file cannot be made. Call once, and again in a forked child. */
 struct profile_header *ll_profile_open(const char *folder);
 
+const char *ll_profile_path(void);
+
 /* A growing array in one thread's chunks. Set `kind`; the rest starts as zeros. */
 struct ll_profile_array {
     enum profile_chunk_kind kind;

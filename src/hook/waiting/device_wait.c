@@ -55,6 +55,24 @@ static bool queue_is_deep(const struct hook_device *device)
     return device->begun - seen_at < DEEP_QUEUE_MEMORY;
 }
 
+void hook_device_show(struct hook_device *device, const word *stack, enum board_wait_flag flags)
+{
+    hook_show_done(hook_show(&device->shown, device->call ? device->row : NULL,
+                             hook_place_at(stack, true), flags));
+}
+
+/* The first sleep may last for all of the wait. Nothing tells when a call without a wrapper ends.
+ */
+static void show_turn(struct hook_device *device, const word *stack, int64_t now)
+{
+    if (device->shown.wait) {
+        hook_shown_look(&device->shown, now);
+    } else {
+        device->shown.since = device->begun;
+        hook_device_show(device, stack, device->call ? 0 : BOARD_POLLING);
+    }
+}
+
 static void begin_wait(struct hook_device *device)
 {
     report(device);
@@ -86,6 +104,7 @@ __attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
     device->turns = 0;
     if (turns < TURNS_TO_WAIT)
         return 0;
+    hook_shown_end(&device->shown);
     struct ll_waiter *waiter = &device->waiter;
     int64_t waited = device->left_at - device->begun;
     if (waiter->thread) { /* The engine counts a wait from when it first sees it. */
@@ -150,8 +169,10 @@ __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const voi
     if (device->turns < TURNS_TO_WAIT && ++device->turns == TURNS_TO_WAIT)
         begin_wait(device);
     enum ll_action action = LL_SPIN;
-    if (device->turns == TURNS_TO_WAIT && now >= device->unseen_until &&
-        (device->waiter.thread || hook_mode() != LL_MODE_OFF)) {
+    bool lasts = device->turns == TURNS_TO_WAIT && now >= device->unseen_until;
+    if (lasts)
+        show_turn(device, stack, now);
+    if (lasts && (device->waiter.thread || hook_mode() != LL_MODE_OFF)) {
         action = ll_waiter_pause(&device->waiter);
         now = ll_now();
     }

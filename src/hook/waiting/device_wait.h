@@ -9,6 +9,7 @@
 #include "engine/waiter.h"
 #include "hook/loader/call.h"
 #include "hook/loader/state.h"
+#include "hook/record/board.h"
 
 #include "base/hash.h"
 
@@ -59,10 +60,11 @@ struct hook_device {
     uint8_t call; /* enum hook_device_call */
     bool waited;  /* in this call */
     bool in_turn;
-    bool quick;            /* a call needs nothing but to be noted here */
-    bool gives_turns;      /* the runtime did in its latest long wait */
-    unsigned turns;        /* in this run */
-    uint64_t kernel, size; /* of this call */
+    bool quick;                  /* a call needs nothing but to be noted here */
+    bool gives_turns;            /* the runtime did in its latest long wait */
+    unsigned turns;              /* in this run */
+    uint64_t kernel, size;       /* of this call */
+    const struct hook_call *row; /* likewise; the runtime sets it */
     struct hook_work work;
     struct ll_backlog backlog;
 
@@ -75,6 +77,8 @@ struct hook_device {
         uint16_t tag, passes;
     } brief[HOOK_BRIEF_WAITS], *kind;
     struct ll_waiter waiter;
+    const word *stack; /* of a call that may give no turns; the runtime sets it */
+    struct hook_shown shown;
 };
 
 /* The other modes call for another flag of the driver's, which only the long way into a call sets.
@@ -130,6 +134,8 @@ HOOK_INLINE word hook_device_launched(struct hook_device *device, word result)
     return result;
 }
 
+void hook_device_show(struct hook_device *device, const word *stack, enum board_wait_flag flags);
+
 /* After a blocking call that gave no turns. `cpu` is 0, or the thread's CPU time at `start`. */
 void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t cpu);
 
@@ -147,9 +153,14 @@ HOOK_INLINE word hook_device_call(struct hook_device *device, enum hook_device_c
         cpu = ll_clock(CLOCK_THREAD_CPUTIME_ID);
     if (blocks && (fresh || !device->gives_turns))
         start = ll_now();
+    bool shown = kind >= HOOK_COPIES && !device->gives_turns;
+    if (shown)
+        hook_device_show(device, device->stack, BOARD_NO_TURNS);
     word result = hook_invoke(real, arity, args);
     if (device->turns)
         hook_device_end_run(device);
+    if (shown)
+        hook_shown_end(&device->shown);
     device->call = HOOK_UNWRAPPED;
     if (device->waited)
         return result;

@@ -7,7 +7,11 @@ static word query(struct cuda_thread *thread, struct hook_call *call, const word
     struct hook_device *device = hook_this_device;
     word result = hook_device_call(device, HOOK_POLLS, 0, call->real, call->arity, args);
     bool was_idle = thread->loop.idle;
+    if ((int)result == DRIVER_NOT_READY && hook_shown_turn(&thread->shown, false))
+        hook_show_done(hook_show(&thread->shown, call, hook_place_at(site->stack, true),
+                                 was_idle ? 0 : BOARD_POLLING));
     if ((int)result != DRIVER_NOT_READY) {
+        hook_shown_end(&thread->shown);
         ll_waiter_finish(&thread->poller);
         hook_loop_break(&thread->loop);
     } else if (hook_loop_missed(&thread->loop, call, args, -1, result, site)) {
@@ -27,6 +31,9 @@ word cuda_act(struct cuda_thread *thread, struct hook_call *call, const word *ar
         return query(thread, call, args, site);
     ll_waiter_drop(&thread->poller);
     hook_loop_break(&thread->loop);
+    hook_shown_end(&thread->shown);
+    hook_this_device->row = call;
+    hook_this_device->stack = site->stack;
     struct cuda_launch launch;
     if (CUDA_LAUNCHES(call->role))
         return cuda_read_launch(call->role, args, &launch) ? cuda_submit(call, args, &launch)

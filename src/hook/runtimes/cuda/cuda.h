@@ -48,6 +48,7 @@ struct cuda_sample {
 struct cuda_thread {
     struct hook_thread base;
     struct hook_loop loop;
+    struct hook_shown shown;
     struct ll_waiter poller; /* while that loop is idle */
     struct {
         uint64_t run;     /* brief launches timed since the last slow one */

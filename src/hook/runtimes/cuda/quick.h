@@ -37,6 +37,7 @@ HOOK_INLINE bool cuda_read_launch(enum cuda_role role, const word *args, struct 
 HOOK_INLINE word cuda_submit(struct hook_call *call, const word *args,
                              const struct cuda_launch *launch)
 {
+    hook_this_device->row = call;
     hook_device_enter(hook_this_device, HOOK_LAUNCHES, launch->kernel, launch->shape);
     return hook_device_launched(hook_this_device, hook_pass(call, args));
 }
@@ -74,6 +75,7 @@ HOOK_INLINE bool cuda_call_quickly(const struct hook_call *call, enum cuda_role 
     void *real = atomic_load_explicit(&call->real, memory_order_acquire);
     if (__builtin_expect(!device || !device->quick || device->call || !real, 0))
         return false;
+    device->row = call;
     struct cuda_launch launch;
     if (cuda_read_launch(role, args, &launch)) {
         hook_device_enter(device, HOOK_LAUNCHES, launch.kernel, launch.shape);

@@ -60,6 +60,7 @@ word cuda_recorded(struct cuda_thread *thread, struct hook_call *call, const wor
     struct record record = {.call = call,
                             .class = class_of(call->role),
                             .args = args,
+                            .on_device = true,
                             .dest = -1,
                             .source = -1,
                             .start = recorder_now(recorder)};

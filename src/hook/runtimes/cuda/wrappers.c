@@ -56,6 +56,9 @@ const struct hook_runtime cuda_runtime = {
     .count = CALL_COUNT,
     .prefixes = {"cu"},
     .fill = fill,
+    .libraries =
+        (const char *const[]){"libcuda.so*", "libcudart*", "libcublas*", "libcudnn*", "libcufft*",
+                              "libcurand*", "libcusolver*", "libcusparse*", "libnccl*", NULL},
     .thread_size = sizeof(struct cuda_thread),
     .on_yield = cuda_on_yield,
 };

@@ -8,7 +8,10 @@
 enum {
     MPICH_WORLD = 0x44000000,
     MPICH_STATUS_IGNORE = 1,
+    MPICH_NO_COMM = 0x04000000,
     STANDARD_WORLD = 0x101,
+    STANDARD_NO_COMM = 0x100,
+    STANDARD_NO_REQUEST = 0x180,
     MPICH_PROC_NULL = -1,
     OPEN_MPI_PROC_NULL = -2,
     STANDARD_PROC_NULL = -3,
@@ -47,19 +50,26 @@ void mpi_identify(const struct hook_call *row)
         abi = MPI_ABI_STANDARD;
         library->proc_null = STANDARD_PROC_NULL;
         library->world = STANDARD_WORLD;
+        library->no_comm = STANDARD_NO_COMM;
+        library->no_request = STANDARD_NO_REQUEST;
     } else if ((library->world = (word)variable(inside, "ompi_mpi_comm_world"))) {
         abi = MPI_ABI_OPEN_MPI;
         library->proc_null = OPEN_MPI_PROC_NULL;
+        library->no_comm = (word)variable(inside, "ompi_mpi_comm_null");
+        library->no_request = (word)variable(inside, "ompi_request_null");
+        library->empty_request = (word)variable(inside, "ompi_request_empty");
     } else if (hook_find_beside(inside, "MPIR_Dup_fn")) {
         abi = MPI_ABI_MPICH;
         library->proc_null = MPICH_PROC_NULL;
         library->handle_mask = UINT32_MAX;
         library->world = MPICH_WORLD;
+        library->no_comm = MPICH_NO_COMM;
         library->status_ignore = MPICH_STATUS_IGNORE;
     }
     if (inside)
         library->inside = inside;
     ll_self_uses(mpi_runtime.name);
+    hook_board_before_ranks();
     library->abi = abi;
     mpi_callers_before_start();
     library->is_open_mpi = abi != MPI_ABI_FOREIGN && hook_find_beside(inside, "opal_progress");
@@ -108,6 +118,7 @@ void mpi_started(const struct hook_call *row, const word *args)
                                                                   : MPICH_THREAD_SERIALIZED);
     library->shares_progress =
         library->threaded && library->bell && (library->is_open_mpi || library->is_intel);
+    hook_board_ranked(BOARD_WORLD, library->threaded);
     library->started = true;
     if (library->is_open_mpi)
         mpi_progress_attach();

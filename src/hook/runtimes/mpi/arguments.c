@@ -34,7 +34,7 @@ __attribute__((noinline)) static void find_shape(const struct hook_call *row, st
     const char *name = row->name;
     bool scatters = strstr(name, "catter") && !strstr(name, "educe");
     bool two_sided = named(row, "sendtype") >= 0 && row->role != MPI_SEND && row->role != MPI_POST;
-    bool moves_data = row->role != MPI_LOCAL || strstr(name, "read") || strstr(name, "write");
+    bool moves_data = row->role > MPI_PREPARE || strstr(name, "read") || strstr(name, "write");
     shape->large =
         hook_param_of_kind(row, HOOK_LONG_COUNT) >= 0 || !strcmp(name + strlen(name) - 2, "_c");
     shape->count = (int8_t)hook_param_of_kind(row, shape->large ? HOOK_LONG_COUNT : HOOK_COUNT);
@@ -139,7 +139,7 @@ void mpi_decode(struct mpi_thread *thread, struct record *record)
         record->bytes = bytes_received(status);
     else
         record->bytes = bytes_of(thread, shape, row, args);
-    if (row->role == MPI_LOCAL || row->role == MPI_EPOCH)
+    if (row->role <= MPI_PREPARE || row->role == MPI_EPOCH)
         return;
     if (layout->dest >= 0)
         record->dest = mpi_world_rank(thread, row, args, (int)args[layout->dest]);

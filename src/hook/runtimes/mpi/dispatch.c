@@ -21,11 +21,13 @@ static void leave_loop(struct mpi_thread *thread)
     if (thread->in_idle_loop)
         mpi_progress_end_wait(thread);
     thread->polls_to_skip = 0;
+    hook_shown_end(&thread->shown);
 }
 
 /* A loop that may be at work does not sleep, but ranks that share its core get their turn. */
 static void keep_polling(struct mpi_thread *thread, struct hook_loop *loop)
 {
+    mpi_show_turn(thread, false);
     bool yields = mpi_progress_needs_yields(), due = loop->misses % MISSES_PER_YIELD == 0;
     due = yields && due && ll_now() - thread->offered_at >= TIME_BETWEEN_YIELDS;
     if (yields && (due || (loop->misses == 1 && !thread->crowded)))
@@ -69,13 +71,19 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
 {
     enum mpi_role role = call->row->role;
     bool always = mpi_yields_nothing_in(mpi_index_of(call->row));
-    bool unreached =
-        mpi_role_blocks(role) && (always || !mpi_progress_reached) && hook_mode() != LL_MODE_OFF;
-    word result = unreached ? mpi_call_unreached(thread, call) : hook_pass(call->row, call->args);
+    bool unreached = mpi_role_blocks(role) && (always || !mpi_progress_reached);
+    if (mpi_role_blocks(role))
+        mpi_pending_before(call->row, call->args);
+    if (unreached)
+        mpi_show(thread, BOARD_NO_TURNS);
+    word result = unreached && hook_mode() != LL_MODE_OFF ? mpi_call_unreached(thread, call)
+                                                          : hook_pass(call->row, call->args);
     if (role == MPI_FREE)
         mpi_era++;
-    if (!(int)result)
-        mpi_ring_after(thread, call->row, call->args);
+    if ((int)result)
+        return result;
+    mpi_ring_after(thread, call->row, call->args);
+    mpi_pending_after(call->row, call->args);
     return result;
 }
 
@@ -100,12 +108,15 @@ static word finalize(const struct mpi_call *call)
         mpi_ring_during(mpi_this_thread, call);
         return hook_pass(call->row, call->args);
     }
+    hook_board->leaving = ll_now();
+    mpi_show(mpi_this_thread, BOARD_NO_TURNS);
     let_others_catch_up();
     mpi_progress_detach();
     if (mpi_library.bell)
         ll_doorbell_ring(mpi_library.bell, LL_CHANNEL_GROUP, LL_EVERYONE);
     word result = hook_pass(call->row, call->args);
     mpi_library.started = false;
+    hook_board->left = ll_now();
     ll_self_leave_ranks();
     return result;
 }

@@ -10,7 +10,8 @@
 #include "hook/runtimes/mpi/state.h"
 
 enum mpi_role {
-    MPI_LOCAL, /* involves no other rank */
+    MPI_LOCAL,   /* involves no other rank */
+    MPI_PREPARE, /* the same, but makes a request */
     MPI_INIT,
     MPI_FINALIZE,
     MPI_FREE,       /* a collective after which a handle may mean something else */
@@ -52,7 +53,7 @@ struct mpi_library {
     _Atomic enum mpi_abi abi;
     const void *inside; /* an address in it */
     word handle_mask;
-    word world, status_ignore;
+    word world, status_ignore, no_comm, no_request, empty_request;
     int proc_null;
     bool is_open_mpi, is_intel; /* under whichever ABI */
 

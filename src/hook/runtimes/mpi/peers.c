@@ -122,6 +122,8 @@ static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, boo
     const struct hook_layout *at = hook_layout_of(call->row);
     uint32_t dest = at->dest < 0 ? 0 : bits_of(thread, call, at->dest, done);
     switch (call->row->role) {
+    case MPI_PREPARE:
+        break;
     case MPI_POST:
         if (done)
             mpi_note_request(thread, dest, false);

@@ -4,7 +4,7 @@
  * oversubscribed; making it yield otherwise would add 140 ns to every message. Open MPI runs
  * registered callbacks on every turn, and calls sched_yield after those turns that found nothing,
  * if asked to. */
-#include "hook/runtimes/mpi/mpi.h"
+#include "hook/runtimes/mpi/pending.h"
 
 #include "base/imports.h"
 #include "base/sleep.h"
@@ -46,7 +46,12 @@ static void start_waiting(struct mpi_thread *thread)
 static bool is_free_turn(struct mpi_thread *thread)
 {
     unsigned free_turns = thread->crowded ? FREE_TURNS_WHEN_CROWDED : HOOK_FREE_TURNS;
-    return (++thread->polls <= free_turns && !thread->waiting) || hook_mode() == LL_MODE_OFF;
+    if (++thread->polls <= free_turns && !thread->waiting)
+        return true;
+    if (hook_mode() != LL_MODE_OFF)
+        return false;
+    mpi_show_turn(thread, false);
+    return true;
 }
 
 /* Among many ranks to a core, most waits end after a yield or two, and the engine's bookkeeping
@@ -68,7 +73,9 @@ __attribute__((noinline)) static void back_off(struct mpi_thread *thread, bool m
         return;
     if (!thread->waiting)
         start_waiting(thread);
-    if (!hook_turns_next(&thread->turns, moved))
+    moved = hook_turns_next(&thread->turns, moved);
+    mpi_show_turn(thread, moved);
+    if (!moved)
         return;
     mpi_ring_during(thread, &thread->call);
     if (mpi_library.callers > 1 && mpi_library.bell) /* It may have ended another thread's wait. */

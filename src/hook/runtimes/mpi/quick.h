@@ -4,11 +4,13 @@
 #ifndef LULL_HOOK_RUNTIMES_MPI_QUICK_H
 #define LULL_HOOK_RUNTIMES_MPI_QUICK_H
 
-#include "hook/runtimes/mpi/mpi.h"
+#include "hook/runtimes/mpi/pending.h"
 
 #define MPI_IS_INLINED(role)                                              \
     ((role) == MPI_POLL || (role) == MPI_SEND || (role) == MPI_RECEIVE || \
      (role) == MPI_COMPLETE || (role) == MPI_GROUP)
+
+enum { MPI_SMALL_COUNT = 256 };
 
 /* The argument that points to a poll's flag, or to its count of results. */
 HOOK_INLINE int mpi_flag_at(enum mpi_index index, int arity)
@@ -42,6 +44,8 @@ HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
 {
     if ((thread->waiting || thread->asked_for_yields) && !thread->in_idle_loop)
         mpi_progress_end_wait(thread);
+    if (thread->shown.since && thread->call.row->role != MPI_POLL)
+        hook_shown_end(&thread->shown);
     thread->call.seal = NULL;
 }
 
@@ -49,9 +53,9 @@ HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
     ((role) == MPI_POLL || (role) == MPI_LOCAL || (index) == INDEX_Isend || \
      (index) == INDEX_Issend || (index) == INDEX_Irecv)
 
-/* The real function, if a call that does not block needs nothing done after it. The wrapper then
- * jumps there without a frame, so the call also leaves the stack as it would without Lull. A rank
- * that falls asleep during the call is not rung, but its first sleep is a short one. */
+/* The real function, if a call that does not block needs nothing done after it but to note its
+ * request. Without one, the wrapper jumps there and leaves the stack as it would be without Lull. A
+ * rank that falls asleep during the call is not rung, but its first sleep is a short one. */
 HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct hook_call *row,
                                const word *args)
 {
@@ -99,9 +103,15 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
             return result;
     } else {
         mpi_call_begin(thread, row, args, site->stack, &seal);
+        mpi_pending_quickly(index, role, row, args);
+        /* Libraries take a small message at once, and showing it would add to its latency. */
+        if (thread->unreached && !(index == INDEX_Send && (int)args[1] <= MPI_SMALL_COUNT))
+            mpi_show(thread, BOARD_NO_TURNS);
         result = hook_invoke(real, arity, args);
         mpi_call_end(thread);
         thread->batch_waited |= role == MPI_COMPLETE;
+        if (role != MPI_RECEIVE && role != MPI_SEND && !(int)result)
+            mpi_pending_after_quickly(index, row, args);
         int64_t tick = thread->unreached ? ll_clock(CLOCK_MONOTONIC_COARSE) : 0;
         if (tick && tick != thread->tick)
             mpi_look_after_tick(thread, tick);
@@ -147,6 +157,8 @@ HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
             copy[i] = i == arity - 1 ? (word)status : args[i];
         args = copy;
     }
+    if (role == MPI_COMPLETE && mpi_library.started)
+        mpi_recall_requests(thread, row, args);
     struct profile_call *untimed = role == MPI_POLL ? mpi_untimed_entry(thread, row) : NULL;
     int64_t start = untimed ? 0 : recorder_now(thread->base.recorder);
     word result = mpi_perform(index, role, arity, row, args, site);

@@ -51,5 +51,7 @@ __attribute__((flatten)) void mpi_record(struct mpi_thread *thread, const struct
         note_start();
     else if (!(int)result && mpi_library.started && role != MPI_POLL)
         mpi_decode(thread, &record);
+    if (!(int)result && mpi_library.started && role != MPI_LOCAL)
+        mpi_explain(thread, &record);
     recorder_leave(recorder, &record);
 }

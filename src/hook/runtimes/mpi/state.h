@@ -3,6 +3,7 @@
 #define LULL_HOOK_RUNTIMES_MPI_STATE_H
 
 #include "base/imports.h"
+#include "hook/record/board.h"
 #include "hook/record/thread.h"
 #include "hook/waiting/idle_loop.h"
 #include "hook/waiting/turns.h"
@@ -51,6 +52,7 @@ struct mpi_thread {
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
     bool posted_group[2], batch_waited;
 
+    struct hook_shown shown;
     struct hook_loop loop;
     struct hook_turns turns;
     int64_t offered_at; /* its core, in a loop of the program's that is left awake */
@@ -63,6 +65,10 @@ struct mpi_thread {
     int good_ranks;
     uint32_t good_era;
 
+    struct mpi_awaited {
+        enum profile_moment_kind kind;
+        uint64_t who;
+    } awaited;              /* by the requests of the call that is being recorded */
     unsigned polls_untimed; /* since the recorder's last sample */
     struct mpi_type types[16];
     struct mpi_peer peers[MPI_PEERS_REMEMBERED];

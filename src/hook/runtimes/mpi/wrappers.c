@@ -64,9 +64,12 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
         if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                                       \
             HOOK_DISPATCH(arity, enter_##name, row);                                           \
         void *real = shortcut_##symbol(HOOK_EACH_##arity());                                   \
-        if (real)                                                                              \
-            return ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());              \
-        return LONG_WAY(symbol, arity);                                                        \
+        if (!real)                                                                             \
+            return LONG_WAY(symbol, arity);                                                    \
+        word result = ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());           \
+        if (MPI_##role == MPI_POST && !(int)result)                                            \
+            mpi_pending_posted(HOOK_ARGS(arity), INDEX_##name != INDEX_Irecv);                 \
+        return result;                                                                         \
     }
 #define NEWER(name, role, arity, params)                                         \
     HOOK_INLINE word enter_##name(struct hook_call *row, const word *args,       \
@@ -114,6 +117,9 @@ const struct hook_runtime mpi_runtime = {
     .prefixes = {"MPI_", "PMPI_"},
     .sorted = true,
     .fill = fill,
+    .libraries =
+        (const char *const[]){"libmpi.so*", "libmpi_abi*", "libmpi_mpifh*", "libmpi_usempi*",
+                              "libmpi_cxx*", "libmpifort*", "libmpicxx*", "libmpich*", NULL},
     .thread_size = sizeof(struct mpi_thread),
     .on_yield = mpi_progress_on_yield,
     .on_network_turn = mpi_progress_on_network_turn,

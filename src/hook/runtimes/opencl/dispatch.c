@@ -40,6 +40,8 @@ static word dispatch(struct hook_call *call, const word *args, const struct hook
     opencl_ask_for_turns();
     bool recorded = thread->base.recorder && recorder_enter(thread->base.recorder, site);
     int64_t start = recorded ? recorder_now(thread->base.recorder) : 0;
+    hook_this_device->row = call;
+    hook_this_device->stack = site->stack;
     word result = act(hook_this_device, call, args);
     if (recorded)
         opencl_record(thread, call, args, result, start);
@@ -79,6 +81,7 @@ const struct hook_runtime opencl_runtime = {
     .count = CALL_COUNT,
     .prefixes = {"cl"},
     .fill = fill,
+    .libraries = (const char *const[]){"libOpenCL.so*", "libnvidia-opencl.so*", NULL},
     .thread_size = sizeof(struct opencl_thread),
     .on_yield = opencl_on_yield,
 };

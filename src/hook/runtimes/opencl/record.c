@@ -48,6 +48,7 @@ void opencl_record(struct opencl_thread *thread, const struct hook_call *call, c
     struct record record = {.call = call,
                             .class = waits ? PROFILE_BLOCKING : PROFILE_OTHER,
                             .args = args,
+                            .on_device = true,
                             .result = call->role == OPENCL_MAP ? !result : result,
                             .start = start,
                             .end = recorder_now(recorder),

@@ -50,6 +50,7 @@ static void start(const struct osh_call *call)
     ll_self_enter_ranks(HOOK_CALL(my_pe, 0), HOOK_CALL(n_pes, 0));
     osh_bell = ll_self_job() ? &ll_self_job()->bell : &private_bell;
     started = true;
+    hook_board_ranked(BOARD_ALL_PES, true);
     hook_redirect_imports(&osh_runtime, inside);
     if (call->recorded) {
         recorder_set_rank(ll_self()->rank, ll_self()->world);
@@ -95,6 +96,7 @@ static void record(const struct osh_call *call, word result)
                             .dest = row->role == OSH_WRITE ? target_of(call) : -1,
                             .source = row->role == OSH_READ ? target_of(call) : -1,
                             .empty = row->role == OSH_POLL && !(int)result};
+    osh_explain(call, &record);
     recorder_leave(call->thread->base.recorder, &record);
 }
 
@@ -115,6 +117,7 @@ void osh_begin(struct osh_call *call)
         osh_end_wait(thread);
     thread->call = row;
     thread->turns_taken = 0;
+    osh_pending_begin(call);
     call->recorded = recorder && recorder_enter(recorder, call->site);
     call->start = call->recorded ? recorder_now(recorder) : 0;
 }
@@ -145,6 +148,7 @@ void osh_end(const struct osh_call *call, word result)
         conclude(call, result);
     if (thread->waiting && !thread->loop.idle)
         osh_end_wait(thread);
+    osh_pending_end(call);
     if (call->recorded)
         record(call, result);
     if (row->role == OSH_FINALIZE && started) {
@@ -161,6 +165,8 @@ word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument)
     thread->turns_taken = 0;
     word result = ((word(*)(word))row->real)(argument);
     thread->call = NULL;
+    if (thread->shown.since)
+        hook_shown_end(&thread->shown);
     if (thread->waiting)
         osh_end_wait(thread);
     return result;

@@ -6,6 +6,7 @@
 #ifndef LULL_HOOK_RUNTIMES_SHMEM_SHMEM_H
 #define LULL_HOOK_RUNTIMES_SHMEM_SHMEM_H
 
+#include "hook/record/board.h"
 #include "hook/record/thread.h"
 #include "hook/waiting/idle_loop.h"
 #include "hook/waiting/turns.h"
@@ -37,6 +38,9 @@ struct osh_thread {
     bool judging;                 /* `loop` has to see every call */
     struct hook_turns turns;
     struct hook_loop loop;
+    const word *stack;      /* of that call, or NULL */
+    struct board_need need; /* likewise */
+    struct hook_shown shown;
 };
 HOOK_THREAD(osh)
 
@@ -76,6 +80,13 @@ word osh_dispatch(struct hook_call *row, const word *args, const struct hook_sit
 
 /* A short way for a call of the role OSH_QUIET, while the gate is open. */
 word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument);
+
+/* ---- pending.c: what a call waits for ---- */
+
+void osh_pending_begin(const struct osh_call *call);
+void osh_pending_end(const struct osh_call *call);
+void osh_show(struct osh_thread *thread, enum board_wait_flag flags);
+void osh_explain(const struct osh_call *call, struct record *record);
 
 /* ---- wait.c ---- */
 

@@ -56,7 +56,10 @@ static void back_off(struct osh_thread *thread, enum osh_role role)
     }
     bool moved = thread->serving;
     thread->serving = 0;
-    if (hook_turns_next(&thread->turns, moved))
+    moved = hook_turns_next(&thread->turns, moved);
+    if (hook_shown_turn(&thread->shown, moved))
+        osh_show(thread, 0);
+    if (moved)
         ring_during(role, false);
 }
 
@@ -64,8 +67,12 @@ __attribute__((noinline)) static void turn_of_call(struct osh_thread *thread, en
 {
     if (!atomic_load_explicit(&osh_progress_reached, memory_order_relaxed))
         osh_progress_reached = true;
-    if (role < OSH_QUIET || !osh_bell || thread->turns_taken <= HOOK_FREE_TURNS ||
-        hook_mode() == LL_MODE_OFF)
+    if (role < OSH_QUIET || !osh_bell || thread->turns_taken <= HOOK_FREE_TURNS)
+        return;
+    if ((hook_mode() == LL_MODE_OFF || role == OSH_CALLOC) &&
+        hook_shown_turn(&thread->shown, false))
+        osh_show(thread, 0);
+    if (hook_mode() == LL_MODE_OFF)
         return;
     if (role != OSH_CALLOC) {
         back_off(thread, role);

@@ -108,6 +108,7 @@ const struct hook_runtime osh_runtime = {
     .count = CALL_COUNT,
     .prefixes = {"shmem_", "start_pes"},
     .fill = fill,
+    .libraries = (const char *const[]){"liboshmem.so*", "libsma.so*", NULL},
     .thread_size = sizeof(struct osh_thread),
     .on_yield = osh_on_yield,
     .on_network_turn = osh_on_network_turn,

@@ -1,7 +1,8 @@
 /* Walking through one profile file, trusting nothing in it. */
-#include "cmd/report/chunks.h"
+#include "cmd/common/explain/chunks.h"
 
 #include "base/error.h"
+#include "cmd/common/explain/actor.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -46,7 +47,14 @@ static int read_header(int fd, const char *path, struct profile_header *header)
     return 0;
 }
 
-static int walk(int fd, const char *path, const struct profile_header *header, bool read_events,
+static bool read_data(int fd, const struct profile_chunk *chunk, off_t at, void *data)
+{
+    if (chunk->kind == PROFILE_BOARD && chunk->used == sizeof(struct ll_board))
+        return ll_board_read(fd, at, data);
+    return pread(fd, data, chunk->used, at) == (ssize_t)chunk->used;
+}
+
+static int walk(int fd, const char *path, const struct profile_header *header, unsigned kinds,
                 ll_chunk_fn visit, void *context)
 {
     static _Alignas(8) char data[LARGEST_CHUNK + 1];
@@ -56,9 +64,8 @@ static int walk(int fd, const char *path, const struct profile_header *header, b
             chunk.size < sizeof chunk || chunk.size > LARGEST_CHUNK ||
             chunk.size > header->size - at || chunk.used > chunk.size - sizeof chunk)
             return damaged(path, at);
-        bool wanted = read_events || chunk.kind != PROFILE_EVENTS;
-        if (wanted &&
-            pread(fd, data, chunk.used, (off_t)(at + sizeof chunk)) != (ssize_t)chunk.used)
+        bool wanted = chunk.kind < 32 && kinds >> chunk.kind & 1;
+        if (wanted && !read_data(fd, &chunk, (off_t)(at + sizeof chunk), data))
             return damaged(path, at);
         data[chunk.used] = '\0';
         if (!visit(context, &chunk, wanted ? data : NULL))
@@ -67,14 +74,14 @@ static int walk(int fd, const char *path, const struct profile_header *header, b
     return 0;
 }
 
-int ll_profile_walk(const char *path, struct profile_header *header, bool read_events,
+int ll_profile_walk(const char *path, struct profile_header *header, unsigned kinds,
                     ll_chunk_fn visit, void *context)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return ll_fail(errno, "cannot read %s: %s", path, strerror(errno));
     int status = read_header(fd, path, header);
-    status = status ? status : walk(fd, path, header, read_events, visit, context);
+    status = status ? status : walk(fd, path, header, kinds, visit, context);
     close(fd);
     return status;
 }
