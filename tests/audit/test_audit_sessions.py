@@ -159,6 +159,15 @@ def test_new_searches_keep_unfinished_ones_for_a_restore(audit, name):
     assert audit.found() == ["a", "b"] and audit.json(f"--restore{name}")["workers"] == []
 
 
+def test_a_false_start_does_not_hide_a_session_with_work_in_it(audit):
+    flags = [audit.write("h", nt("-")), CPU, "--threads=1"]
+    audit(*flags, "--mask=" + "?l" * 12, "--max-run-time=1", status=STOPPED)
+    (audit.folder / "w").write_text("a\nb\n", encoding="utf-16-le")
+    audit(*flags, "--wordlist=w", status=1)
+    audit(*flags, "--wordlist=w", "--encoding=UTF-16LE")
+    assert "kept-1" in audit("--restore", "--max-run-time=0.1", status=STOPPED).stderr
+
+
 @pytest.mark.parametrize("text", ["REC4\n3\n--wordlist=w", '{"format": 9}'])
 def test_another_program_s_session_is_never_overwritten(audit, text):
     audit.pot.parent.mkdir(parents=True)

@@ -13,7 +13,16 @@
 
 enum { MOST_DEFAULTS = 1000, ENDING_SIZE = sizeof AUDIT_SESSION_ENDING - 1 };
 
-enum content { NOTHING, FINISHED, UNFINISHED, RUNNING, FOREIGN };
+enum content { NOTHING, FINISHED, UNFINISHED, UNBEGUN, RUNNING, FOREIGN };
+
+static enum content content_of_session(const struct audit_session *session)
+{
+    struct audit_standing standing = audit_session_standing(session);
+    return standing.is_complete                ? FINISHED
+           : audit_session_is_running(session) ? RUNNING
+           : standing.done > 0                 ? UNFINISHED
+                                               : UNBEGUN;
+}
 
 static enum content content_of(const char *path, struct stat *file)
 {
@@ -23,9 +32,7 @@ static enum content content_of(const char *path, struct stat *file)
     enum content content = FOREIGN;
     if (S_ISREG(file->st_mode) && !audit_join_path(path, "", session.path) &&
         !audit_session_read(&session))
-        content = audit_session_standing(&session).is_complete ? FINISHED
-                  : audit_session_is_running(&session)         ? RUNNING
-                                                               : UNFINISHED;
+        content = content_of_session(&session);
     audit_session_close(&session);
     return content;
 }
@@ -115,11 +122,15 @@ static size_t choose_path(char chosen[PATH_MAX], bool is_default, enum audit_ses
             continue;
         struct stat file;
         enum content content = content_of(path, &file);
-        bool fits = choice == AUDIT_TO_RESTORE ? content == UNFINISHED
+        bool fits = choice == AUDIT_TO_RESTORE ? content == UNFINISHED || content == UNBEGUN
                                                : content != NOTHING && content != FOREIGN;
+        bool is_head = !strcmp(entry->d_name, head);
+        /* A search that failed at its start, and was run anew, must not hide one with work in it.
+         */
+        if (content == UNBEGUN && !is_head)
+            file.st_mtim = (struct timespec){0};
         count += fits;
-        if (fits && (strcmp(entry->d_name, head) ? is_later(file.st_mtim, latest)
-                                                 : !is_later(latest, file.st_mtim))) {
+        if (fits && (is_head ? !is_later(latest, file.st_mtim) : is_later(file.st_mtim, latest))) {
             latest = file.st_mtim;
             memcpy(chosen, path, sizeof path);
         }
