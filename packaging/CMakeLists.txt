@@ -12,6 +12,11 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lull.pc DESTINATION lib/pkgconfig)
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/lull)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/lull PATTERN __pycache__ EXCLUDE)
 
+# For a site: see docs/site.md.
+install(FILES site/config DESTINATION share/lull)
+install(PROGRAMS site/slurm-task-prolog DESTINATION share/lull)
+install(FILES site/modulefile DESTINATION share/lull/modulefiles/lull RENAME ${PROJECT_VERSION})
+
 # The programs hold a copy of Jansson, whose licence asks that its notice go with them.
 find_file(LULL_JANSSON_NOTICE NAMES copyright LICENSE NO_DEFAULT_PATH
           PATHS /usr/share/doc/libjansson-dev /usr/share/licenses/jansson)

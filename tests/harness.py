@@ -45,7 +45,7 @@ for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
 def environment(extra=None):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
     folders = {"XDG_CONFIG_HOME": "/nonexistent", "LULL_CACHE": str(BUILD / "tests/cache")}
-    return {**clean, **folders, **(extra or {})}
+    return {**clean, **folders, "LULL_SITE_CONFIG": os.devnull, **(extra or {})}
 
 
 def start(*command, env=None, **options):

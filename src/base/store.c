@@ -34,6 +34,13 @@ int ll_make_folders(const char *path, mode_t mode)
     return status && errno != EEXIST ? failed("make", path) : 0;
 }
 
+bool ll_absolute_path(const char *path, char absolute[PATH_MAX])
+{
+    char here[PATH_MAX] = "";
+    return (*path == '/' || getcwd(here, sizeof here)) &&
+           snprintf(absolute, PATH_MAX, "%s%s%s", here, *here ? "/" : "", path) < PATH_MAX;
+}
+
 bool ll_store_is_off(void)
 {
     const char *root = secure_getenv("LULL_CACHE");

@@ -10,6 +10,9 @@
 /* Like `mkdir -p`, with `mode` for each folder that it makes. */
 int ll_make_folders(const char *path, mode_t mode);
 
+/* Puts the working folder before a relative path. Returns false if that cannot be done. */
+bool ll_absolute_path(const char *path, char absolute[PATH_MAX]);
+
 /* Whether LULL_CACHE is "off". */
 bool ll_store_is_off(void);
 

@@ -16,6 +16,7 @@ static const struct {
     {"set", cli_set, "change the settings of a program that is running"},
     {"top", cli_top, "show where each rank of a running job waits, and for whom"},
     {"report", cli_report, "say where a recorded run's time went"},
+    {"savings", cli_savings, "add up the CPU time that a ledger's jobs saved"},
     {"doctor", cli_doctor, "find what on this host slows GPU and MPI programs"},
     {"compare", cli_compare, "say whether one command is slower than another"},
     {"tune", cli_tune, "find the fastest parameters of a kernel or a command"},

@@ -61,10 +61,14 @@ const struct ll_setting ll_setting_table[LL_SETTING_COUNT] = {
                           "a list of ranks such as 0,4-7", "log these ranks only, as in '0,4-7'"},
     [LL_SET_SPREAD] = {"spread", "LULL_SPREAD", LL_TYPE_SWITCH, true, 1, 0, switches, "on or off",
                        "even out ranks that outnumber their cores"},
+    [LL_SET_LEDGER] = {"ledger", "LULL_LEDGER", LL_TYPE_TEXT, false, 0, 0, NULL,
+                       "a path of under 1000 bytes, or off",
+                       "leave a record of the job in this folder, for 'lull savings'"},
+    [LL_SET_DISABLE] = {"disable", "LULL_DISABLE", LL_TYPE_SWITCH, false, 0, 0, switches,
+                        "on or off", "leave the program alone, and keep no record of it"},
 };
 
-enum { LONGEST_TEXT = 1000 };
-static char texts[LL_SETTING_COUNT][LONGEST_TEXT];
+static char texts[LL_SETTING_COUNT][LL_LONGEST_TEXT];
 
 const char *ll_setting_text(enum ll_setting_id id)
 {
@@ -75,6 +79,17 @@ void ll_settings_defaults(struct ll_settings *settings)
 {
     for (int id = 0; id < LL_SETTING_COUNT; id++)
         settings->value[id] = ll_setting_table[id].initial;
+}
+
+void ll_settings_obey_disable(struct ll_settings *settings)
+{
+    static const enum ll_setting_id acts[] = {LL_SET_SPREAD, LL_SET_BIND,      LL_SET_OUT,
+                                              LL_SET_TRACE,  LL_SET_LOG_CALLS, LL_SET_LEDGER};
+    if (!settings->value[LL_SET_DISABLE])
+        return;
+    settings->value[LL_SET_WAIT] = LL_MODE_OFF;
+    for (size_t i = 0; i < LL_COUNT(acts); i++)
+        settings->value[acts[i]] = 0;
 }
 
 int ll_setting_find(const char *name)
@@ -107,9 +122,12 @@ static bool parse(const struct ll_setting *setting, const char *text, int64_t *v
     case LL_TYPE_NUMBER:
         return ll_parse_integer(text, 1, setting->highest, value);
     case LL_TYPE_TEXT:
+        if (setting == &ll_setting_table[LL_SET_LEDGER] &&
+            parse(&ll_setting_table[LL_SET_GUARD], text, value))
+            return !*value; /* "off" in any spelling; "on" names no folder */
         *value = *text != '\0';
-        return strlen(text) < LONGEST_TEXT && (setting != &ll_setting_table[LL_SET_LOG_RANKS] ||
-                                               !*text || ll_ranks_contain(text, 0) >= 0);
+        return strlen(text) < LL_LONGEST_TEXT && (setting != &ll_setting_table[LL_SET_LOG_RANKS] ||
+                                                  !*text || ll_ranks_contain(text, 0) >= 0);
     case LL_TYPE_TIME:
         *value = LL_FOREVER;
         return (ll_same_name(text, "unlimited") || ll_parse_time(text, value)) &&
@@ -163,7 +181,7 @@ int ll_settings_assign(struct ll_settings *settings, const char *name, const cha
     int64_t value = 0;
     int status = ll_setting_parse(id, text, &value);
     if (!status && ll_setting_table[id].type == LL_TYPE_TEXT)
-        memmove(texts[id], text, strlen(text) + 1);
+        memmove(texts[id], value ? text : "", value ? strlen(text) + 1 : 1);
     if (!status)
         settings->value[id] = value;
     return status;

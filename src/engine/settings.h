@@ -23,6 +23,8 @@ enum ll_setting_id {
     LL_SET_LOG_NAMES,
     LL_SET_LOG_RANKS,
     LL_SET_SPREAD,
+    LL_SET_LEDGER,
+    LL_SET_DISABLE,
     LL_SETTING_COUNT
 };
 
@@ -45,7 +47,7 @@ enum ll_setting_type {
     LL_TYPE_NUMBER, /* from 1 */
     LL_TYPE_TEXT,   /* 1 if there is any; see ll_setting_text() */
 };
-enum { LL_PPM = 1000000 };
+enum { LL_PPM = 1000000, LL_LONGEST_TEXT = 1000 };
 
 struct ll_setting {
     const char *name;
@@ -65,6 +67,9 @@ struct ll_settings {
 };
 
 void ll_settings_defaults(struct ll_settings *settings);
+
+/* If `disable` is on, turns off all that would touch the program or record it. */
+void ll_settings_obey_disable(struct ll_settings *settings);
 
 /* Returns the setting's id, or -ENOENT with a suggestion in lull_error(). */
 int ll_setting_find(const char *name);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/sleep.h"
 #include "engine/job/self.h"
+#include "engine/ledger/account.h"
 #include "engine/spread.h"
 #include "engine/supply.h"
 
@@ -69,6 +70,7 @@ static void read_rules(struct ll_engine_thread *thread, int64_t now)
     if (now >= thread->supply_expiry) {
         rules->preempted = ll_preemption_update(&thread->preemption, ll_preemption_count(), now);
         thread->supply_expiry = now + SUPPLY_LIFETIME;
+        ll_account_tick(ll_self_job(), now);
     }
     errno = saved;
 }

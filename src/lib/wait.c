@@ -25,8 +25,8 @@ int lull_set(const char *name, const char *value)
 
 int lull_check_settings(void)
 {
-    struct ll_settings scratch;
-    int status = ll_config_load(&scratch, NULL);
+    struct ll_config scratch;
+    int status = ll_config_load(&scratch, ll_program_self(), NULL);
     return status ? status : ll_config_check_spelling();
 }
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <lull/lull.h>
+#include <stdio.h>
 
 TEST(times_in_every_spelling)
 {
@@ -61,36 +62,73 @@ TEST(a_misspelt_name_gets_a_suggestion)
     assert_null(strstr(lull_error(), "did you mean"));
 }
 
+static int parse(struct ll_config *config, char *text)
+{
+    ll_config_start(config, (struct ll_program){"solver", "engine-2.1"});
+    return ll_config_parse(config, text, "config", LL_FROM_USER);
+}
+
 TEST(a_config_file_from_any_editor)
 {
     char text[] = "\xef\xbb\xbfWait = SPIN \r\n\r\n  # note\r\tmax_sleep=\"10 ms\" # why\nguard=No";
-    struct ll_settings settings;
-    ll_settings_defaults(&settings);
-    assert_int_equal(ll_config_parse(&settings, text, "config"), 0);
-    assert_int_equal(settings.value[LL_SET_WAIT], LL_MODE_SPIN);
-    assert_int_equal(settings.value[LL_SET_MAX_SLEEP], 10 * LL_MS);
-    assert_int_equal(settings.value[LL_SET_GUARD], 0);
+    struct ll_config config;
+    assert_int_equal(parse(&config, text), 0);
+    assert_int_equal(config.settings.value[LL_SET_WAIT], LL_MODE_SPIN);
+    assert_int_equal(config.settings.value[LL_SET_MAX_SLEEP], 10 * LL_MS);
+    assert_int_equal(config.settings.value[LL_SET_GUARD], 0);
 }
 
 TEST(quotes_keep_a_hash_sign_in_a_value)
 {
     char text[] = "out = '/runs/#7' # it's here\nwait = spin# why = not\n# guard = 'off'";
-    struct ll_settings settings;
-    ll_settings_defaults(&settings);
-    assert_int_equal(ll_config_parse(&settings, text, "config"), 0);
+    struct ll_config config;
+    assert_int_equal(parse(&config, text), 0);
     assert_string_equal(ll_setting_text(LL_SET_OUT), "/runs/#7");
-    assert_int_equal(settings.value[LL_SET_WAIT], LL_MODE_SPIN);
-    assert_int_equal(settings.value[LL_SET_GUARD], 1);
+    assert_int_equal(config.settings.value[LL_SET_WAIT], LL_MODE_SPIN);
+    assert_int_equal(config.settings.value[LL_SET_GUARD], 1);
 }
 
 TEST(a_bad_line_is_named_and_the_rest_applies)
 {
     char text[] = "\r\nbudget 1%\r\nwait = off\r\n";
-    struct ll_settings settings;
-    ll_settings_defaults(&settings);
-    assert_int_equal(ll_config_parse(&settings, text, "config"), -EINVAL);
+    struct ll_config config;
+    assert_int_equal(parse(&config, text), -EINVAL);
     assert_mentions(lull_error(), "config:2: expected 'name = value'");
-    assert_int_equal(settings.value[LL_SET_WAIT], LL_MODE_OFF);
+    assert_int_equal(config.settings.value[LL_SET_WAIT], LL_MODE_OFF);
+}
+
+TEST(a_rule_is_for_the_programs_that_it_names)
+{
+    char text[] = "budget = 1%\n[other]\nbudget = 2%\nguard = off\n"
+                  "[ gdb, SOLV* ] # by its name\nwait = spin\n[*-2.[0-9]]\nmax-nap = 1ms";
+    struct ll_config config;
+    assert_int_equal(parse(&config, text), 0);
+    assert_int_equal(config.settings.value[LL_SET_BUDGET], LL_PPM / 100);
+    assert_int_equal(config.settings.value[LL_SET_GUARD], 1);
+    assert_int_equal(config.settings.value[LL_SET_WAIT], LL_MODE_SPIN);
+    assert_int_equal(config.settings.value[LL_SET_MAX_NAP], LL_MS);
+}
+
+TEST(lines_under_a_broken_heading_apply_to_nobody)
+{
+    const char *headings[] = {"[solver", "solver]", "[]", "[", "[/opt/solver]", "[solver] wait"};
+    for (size_t i = 0; i < LL_COUNT(headings); i++) {
+        char text[80];
+        snprintf(text, sizeof text, "%s\ndisable = on\n[solver]\nguard = off", headings[i]);
+        struct ll_config config;
+        assert_int_equal(parse(&config, text), -EINVAL);
+        assert_mentions(lull_error(), "config:1: ");
+        assert_int_equal(config.settings.value[LL_SET_DISABLE], 0);
+        assert_int_equal(config.settings.value[LL_SET_GUARD], 0);
+    }
+}
+
+TEST(a_bad_line_for_another_program_is_named_too)
+{
+    char text[] = "[other]\nledger = here";
+    struct ll_config config;
+    assert_int_equal(parse(&config, text), -EINVAL);
+    assert_mentions(lull_error(), "config:2: ledger must start with '/'");
 }
 
 int main(void)
@@ -103,6 +141,9 @@ int main(void)
         cmocka_unit_test(a_config_file_from_any_editor),
         cmocka_unit_test(quotes_keep_a_hash_sign_in_a_value),
         cmocka_unit_test(a_bad_line_is_named_and_the_rest_applies),
+        cmocka_unit_test(a_rule_is_for_the_programs_that_it_names),
+        cmocka_unit_test(lines_under_a_broken_heading_apply_to_nobody),
+        cmocka_unit_test(a_bad_line_for_another_program_is_named_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,10 +4,10 @@
 
 #include <lull/lull.h>
 
-static int parse(char *text, struct ll_settings *settings)
+static int parse(char *text, struct ll_config *config)
 {
-    ll_settings_defaults(settings);
-    int status = ll_config_parse(settings, text, "config");
+    ll_config_start(config, (struct ll_program){"solver", "engine-2.1"});
+    int status = ll_config_parse(config, text, "config", LL_FROM_USER);
     REQUIRE(!status || !strncmp(lull_error(), "config:", strlen("config:")));
     free(text);
     return status;
@@ -27,14 +27,14 @@ static void check_labels(const struct ll_settings *settings)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct ll_settings settings, twin;
-    int status = parse(fuzz_text(data, size), &settings);
-    check_labels(&settings);
+    struct ll_config config, twin;
+    int status = parse(fuzz_text(data, size), &config);
+    check_labels(&config.settings);
     char *saved = fuzz_as_notepad(data, size);
     if (saved) {
         REQUIRE(parse(saved, &twin) == status);
         for (int id = 0; id < LL_SETTING_COUNT; id++)
-            REQUIRE(settings.value[id] == twin.value[id]);
+            REQUIRE(config.settings.value[id] == twin.settings.value[id]);
     }
     return 0;
 }

@@ -14,6 +14,7 @@ int cli_run(char **args);
 int cli_set(char **args);
 int cli_top(char **args);
 int cli_report(char **args);
+int cli_savings(char **args);
 int cli_doctor(char **args);
 int cli_compare(char **args);
 int cli_tune(char **args);

@@ -1,9 +1,13 @@
 /* `lull run`. */
 #include "cmd/common/cli.h"
 
+#include "base/store.h"
+#include "cmd/common/children/paths.h"
 #include "cmd/run/folder.h"
 #include "cmd/run/run.h"
 #include "engine/config.h"
+#include "engine/job/launcher.h"
+#include "engine/ledger/account.h"
 
 #include <errno.h>
 #include <lull/lull.h>
@@ -16,7 +20,8 @@ static const char usage[] =
     "Runs COMMAND so that its CUDA, OpenCL, MPI and OpenSHMEM waits give their core back, and\n"
     "ends as it does. It may stand before the MPI launcher or after it.\n\n"
     "Each setting is also a variable (LULL_MAX_SLEEP=10ms) and a line of the config file\n"
-    "(max-sleep = 10ms). A flag beats a variable, which beats the file.\n";
+    "(max-sleep = 10ms). A flag beats a variable, which beats the file, which beats\n"
+    "the site's file, /etc/lull/config.\n";
 
 static const struct cli_option *options(void)
 {
@@ -40,6 +45,39 @@ static const struct cli_option *options(void)
     return table;
 }
 
+/* Once for each host, where a launcher has started many. */
+static void warn(const struct ll_config *config, const char *what, const char *why)
+{
+    if (!config->settings.value[LL_SET_QUIET] && ll_local_rank() <= 0)
+        cli_error(0, "%s: %s", what, why);
+}
+
+/* Only a flag is sure to be meant for this one run: a variable or a file may be the whole site's.
+ */
+static int claim_out(struct ll_config *config)
+{
+    char folder[PATH_MAX];
+    int status = ll_folder_claim(ll_setting_text(LL_SET_OUT), folder);
+    status =
+        status ? status : ll_config_assign(config, LL_SET_OUT, folder, config->source[LL_SET_OUT]);
+    if (status && config->source[LL_SET_OUT] == LL_FROM_FLAG)
+        return status;
+    if (status) {
+        cli_error(0, "running the command unrecorded: %s", lull_error());
+        ll_config_assign(config, LL_SET_TRACE, "off", LL_FROM_FLAG);
+    }
+    return ll_config_assign(config, LL_SET_OUT, status ? "" : folder, LL_FROM_FLAG);
+}
+
+/* The job's processes may start in other folders. */
+static void anchor_ledger(struct ll_config *config)
+{
+    char folder[PATH_MAX];
+    if (ll_absolute_path(ll_setting_text(LL_SET_LEDGER), folder))
+        ll_config_assign(config, LL_SET_LEDGER, folder, config->source[LL_SET_LEDGER]);
+    ll_account_make_folder(config);
+}
+
 int cli_run(char **args)
 {
     struct cli_parser parser = {
@@ -50,22 +88,28 @@ int cli_run(char **args)
     if (!*parser.args)
         cli_bad_usage(&parser, "there is no command to run");
 
-    struct ll_settings settings;
-    if (ll_config_load(&settings, given[OPTION_CONFIG]))
+    struct ll_config config;
+    char path[PATH_MAX];
+    const char *command = *parser.args;
+    if (ll_config_load(&config, ll_program_at(ll_path_of_command(command, path) ? command : path),
+                       given[OPTION_CONFIG]))
         cli_bad_usage(&parser, "%s", lull_error());
     for (int id = 0; id < LL_SETTING_COUNT; id++)
-        if (given[id] && ll_settings_assign(&settings, ll_setting_table[id].name, given[id]))
+        if (given[id] && ll_config_assign(&config, id, given[id], LL_FROM_FLAG))
             cli_bad_usage(&parser, "--%s", lull_error());
+    if (config.site_fault.status)
+        warn(&config, "passing over a fault in the site's settings", config.site_fault.message);
     if (ll_config_check_spelling())
         cli_error(0, "%s", lull_error());
 
-    char folder[PATH_MAX];
-    if (settings.value[LL_SET_TRACE] && !settings.value[LL_SET_OUT])
+    const _Atomic int64_t *value = config.settings.value;
+    if (value[LL_SET_TRACE] && !value[LL_SET_OUT] && config.source[LL_SET_TRACE] != LL_FROM_SITE)
         cli_bad_usage(&parser, "--trace needs --out, to have somewhere to keep the timeline");
-    if (settings.value[LL_SET_OUT] && (ll_folder_claim(ll_setting_text(LL_SET_OUT), folder) ||
-                                       ll_settings_assign(&settings, "out", folder)))
+    if (value[LL_SET_OUT] && claim_out(&config))
         return cli_error(CLI_BAD_USAGE, "%s", lull_error());
+    if (value[LL_SET_LEDGER] && !value[LL_SET_DISABLE])
+        anchor_ledger(&config);
 
-    int status = ll_run(&settings, parser.args);
+    int status = ll_run(&config, parser.args);
     return cli_error(status == -ENOENT ? NOT_FOUND : CANNOT_EXECUTE, "%s", lull_error());
 }

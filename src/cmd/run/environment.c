@@ -3,13 +3,17 @@
 
 #include "base/error.h"
 #include "cmd/common/children/paths.h"
-#include "engine/job/job.h"
+#include "cmd/common/list.h"
+#include "engine/job/launcher.h"
+#include "engine/ledger/part.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define HOOK_LIBRARY "liblull-hook.so"
@@ -68,6 +72,19 @@ static int forward(const char *variable)
     return status ? status : forward_by_open_mpi_5(variable);
 }
 
+void ll_environment_drop_hook(void)
+{
+    const char *old = getenv("LD_PRELOAD");
+    if (!old || !strstr(old, HOOK_LIBRARY))
+        return;
+    char *list = ll_or_die(strdup(old));
+    unsetenv("LD_PRELOAD");
+    for (char *rest = list, *item; (item = strsep(&rest, " :"));)
+        if (*item && strcmp(basename(item), HOOK_LIBRARY) != 0)
+            add("LD_PRELOAD", ":", item, BACK);
+    free(list);
+}
+
 static int preload(void)
 {
     char path[PATH_MAX];
@@ -81,6 +98,7 @@ static int preload(void)
             return ll_fail(errno, "cannot open %s: %s", path, strerror(errno));
         snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), fd);
     }
+    ll_environment_drop_hook(); /* The site's may be another release. */
     /* Last, so that another preloaded tool still sees the program's own calls. */
     status = add("LD_PRELOAD", ":", path, BACK);
 #ifdef LL_SANITIZER_RUNTIME /* An instrumented hook needs its runtime ahead of libc. */
@@ -92,19 +110,55 @@ static int preload(void)
     return status ? status : forward("LD_PRELOAD");
 }
 
-int ll_environment_prepare(const struct ll_settings *settings, const char *job_address)
+static int pass_on(const char *variable, const char *value)
 {
-    int status = preload();
+    return setenv(variable, value, 1) ? ll_fail(ENOMEM, "no memory to set %s", variable)
+                                      : forward(variable);
+}
+
+/* Every process reads the files again, for the rules that name it, and a variable would beat those.
+ * But other hosts may lack the user's file, so what no rule of the user's changes goes along. */
+static int pass_on_settings(const struct ll_config *config)
+{
+    int status = 0;
     for (int id = 0; !status && id < LL_SETTING_COUNT; id++) {
-        const char *variable = ll_setting_table[id].variable;
-        struct ll_label label = ll_setting_label(id, settings->value[id]);
-        setenv(variable,
-               ll_setting_table[id].type == LL_TYPE_TEXT ? ll_setting_text(id) : label.text, 1);
-        status = forward(variable);
-    }
-    if (!status && job_address) {
-        setenv(LL_JOB_VARIABLE, job_address, 1);
-        status = forward(LL_JOB_VARIABLE);
+        const struct ll_setting *setting = &ll_setting_table[id];
+        struct ll_label label = ll_setting_label(id, config->settings.value[id]);
+        if (config->source[id] > LL_FROM_USER ||
+            (config->source[id] == LL_FROM_USER && !config->in_users_rule[id]))
+            status = pass_on(setting->variable,
+                             setting->type == LL_TYPE_TEXT ? ll_setting_text(id) : label.text);
     }
     return status;
+}
+
+/* A pipe has been read to its end, and its name may be one of the program's own descriptors. */
+static int pass_on_file(const char *variable, const char *path)
+{
+    char real[PATH_MAX];
+    struct stat file;
+    if (!path || !*path)
+        return 0;
+    bool plain = realpath(path, real) && stat(real, &file) == 0 && S_ISREG(file.st_mode);
+    return pass_on(variable, plain ? real : "/dev/null");
+}
+
+static int pass_on_job(const struct ll_job_handle *handle)
+{
+    const struct ll_account *account = &handle->job->account;
+    char launch[24];
+    snprintf(launch, sizeof launch, "%" PRIx64, account->launch);
+    int status = pass_on(LL_JOB_VARIABLE, handle->address);
+    status = status ? status : pass_on(LL_LAUNCH_VARIABLE, launch);
+    return status || !*account->hosts_folder ? status
+                                             : pass_on(LL_HOSTS_VARIABLE, account->hosts_folder);
+}
+
+int ll_environment_prepare(const struct ll_config *config, const struct ll_job_handle *job)
+{
+    int status = preload();
+    status = status ? status : pass_on_settings(config);
+    status = status ? status : pass_on_file(LL_CONFIG_VARIABLE, config->chosen_file);
+    status = status ? status : pass_on_file(LL_SITE_VARIABLE, getenv(LL_SITE_VARIABLE));
+    return status || !job ? status : pass_on_job(job);
 }

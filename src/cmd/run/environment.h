@@ -2,10 +2,14 @@
 #ifndef LULL_CMD_RUN_ENVIRONMENT_H
 #define LULL_CMD_RUN_ENVIRONMENT_H
 
-#include "engine/settings.h"
+#include "engine/config.h"
+#include "engine/job/job.h"
 
-/* Sets them in this process, for its children to inherit. `job_address` may be NULL.
+/* Sets them in this process, for its children to inherit. `job` may be NULL.
  * Returns 0 or a negative errno. */
-int ll_environment_prepare(const struct ll_settings *settings, const char *job_address);
+int ll_environment_prepare(const struct ll_config *config, const struct ll_job_handle *job);
+
+/* Takes any Lull out of LD_PRELOAD. */
+void ll_environment_drop_hook(void);
 
 #endif

@@ -101,12 +101,13 @@ static void print_polling(FILE *out, const struct totals *sum)
     fputs("; if it only waits, --poll-loops always lets it sleep\n", out);
 }
 
-bool ll_summary_print(FILE *out, const struct ll_job *job, int64_t wall)
+bool ll_summary_print(FILE *out, const struct ll_whole_job *whole, int64_t wall)
 {
+    const struct ll_job *job = &whole->job;
     struct totals sum = {0};
-    for (int i = 0; i < ll_job_process_count(job); i++)
-        if (job->process[i].pid && job->process[i].runtimes)
-            add(&sum, &job->process[i]);
+    for (int i = 0; i < whole->count; i++)
+        if (whole->processes[i].pid && whole->processes[i].runtimes)
+            add(&sum, &whole->processes[i]);
     if (!sum.processes)
         return false;
     print_waiting(out, job, &sum, wall);

@@ -43,12 +43,17 @@ int ll_job_create(struct ll_job_handle *handle)
 
     /* Launchers copy LULL_JOB to other hosts, where only the name tells it from a stranger. */
     char name[64];
-    snprintf(name, sizeof name, LL_JOB_NAME "%016llx",
-             (unsigned long long)ll_hash((uint64_t)ll_clock(CLOCK_REALTIME), (uint64_t)getpid()));
+    uint64_t id = ll_hash(ll_hash(0, (uint64_t)ll_clock(CLOCK_REALTIME)), (uint64_t)getpid());
+    snprintf(name, sizeof name, LL_JOB_NAME "%016llx", (unsigned long long)id);
     int fd = memfd_create(name, MFD_CLOEXEC);
     if (fd >= 0 && ftruncate(fd, sizeof *handle->job) == 0) {
         fchmod(fd, S_IRUSR | S_IWUSR);
-        return map(handle, fd, name);
+        int status = map(handle, fd, name);
+        if (!status) {
+            handle->job->account.id = id;
+            handle->job->account.began = ll_now();
+        }
+        return status;
     }
     int error = errno;
     if (fd >= 0)

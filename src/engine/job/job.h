@@ -7,10 +7,12 @@
 
 #include "engine/job/doorbell.h"
 #include "engine/job/labels.h"
+#include "engine/ledger/state.h"
+#include "engine/program.h"
 #include "engine/settings.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
-#define LL_JOB_NAME "lull-job-v4-"
+#define LL_JOB_NAME "lull-job-v5-"
 #define LL_JOB_VARIABLE "LULL_JOB"
 enum { LL_JOB_MAX_PROCESSES = 4096 };
 
@@ -41,6 +43,8 @@ struct ll_process {
     _Atomic uint32_t runtimes;        /* one bit for each of the job's that it has called */
     _Atomic bool unrecorded;          /* its profile could not be created */
     struct ll_settings settings;
+    char program[LL_PROGRAM_SIZE];
+    struct ll_process_account account;
 
     _Alignas(64) struct ll_tally tally;
     _Atomic int64_t passed[LL_MOST_LABELS]; /* calls left alone, for each of the job's reasons */
@@ -50,6 +54,7 @@ struct ll_process {
     _Atomic struct ll_seat seat;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the bell has its own cache lines
 struct ll_job {
     _Alignas(64) struct ll_doorbell bell;
 
@@ -63,11 +68,12 @@ struct ll_job {
     _Atomic uint32_t moves;          /* of ranks from core to core */
     struct ll_settings changes;
     struct ll_labels runtimes, reasons;
+    struct ll_account account;
 
     struct ll_process process[LL_JOB_MAX_PROCESSES];
 };
 
-_Static_assert(sizeof(struct ll_job) == 4480 + 448 * LL_JOB_MAX_PROCESSES,
+_Static_assert(sizeof(struct ll_job) == 6976 + 512 * LL_JOB_MAX_PROCESSES,
                "A new layout needs a new LL_JOB_NAME");
 
 struct ll_job_handle {

@@ -4,12 +4,14 @@
 #include "base/aside.h"
 #include "base/clock.h"
 #include "engine/config.h"
+#include "engine/ledger/account.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,28 +63,38 @@ static struct ll_process *claim_entry(struct ll_job *job)
     return &private_entry;
 }
 
-static void load_settings(struct ll_settings *settings, const struct ll_job *job)
+/* After an exec, and in a second copy of this code, the entry is not `fresh`. The texts are not in
+ * it, and its live settings may have been changed on purpose, so only another program's own rules
+ * change them. */
+static void load_settings(struct ll_process *process, const struct ll_job *job, bool fresh)
 {
-    if (parent_entry) {
-        for (int id = 0; id < LL_SETTING_COUNT; id++)
-            settings->value[id] = parent_entry->settings.value[id];
-        return;
+    struct ll_config config;
+    ll_config_load(&config, ll_program_self(), NULL);
+    bool same = !fresh && !strcmp(process->program, config.program.name);
+    memcpy(process->program, config.program.name, sizeof process->program);
+    for (int id = 0; id < LL_SETTING_COUNT; id++) {
+        bool filed = config.source[id] == LL_FROM_SITE || config.source[id] == LL_FROM_USER;
+        if (fresh || !ll_setting_table[id].live || (filed && !same))
+            process->settings.value[id] =
+                (job && job->changed >> id & 1 ? &job->changes : &config.settings)->value[id];
     }
-    ll_config_load(settings, NULL);
-    for (int id = 0; job && id < LL_SETTING_COUNT; id++)
-        if (job->changed >> id & 1)
-            settings->value[id] = job->changes.value[id];
+    ll_settings_obey_disable(&process->settings);
+    if (job && !*job->account.ledger)
+        ll_account_make_folder(&config);
 }
 
-/* After an exec, and in a second copy of this code, the entry is already there. The texts are not
- * in it, and its live settings may have been changed on purpose. */
-static void reload_settings(struct ll_settings *settings)
+static void inherit(struct ll_process *process)
 {
-    struct ll_settings given;
-    ll_config_load(&given, NULL);
     for (int id = 0; id < LL_SETTING_COUNT; id++)
-        if (!ll_setting_table[id].live)
-            settings->value[id] = given.value[id];
+        process->settings.value[id] = parent_entry->settings.value[id];
+    memmove(process->program, parent_entry->program, sizeof process->program);
+}
+
+static void leave(void)
+{
+    struct ll_process *process = ll_self_state.process;
+    if (process && ll_self_state.job && process->pid == getpid())
+        ll_account_leave(ll_self_state.job, process);
 }
 
 static struct ll_process *join(void)
@@ -90,16 +102,21 @@ static struct ll_process *join(void)
     if (!looked_for_job) {
         looked_for_job = true;
         pthread_atfork(NULL, NULL, forget_in_child);
+        atexit(leave); /* A destructor would cost processes that never join. */
         ll_self_state.job = find_job();
     }
     struct ll_job *job = ll_self_state.job;
     struct ll_process *process = job ? claim_entry(job) : &private_entry;
-    if (process->pid != getpid()) {
-        load_settings(&process->settings, job);
+    bool fresh = process->pid != getpid();
+    if (fresh && parent_entry)
+        inherit(process);
+    else
+        load_settings(process, job, fresh);
+    if (job)
+        ll_account_join(job, process, fresh);
+    if (fresh) {
         process->guard.cap = LL_FOREVER;
         process->pid = getpid();
-    } else {
-        reload_settings(&process->settings);
     }
     return process;
 }
@@ -123,8 +140,8 @@ void ll_self_uses(const char *runtime)
 {
     struct ll_job *job = ll_self_job();
     int number = job ? ll_labels_number(&job->runtimes, runtime) : -1;
-    if (number >= 0)
-        atomic_fetch_or(&ll_self()->runtimes, 1U << number);
+    if (number >= 0 && !(atomic_fetch_or(&ll_self()->runtimes, 1U << number) >> number & 1))
+        ll_account_tick(job, ll_now());
 }
 
 /* `number` counts from 1, and saves looking the reason up again. */
