@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # The search for harm takes hours, and is run only by name.
-PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling startup)
+PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling startup explain)
 LULL=build/bin/lull
 
 has_gpu() {
@@ -38,6 +38,7 @@ bench() {
     shmem) bench/shmem.py $LULL "${@:2}" ;;
     programs) build/venv/bin/python bench/applications.py $LULL "${@:2}" ;;
     harm) PYTHONPATH=bench:tests build/venv/bin/python -m harm $LULL "${@:2}" ;;
+    explain) PYTHONPATH=bench:tests build/venv/bin/python -m explain $LULL "${@:2}" ;;
     shapes) with_gpu bench/gpu_shapes/twins.py $LULL "${@:2}" ;;
     frameworks) with_gpu bench/frameworks/compare.py $LULL "${@:2}" ;;
     compare) bench/compare_trials.py $LULL "${@:2}" ;;

@@ -81,3 +81,13 @@ def debian_mpi(request, tmp_path_factory):
 @pytest.fixture(params=EVERY_LIBRARY, ids=lambda library: library.name)
 def every_mpi(request, tmp_path_factory):
     return prepared(request.param, tmp_path_factory)
+
+
+@pytest.fixture
+def mpich(tmp_path_factory):
+    return prepared(LIBRARIES[0], tmp_path_factory)
+
+
+@pytest.fixture
+def openmpi(tmp_path_factory):
+    return prepared(LIBRARIES[1], tmp_path_factory)

@@ -92,7 +92,7 @@ def test_fortran_and_python_calls_are_counted_once(debian_mpi, tmp_path):
 
 def test_it_says_who_waited_in_what_for_whom(debian_mpi, tmp_path):
     record(debian_mpi, 2, "late_sender", tmp_path)
-    assert finding_ids(report(tmp_path)) == ["waiting"]
+    assert finding_ids(report(tmp_path)) == ["waiting", "root-cause", "imbalance"]
     first_line = run(LULL, "report", tmp_path).stdout.splitlines()[0]
     assert re.search(r"in MPI_Recv: rank 1 waited .* mostly for rank 0", first_line)
 

@@ -4,15 +4,12 @@
 
 #include "cmd/report/run_data.h"
 
-struct ll_run_finding {
-    const char *id;
-    char message[640];
-    const char *advice;
-};
-typedef LL_LIST(struct ll_run_finding) ll_run_findings;
-
-/* Causes outside the program come first, then who waited, then gaps in the record. Free `items`. */
+/* A hang comes first, then causes outside the program, then who waited and why, then gaps in the
+ * record. Free them with ll_findings_free(). */
 ll_run_findings ll_run_find(const struct ll_run_data *run);
+
+/* The part on who waited and why. */
+void ll_find_waiting(ll_run_findings *findings, const struct ll_run_data *run);
 
 struct ll_change {
     const char *name;

@@ -15,6 +15,7 @@ extern const char ll_report_script[]; /* page.js */
 
 /* The longest calls get a colour each; all others share the last. */
 enum { COLOURS = 7, COLUMNS = 480, MOST_CELLS_ACROSS = 256, SHADES = 9 };
+enum { MOST_MATRICES = 8, MOST_SITES = 100 };
 
 static int colour_of(const struct ll_run_data *run, const char *name)
 {
@@ -73,37 +74,86 @@ static json_t *process_of(const struct ll_run_data *run, const struct ll_process
     json_t *parts = json_array();
     for (int colour = 0; colour < COLOURS; colour++)
         json_array_append_new(parts, json_real(seconds[colour]));
-    return json_pack("{ss sf so}", "label", ll_process_label(process).text, "wall",
-                     ll_seconds(process->header.wall), "parts", parts);
+    const struct profile_header *header = &process->header;
+    const struct ll_pending *wait = process->actor.waits.items;
+    return json_pack(
+        "{ss sf so ss si sf sf sf sf ss? ss?}", "label", ll_process_label(run, process).text,
+        "wall", ll_seconds(header->wall), "parts", parts, "host", process->actor.host, "pid",
+        header->pid, "waited", ll_seconds(process->waiting), "caused", ll_seconds(process->caused),
+        "cpu", ll_seconds(header->user + header->system), "denied", ll_seconds(process->runnable),
+        "call", wait ? wait->source->call : NULL, "where", wait ? wait->source->label : NULL);
 }
 
-/* Bytes sent, as rows of senders; in a large job, neighbouring ranks share a cell. */
-static json_t *traffic_of(const struct ll_run_data *run)
+/* A figure for each pair of a launch's ranks; in a large one, neighbouring ranks share a cell. */
+struct matrix {
+    int64_t world, group;
+    bool any;
+    double cell[MOST_CELLS_ACROSS][MOST_CELLS_ACROSS];
+};
+
+static void add_cell(struct matrix *matrix, int64_t from, int64_t to, double amount)
 {
-    static double bytes[MOST_CELLS_ACROSS][MOST_CELLS_ACROSS];
-    int64_t world = 0;
-    bool any = false;
-    memset(bytes, 0, sizeof bytes);
-    LL_EACH (process, run->processes)
-        world = ll_max(world, ll_max(process->header.world, process->header.rank + 1));
-    int64_t group = ll_max(1, (world + MOST_CELLS_ACROSS - 1) / MOST_CELLS_ACROSS);
-    LL_EACH (process, run->processes) {
-        LL_EACH (peer, process->peers) {
-            if (process->header.rank >= 0 && peer->rank < world && peer->bytes) {
-                bytes[process->header.rank / group][peer->rank / group] += (double)peer->bytes;
-                any = true;
-            }
-        }
+    if (to < matrix->world && amount > 0) {
+        matrix->cell[from / matrix->group][to / matrix->group] += amount;
+        matrix->any = true;
     }
+}
+
+static void add_traffic(struct matrix *matrix, const struct ll_process_data *process)
+{
+    LL_EACH (peer, process->peers)
+        add_cell(matrix, process->actor.rank, peer->rank, (double)peer->bytes);
+}
+
+static void add_lateness(struct matrix *matrix, const struct ll_process_data *process)
+{
+    LL_EACH (late, process->awaited)
+        add_cell(matrix, process->actor.rank, late->rank, ll_seconds(late->time));
+}
+
+static json_t *rows_of(const struct matrix *matrix)
+{
     json_t *rows = json_array();
-    for (int from = 0; any && from * group < world; from++) {
+    for (int from = 0; from * matrix->group < matrix->world; from++) {
         json_t *cells = json_array();
-        for (int to = 0; to * group < world; to++)
-            json_array_append_new(cells, bytes[from][to] > 0 ? json_real(bytes[from][to])
-                                                             : json_integer(0));
+        for (int to = 0; to * matrix->group < matrix->world; to++)
+            json_array_append_new(cells, matrix->cell[from][to] > 0
+                                             ? json_real(matrix->cell[from][to])
+                                             : json_integer(0));
         json_array_append_new(rows, cells);
     }
-    return json_pack("{sI so}", "group", (json_int_t)group, "rows", rows);
+    return rows;
+}
+
+static json_t *matrices_of(const struct ll_run_data *run,
+                           void (*add)(struct matrix *, const struct ll_process_data *))
+{
+    static struct matrix matrix;
+    json_t *all = json_array();
+    LL_EACH (launch, run->launches) {
+        const struct ll_actor *last = &launch->processes[launch->count - 1].actor;
+        memset(&matrix, 0, sizeof matrix);
+        matrix.world = ll_max(last->world, last->rank + 1);
+        matrix.group = (matrix.world + MOST_CELLS_ACROSS - 1) / MOST_CELLS_ACROSS;
+        for (int i = 0; i < launch->count; i++)
+            add(&matrix, &launch->processes[i]);
+        if (matrix.any && json_array_size(all) < MOST_MATRICES)
+            json_array_append_new(all,
+                                  json_pack("{si sI so}", "launch", launch->number, "group",
+                                            (json_int_t)matrix.group, "rows", rows_of(&matrix)));
+    }
+    return all;
+}
+
+static json_t *sites_of(const struct ll_run_data *run)
+{
+    json_t *sites = json_array();
+    for (size_t i = 0; i < run->sites.count && i < MOST_SITES; i++) {
+        json_t *site = ll_json_site(&run->sites.items[i]);
+        json_object_set_new(site, "label", json_string(run->sites.items[i].source->label));
+        json_array_append_new(sites, site);
+    }
+    return sites;
 }
 
 int ll_render_html(FILE *out, const struct ll_run_data *run)
@@ -121,8 +171,11 @@ int ll_render_html(FILE *out, const struct ll_run_data *run)
                   ll_json_text(ll_fact(run->processes.items, "mpi")), "wall", ll_seconds(run->wall),
                   "colours", COLOURS, "findings", ll_json_findings(run), "calls",
                   ll_json_calls(&run->calls), "kernels", ll_json_calls(&run->kernels), "processes",
-                  processes, "traffic", traffic_of(run));
-    json_object_set_new(data, "regions", ll_json_calls(&run->regions));
+                  processes, "traffic", matrices_of(run, add_traffic));
+    json_object_update_new(
+        data, json_pack("{so so so so sf}", "regions", ll_json_calls(&run->regions), "lateness",
+                        matrices_of(run, add_lateness), "sites", sites_of(run), "launches",
+                        ll_json_launches(run), "process_time", ll_seconds(run->process_time)));
     ll_page_begin(out, "Lull report", "");
     ll_page_script(out, "run", data, ll_report_script);
     return status;

@@ -2,7 +2,9 @@
 #include "cmd/report/render.h"
 
 #include "base/clock.h"
+#include "cmd/common/explain/hangs.h"
 #include "cmd/common/json_text.h"
+#include "cmd/report/balance.h"
 #include "cmd/report/secrets.h"
 
 #include <stdlib.h>
@@ -60,13 +62,61 @@ json_t *ll_json_calls(const ll_calls *calls)
 
 json_t *ll_json_findings(const struct ll_run_data *run)
 {
-    json_t *array = json_array();
     ll_run_findings findings = ll_run_find(run);
-    LL_EACH (finding, findings)
-        json_array_append_new(array, json_pack("{ss ss ss}", "id", finding->id, "message",
-                                               finding->message, "advice", finding->advice));
-    free(findings.items);
+    json_t *array = ll_findings_json(&findings);
+    ll_findings_free(&findings);
     return array;
+}
+
+static json_t *from(int least, int value)
+{
+    return value < least ? json_null() : json_integer(value);
+}
+
+json_t *ll_json_site(const struct ll_site *site)
+{
+    json_t *object =
+        ll_source_into_json(json_pack("{ss}", "call", site->source->call), site->source);
+    json_object_update_new(
+        object,
+        json_pack("{so sI sf so so}", "launch", from(1, site->launch), "count", WHOLE(site->count),
+                  "total_s", ll_seconds(site->total), "late_rank", from(0, site->late_rank),
+                  "late_s", site->late_rank < 0 ? json_null() : json_real(ll_seconds(site->late))));
+    return object;
+}
+
+json_t *ll_json_launches(const struct ll_run_data *run)
+{
+    json_t *array = json_array();
+    LL_EACH (launch, run->launches) {
+        json_t *object =
+            json_pack("{si si sn sn sn sn}", "launch", launch->number, "ranks", launch->count,
+                      "runtime_s", "load_balance", "communication_efficiency", "balance_gain_s");
+        if (launch->runtime)
+            json_object_update_new(
+                object, json_pack("{sf sf sf sf}", "runtime_s", ll_seconds(launch->runtime),
+                                  "load_balance", ll_load_balance(launch),
+                                  "communication_efficiency", ll_communication_efficiency(launch),
+                                  "balance_gain_s", ll_seconds(ll_balance_gain(launch))));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static void add_causes(json_t *object, const struct ll_process_data *process)
+{
+    json_t *awaited = json_array(), *pending = json_array();
+    LL_EACH (each, process->awaited)
+        json_array_append_new(
+            awaited, json_pack("{si sf}", "rank", each->rank, "waited_s", ll_seconds(each->time)));
+    LL_EACH (wait, process->actor.waits)
+        json_array_append_new(pending, ll_pending_into_json(json_object(), wait));
+    json_object_update_new(
+        object,
+        json_pack("{so so sf so so}", "launch", from(1, process->actor.launch), "useful_s",
+                  process->actor.ranked ? json_real(ll_seconds(process->useful)) : json_null(),
+                  "caused_s", ll_seconds(process->caused), "late_ranks", awaited, "pending",
+                  pending));
 }
 
 static json_t *threads_of(const struct ll_process_data *process)
@@ -127,6 +177,7 @@ static json_t *process_of(const struct ll_run_data *run, const struct ll_process
         ll_seconds(header->throttled), "calls", ll_json_calls(&process->calls), "kernels",
         ll_json_calls(&process->kernels), "peers", peers, "threads", threads_of(process));
     json_object_set_new(object, "regions", ll_json_calls(&process->regions));
+    add_causes(object, process);
     add_facts(object, run, process);
     return object;
 }
@@ -138,8 +189,12 @@ void ll_render_json(FILE *out, const struct ll_run_data *run)
     put(out, ",\n\"calls\":", ll_json_calls(&run->calls));
     put(out, ",\n\"kernels\":", ll_json_calls(&run->kernels));
     put(out, ",\n\"regions\":", ll_json_calls(&run->regions));
+    put(out, ",\n\"launches\":", ll_json_launches(run));
+    fputs(",\n\"sites\":[", out);
+    LL_EACH (site, run->sites)
+        put(out, site == run->sites.items ? "\n" : ",\n", ll_json_site(site));
     LL_EACH (process, run->processes)
-        put(out, process == run->processes.items ? ",\n\"processes\":[\n" : ",\n",
+        put(out, process == run->processes.items ? "],\n\"processes\":[\n" : ",\n",
             process_of(run, process));
     fputs("]}\n", out);
 }

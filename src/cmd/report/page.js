@@ -1,6 +1,6 @@
 /* Draws the report's page from `run`, which html.c fills in. */
 const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6b7280"];
-const OUTSIDE = "#e3e7ee", WIDTH = 1040, LEFT = 110, AXIS = 22;
+const OUTSIDE = "#e3e7ee", WIDTH = 1040, LEFT = run.launches.length > 1 ? 150 : 110, AXIS = 22;
 const main = document.querySelector("main"), tip = document.getElementById("tip");
 
 /* Recorded text only ever enters the page as textContent. */
@@ -106,18 +106,16 @@ function timeline() {
   });
 }
 
-function traffic() {
-  const {group, rows: cells} = run.traffic, count = cells.length;
-  if (!count) return;
-  const side = Math.max(2, Math.min(90, Math.floor(520 / count)));
+/* A figure for each pair of ranks. `tell(from, to, figure)` describes one cell. */
+function matrix(title, note, {launch, group, rows: cells}, colour, label, tell) {
+  const count = cells.length, side = Math.max(2, Math.min(70, Math.floor(520 / count)));
   const most = Math.max(...cells.map(row => Math.max(...row)));
   const ranks = i => group > 1 ? `ranks ${i * group} to ${(i + 1) * group - 1}` : `rank ${i}`;
-  add(main, "h2", "Traffic");
-  add(main, "p", `Point-to-point and one-sided bytes, from the row's rank to the column's. ` +
-                 `The darkest cell is ${size(most)}.`, "note");
-  const draw = canvas(main, LEFT + count * side + 20, count * side + AXIS + 6, "Traffic", (x, y) => {
+  add(main, "h2", run.launches.length > 1 ? `${title}, in launch ${launch}` : title);
+  add(main, "p", `${note} The darkest cell is ${label(most)}.`, "note");
+  const draw = canvas(main, LEFT + count * side + 20, count * side + AXIS + 6, title, (x, y) => {
     const from = Math.floor((y - AXIS) / side), to = Math.floor((x - LEFT) / side);
-    return cells[from]?.[to] >= 0 && `${ranks(from)} to ${ranks(to)}: ${size(cells[from][to])}`;
+    return cells[from]?.[to] >= 0 && tell(ranks(from), ranks(to), label(cells[from][to]));
   });
   draw.box("#f3f5f8", LEFT, AXIS, count * side, count * side);
   const every = 2 ** Math.max(0, Math.ceil(Math.log2(30 / side)));
@@ -126,9 +124,67 @@ function traffic() {
       draw.text(`rank ${from * group}`, LEFT - 8, AXIS + (from + 0.5) * side, "right");
       draw.text(from * group, LEFT + (from + 0.5) * side, 10, "center");
     }
-    row.forEach((bytes, to) => bytes && draw.box(PALETTE[0], LEFT + to * side, AXIS + from * side,
-                                                 side, side, 0.2 + 0.8 * Math.sqrt(bytes / most)));
+    row.forEach((figure, to) => figure && draw.box(colour, LEFT + to * side, AXIS + from * side,
+                                                   side, side, 0.1 + 0.9 * figure / most));
   });
+}
+
+/* A click on a heading sorts by it. A column is [heading, its value in a row, how to show that]. */
+function sortedTable(title, note, items, columns, most) {
+  if (!items.length) return;
+  add(main, "h2", title);
+  add(main, "p", note, "note");
+  const body = add(main, "table"), head = add(body, "tr");
+  body.ariaLabel = title;
+  const fill = order => {
+    body.replaceChildren(head);
+    for (const item of order.slice(0, most)) {
+      const row = add(body, "tr");
+      for (const [, value, show] of columns)
+        add(row, "td", value(item) === null ? "" : (show ?? String)(value(item)), show ? "" : "text");
+    }
+  };
+  for (const [name, value, show] of columns) {
+    const before = show ? (a, b) => (b ?? -1) - (a ?? -1)
+                        : (a, b) => String(a ?? "").localeCompare(b ?? "", "en", {numeric: true});
+    add(add(head, "th", "", show ? "" : "text"), "button", name).onclick = () =>
+      fill([...items].sort((a, b) => before(value(a), value(b))));
+  }
+  fill(items);
+  if (items.length > most) add(main, "p", `These are the first ${most} of ${items.length}.`, "note");
+}
+
+const percent = share => `${Math.min(100, 100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+
+function sites() {
+  sortedTable("Where it waited", "Time is summed over the processes. The late rank is the one " +
+              "that the waits lead back to, if a single one stands out.", run.sites, [
+    ["where", site => site.label || "unknown"],
+    ["call", site => site.call],
+    ...run.launches.length > 1 ? [["launch", site => site.launch, String]] : [],
+    ["count", site => site.count, count => count.toLocaleString("en")],
+    ["time", site => site.total_s, time],
+    ["share", site => site.total_s / (run.process_time || 1), percent],
+    ["late rank", site => site.late_rank, String],
+    ["due to it", site => site.late_s, time],
+  ], 100);
+  for (const note of new Set(run.sites.map(site => site.note))) if (note) add(main, "p", note, "note");
+}
+
+function processes() {
+  const cut = run.processes.some(process => process.call);
+  sortedTable("Processes", "“Held others up” is the other ranks’ waiting that leads back to this one. " +
+              "“Denied CPU” is time in which it was ready to run while others had the cores.",
+              run.processes, [
+    ["process", process => process.label],
+    ["host and pid", process => `${process.host} ${process.pid}`],
+    ["ran for", process => process.wall, time],
+    ["waited", process => process.waited, time],
+    ["held others up", process => process.caused, time],
+    ["CPU", process => process.cpu, time],
+    ["denied CPU", process => process.denied, time],
+    ...cut ? [["last seen in", process => process.call && `${process.call} ${process.where}`]] : [],
+  ], 1024);
 }
 
 const BUCKET = 8, FIRST_BUCKET = 3, BUCKETS = 34;
@@ -168,9 +224,21 @@ const count = run.processes.length;
 add(main, "p", [`${count} process${count > 1 ? "es" : ""}`, time(run.wall), run.mpi.split(/[\n,]/)[0]]
   .filter(Boolean).join(" · "), "note");
 for (const finding of run.findings) add(main, "p", `${finding.message} ${finding.advice}`, "finding");
+for (const launch of run.launches.filter(each => each.runtime_s && each.ranks > 1))
+  add(main, "p", (run.launches.length > 1 ? `Launch ${launch.launch}: load` : "Load") +
+                 ` balance ${percent(launch.load_balance)} (the mean rank’s work over the busiest’s), ` +
+                 `communication efficiency ${percent(launch.communication_efficiency)} ` +
+                 "(the busiest rank’s work over the run time).", "note");
+sites();
+for (const cells of run.lateness)
+  matrix("Who waited for whom", "Time for which the row’s rank waited because the column’s came last.",
+         cells, PALETTE[5], time, (from, to, figure) => `${from} waited ${figure} for ${to}`);
 timePerProcess();
 timeline();
-traffic();
+for (const cells of run.traffic)
+  matrix("Traffic", "Point-to-point and one-sided bytes, from the row’s rank to the column’s.",
+         cells, PALETTE[0], size, (from, to, figure) => `${from} to ${to}: ${figure}`);
 table("Calls", run.calls);
 table("Kernels (times are sampled)", run.kernels);
 table("Regions", run.regions);
+processes();

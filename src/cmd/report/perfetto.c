@@ -41,7 +41,7 @@ int ll_render_perfetto(FILE *out, const struct ll_run_data *run)
         fprintf(
             out,
             "%s\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%zu,\"args\":{\"name\":\"%s\"}}",
-            writer.track > 1 ? "," : "", writer.track, ll_process_label(process).text);
+            writer.track > 1 ? "," : "", writer.track, ll_process_label(run, process).text);
         int status = ll_process_events(run, process, put_event, &writer);
         if (status)
             return status;

@@ -20,6 +20,8 @@ int ll_render_html(FILE *out, const struct ll_run_data *run);
 
 /* Pieces that the page shares with the JSON. */
 json_t *ll_json_calls(const ll_calls *calls);
+json_t *ll_json_site(const struct ll_site *site);
+json_t *ll_json_launches(const struct ll_run_data *run);
 json_t *ll_json_findings(const struct ll_run_data *run);
 
 #endif

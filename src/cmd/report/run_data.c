@@ -3,8 +3,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "cmd/common/explain/boards.h"
 #include "cmd/common/explain/chunks.h"
 #include "cmd/common/names.h"
+#include "cmd/report/sites.h"
 #include "cmd/report/totals.h"
 
 #include <dirent.h>
@@ -14,7 +16,8 @@
 
 struct reader {
     struct ll_process_data *process;
-    json_t *threads; /* an index of the process's */
+    json_t *threads;        /* an index of the process's */
+    struct ll_board *board; /* NULL until it is read */
 };
 
 static struct ll_thread_data *thread_of(const struct reader *reader, int id)
@@ -64,11 +67,18 @@ static void read_facts(struct ll_process_data *process, const char *text, const 
 
 static bool read_chunk(void *context, const struct profile_chunk *chunk, void *data)
 {
-    const struct reader *reader = context;
+    static struct ll_board board;
+    struct reader *reader = context;
     struct ll_process_data *process = reader->process;
     const struct profile_peer *peers = data;
     if (chunk->kind == PROFILE_CALLS)
         return read_calls(thread_of(reader, chunk->thread), chunk, data);
+    if (chunk->kind == PROFILE_SITES)
+        return ll_sites_read(process, data, chunk->used);
+    if (chunk->kind == PROFILE_MOMENTS)
+        return ll_moments_read(process, data, chunk->used);
+    if (chunk->kind == PROFILE_BOARD && chunk->used == sizeof board)
+        reader->board = memcpy(&board, data, sizeof board);
     if (chunk->kind == PROFILE_FACTS)
         read_facts(process, data, (char *)data + chunk->used);
     if (chunk->kind == PROFILE_EVENTS)
@@ -92,6 +102,22 @@ static void name_program(struct ll_process_data *process)
             ll_or_die(strdup("program")), ll_or_die(strndup(command, strcspn(command, " \t\n")))};
 }
 
+static int read_process(struct ll_process_data *process)
+{
+    struct reader reader = {process, json_object(), NULL};
+    int status = ll_profile_walk(process->path, &process->header, ~(1U << PROFILE_EVENTS),
+                                 read_chunk, &reader);
+    json_decref(reader.threads);
+    if (status)
+        return status;
+    name_program(process);
+    ll_sites_finish(process);
+    ll_actor_take_header(&process->actor, &process->header, ll_fact(process, "host"));
+    if (reader.board)
+        ll_actor_take_board(&process->actor, reader.board);
+    return 0;
+}
+
 int ll_run_read(struct ll_run_data *run, const char *folder)
 {
     *run = (struct ll_run_data){.folder = folder};
@@ -105,11 +131,7 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
         struct ll_process_data *process = LL_ADD(run->processes);
         if (asprintf(&process->path, "%s/%s", folder, entry->d_name) < 0)
             ll_or_die(NULL);
-        struct reader reader = {process, json_object()};
-        status = ll_profile_walk(process->path, &process->header, ~(1U << PROFILE_EVENTS),
-                                 read_chunk, &reader);
-        json_decref(reader.threads);
-        name_program(process);
+        status = read_process(process);
     }
     closedir(list);
     if (!status && !run->processes.count)
@@ -131,6 +153,12 @@ void ll_run_free(struct ll_run_data *run)
         }
         LL_EACH (thread, process->threads)
             free(thread->calls.items);
+        LL_EACH (track, process->tracks)
+            free(track->moments);
+        ll_actor_free(&process->actor);
+        free(process->tracks.items);
+        free(process->sites.items);
+        free(process->awaited.items);
         free(process->facts.items);
         free(process->threads.items);
         free(process->peers.items);
@@ -139,6 +167,9 @@ void ll_run_free(struct ll_run_data *run)
         free(process->regions.items);
         free(process->path);
     }
+    ll_findings_free(&run->hangs);
+    free(run->sites.items);
+    free(run->launches.items);
     free(run->processes.items);
     free(run->calls.items);
     free(run->kernels.items);
@@ -151,13 +182,4 @@ const char *ll_fact(const struct ll_process_data *process, const char *name)
         if (!strcmp(fact->name, name))
             return fact->value;
     return "";
-}
-
-struct ll_process_label ll_process_label(const struct ll_process_data *process)
-{
-    struct ll_process_label label;
-    bool ranked = process->header.rank >= 0;
-    snprintf(label.text, sizeof label.text, "%s %d", ranked ? "rank" : "process",
-             ranked ? process->header.rank : process->header.pid);
-    return label;
 }

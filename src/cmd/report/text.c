@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cmd/common/names.h"
+#include "cmd/report/balance.h"
 #include "cmd/report/secrets.h"
 
 #include <stdlib.h>
@@ -41,8 +42,7 @@ static void print_calls(FILE *out, const char *kind, const ll_calls *calls, int6
     for (size_t i = 0; i < calls->count && i < CALL_ROWS; i++) {
         const struct profile_call *call = &calls->items[i];
         fprintf(out, "%-32.32s %11lld %10s %5.1f%% %10s %11s\n", call->name, (long long)call->count,
-                call->timed ? ll_time_label(call->total).text : "-",
-                100.0 * (double)call->total / (double)ll_max(1, whole),
+                call->timed ? ll_time_label(call->total).text : "-", ll_percent(call->total, whole),
                 call->timed ? ll_time_label(call->total / call->count).text : "-",
                 bytes_label(call->bytes).text);
     }
@@ -50,15 +50,58 @@ static void print_calls(FILE *out, const char *kind, const ll_calls *calls, int6
         fprintf(out, "and %zu more; --json has them all\n", calls->count - CALL_ROWS);
 }
 
+static void print_sites(FILE *out, const struct ll_run_data *run)
+{
+    json_t *notes = json_object();
+    if (run->sites.count)
+        fprintf(out, "\n%-24s %10s %10s %6s %10s  %s\n", "waits in", "count", "time", "share",
+                "late rank", "where");
+    for (size_t i = 0; i < run->sites.count && i < CALL_ROWS; i++) {
+        const struct ll_site *site = &run->sites.items[i];
+        char late[16] = "-", launch[32] = "";
+        if (site->late_rank >= 0)
+            snprintf(late, sizeof late, "%d", site->late_rank);
+        if (site->launch && run->launches.count > 1)
+            snprintf(launch, sizeof launch, ", launch %d", site->launch);
+        fprintf(out, "%-24.24s %10lld %10s %5.1f%% %10s  %s%s\n", site->source->call,
+                (long long)site->count, ll_time_label(site->total).text,
+                ll_percent(site->total, run->process_time), late,
+                *site->source->label ? site->source->label : "unknown", launch);
+        if (site->source->note)
+            json_object_set_new(notes, site->source->note, json_true());
+    }
+    if (run->sites.count > CALL_ROWS)
+        fprintf(out, "and %zu more; --json has them all\n", run->sites.count - CALL_ROWS);
+    for (void *note = json_object_iter(notes); note; note = json_object_iter_next(notes, note))
+        fprintf(out, "%s\n", json_object_iter_key(note));
+    json_decref(notes);
+}
+
+static void print_launches(FILE *out, const struct ll_run_data *run)
+{
+    for (size_t i = 0; i < run->launches.count && i < PROCESS_ROWS; i++) {
+        const struct ll_launch *launch = &run->launches.items[i];
+        if (!launch->runtime || launch->count < 2)
+            continue;
+        if (run->launches.count > 1)
+            fprintf(out, "launch %d, with %d ranks: ", launch->number, launch->count);
+        fprintf(out, "load balance %.0f%%, communication efficiency %.0f%%\n",
+                100 * ll_load_balance(launch), 100 * ll_communication_efficiency(launch));
+    }
+}
+
 static void print_processes(FILE *out, const struct ll_run_data *run)
 {
-    fprintf(out, "\n%-16s %10s %10s %10s %10s %10s %10s\n", "", "wall", "waiting", "user", "system",
-            "no core", "switches");
+    int width = run->launches.count > 1 ? 22 : 16;
+    fprintf(out, "\n%-*s %9s %9s %14s %9s %9s %11s %9s\n", width, "", "ran for", "waited",
+            "held others up", "user CPU", "sys CPU", "denied CPU", "switches");
     for (size_t i = 0; i < run->processes.count && i < PROCESS_ROWS; i++) {
         const struct ll_process_data *process = &run->processes.items[i];
         const struct profile_header *header = &process->header;
-        fprintf(out, "%-16s %10s %10s %10s %10s %10s %10llu\n", ll_process_label(process).text,
-                ll_time_label(header->wall).text, ll_time_label(process->waiting).text,
+        fprintf(out, "%-*s %9s %9s %14s %9s %9s %11s %9llu\n", width,
+                ll_process_label(run, process).text, ll_time_label(header->wall).text,
+                ll_time_label(process->waiting).text,
+                process->caused ? ll_time_label(process->caused).text : "-",
                 ll_time_label(header->user).text, ll_time_label(header->system).text,
                 ll_time_label(process->runnable).text,
                 (unsigned long long)header->voluntary_switches +
@@ -66,6 +109,9 @@ static void print_processes(FILE *out, const struct ll_run_data *run)
     }
     if (run->processes.count > PROCESS_ROWS)
         fprintf(out, "and %zu more; --html shows them all\n", run->processes.count - PROCESS_ROWS);
+    fputs(
+        "\"Denied CPU\" is time in which a process was ready to run while others had the cores.\n",
+        out);
 }
 
 void ll_render_text(FILE *out, const struct ll_run_data *run)
@@ -73,7 +119,7 @@ void ll_render_text(FILE *out, const struct ll_run_data *run)
     ll_run_findings findings = ll_run_find(run);
     LL_EACH (finding, findings)
         fprintf(out, "%s%s%s\n", finding->message, *finding->advice ? "\n  " : "", finding->advice);
-    free(findings.items);
+    ll_findings_free(&findings);
 
     const struct ll_process_data *first = run->processes.items;
     fprintf(out, "\n%zu process%s, %s\n", run->processes.count,
@@ -81,6 +127,8 @@ void ll_render_text(FILE *out, const struct ll_run_data *run)
     print_line(out, "command: ", ll_command_shown(run, first));
     if (*ll_fact(first, "mpi"))
         print_line(out, "MPI: ", ll_fact(first, "mpi"));
+    print_launches(out, run);
+    print_sites(out, run);
     print_calls(out, "call", &run->calls, run->process_time);
     print_calls(out, "kernel (times are sampled)", &run->kernels, run->process_time);
     print_calls(out, "region", &run->regions, run->process_time);

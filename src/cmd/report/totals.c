@@ -1,6 +1,10 @@
 /* Adding a run's threads up into processes, and those into the whole. */
 #include "cmd/report/totals.h"
 
+#include "cmd/common/explain/hangs.h"
+#include "cmd/report/sites.h"
+
+#include <stdio.h>
 #include <string.h>
 
 static int order(int64_t a, int64_t b)
@@ -23,13 +27,6 @@ static int by_total(const void *a, const void *b)
 static int by_peer(const void *a, const void *b)
 {
     return order(((const struct profile_peer *)a)->rank, ((const struct profile_peer *)b)->rank);
-}
-
-static int by_rank(const void *a, const void *b)
-{
-    const struct profile_header *x = &((const struct ll_process_data *)a)->header;
-    const struct profile_header *y = &((const struct ll_process_data *)b)->header;
-    return x->rank != y->rank ? order((unsigned)x->rank, (unsigned)y->rank) : order(x->pid, y->pid);
 }
 
 /* Adds up the calls of one name, and puts the longest first. */
@@ -96,9 +93,62 @@ static void total_process(struct ll_process_data *process)
     merge_peers(process);
 }
 
+static struct profile_call *entry_for(struct ll_process_data *process,
+                                      const struct ll_pending *wait)
+{
+    struct ll_thread_data *own = NULL;
+    LL_EACH (thread, process->threads)
+        own = thread->id == wait->thread ? thread : own;
+    if (!own)
+        (own = LL_ADD(process->threads))->id = wait->thread;
+    LL_EACH (call, own->calls)
+        if (ll_is_call(call) && !strcmp(call->name, wait->source->call))
+            return call;
+    struct profile_call *call = LL_ADD(own->calls);
+    snprintf(call->name, sizeof call->name, "%s", wait->source->call);
+    call->class = PROFILE_BLOCKING;
+    return call;
+}
+
+/* A call that never returned counts like any other. A loop's polls have all returned. */
+static void count_pending(struct ll_process_data *process)
+{
+    LL_EACH (wait, process->actor.waits) {
+        process->actor.end = ll_max(process->actor.end, wait->seen);
+        struct profile_call *call = entry_for(process, wait);
+        if (call->class == PROFILE_POLL)
+            continue;
+        call->count++;
+        call->timed++;
+        call->histogram[ll_min(63 - __builtin_clzll((uint64_t)wait->length | 1),
+                               PROFILE_BUCKETS - 1)]++;
+        ll_add_up(&call->total, wait->length);
+        *LL_ADD(process->sites) = (struct ll_site_time){wait->source, 0, 1, wait->length};
+    }
+    process->header.wall = ll_clamp(process->actor.end - process->actor.start, 0, INT64_C(1) << 54);
+}
+
+static void sort_by_launch(struct ll_run_data *run)
+{
+    ll_actors actors = {0};
+    LL_EACH (process, run->processes)
+        *LL_ADD(actors) = &process->actor;
+    int launches = ll_number_launches(&actors);
+    ll_find_hangs(&actors, launches, &run->hangs);
+    struct ll_process_data *unsorted = run->processes.items;
+    run->processes.items = NULL;
+    run->processes.count = 0;
+    LL_EACH (actor, actors)
+        *LL_ADD(run->processes) = *(struct ll_process_data *)*actor;
+    free(unsorted);
+    free(actors.items);
+}
+
 void ll_run_total(struct ll_run_data *run)
 {
-    LL_SORT(run->processes, by_rank);
+    sort_by_launch(run);
+    LL_EACH (process, run->processes)
+        count_pending(process);
     run->start_realtime = INT64_MAX;
     LL_EACH (process, run->processes)
         run->start_realtime = ll_min(run->start_realtime, process->header.start_realtime);
@@ -121,4 +171,5 @@ void ll_run_total(struct ll_run_data *run)
     merge_calls(&run->calls);
     merge_calls(&run->kernels);
     merge_calls(&run->regions);
+    ll_sites_total(run);
 }

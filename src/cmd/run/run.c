@@ -9,6 +9,7 @@
 #include "cmd/run/environment.h"
 #include "cmd/run/hosts.h"
 #include "cmd/run/inspect.h"
+#include "cmd/run/stuck.h"
 #include "cmd/run/summary.h"
 #include "engine/ledger/account.h"
 
@@ -103,8 +104,10 @@ static void leave_job(const struct supervisor *self, const char *command, bool f
     if (command && ll_account_close(job) && !self->quiet)
         fprintf(stderr, "lull: the ledger has no record of this job: %s\n", lull_error());
     if (!atomic_exchange(&job->summarised, 1) && ll_hosts_leave(job, failed, &whole) && command &&
-        !self->quiet)
+        !self->quiet) {
         summarise(&whole, command, wall);
+        ll_stuck_print(stderr, &self->handle);
+    }
     fflush(stderr);
 }
 

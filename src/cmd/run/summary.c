@@ -12,7 +12,6 @@ struct totals {
     int64_t waits, waited, given_back, oversleeps;
     int64_t worst_process_delay, worst_wait_delay;
     int64_t guard_trials, guard_harm_ppm, guard_napped, guard_capped, guard_spun;
-    bool guard_on;
     int64_t passed[LL_MOST_LABELS];
 };
 
@@ -39,7 +38,6 @@ static void add(struct totals *sum, const struct ll_process *process)
     sum->runtimes |= process->runtimes;
     sum->worst_process_delay = ll_max(sum->worst_process_delay, tally->delay);
     sum->worst_wait_delay = ll_max(sum->worst_wait_delay, process->most_delay);
-    sum->guard_on |= process->settings.value[LL_SET_GUARD];
     sum->guard_trials += process->guard.trials;
     sum->guard_harm_ppm = ll_max(sum->guard_harm_ppm, process->guard.harm_ppm);
     sum->guard_napped += process->guard.napped;
@@ -64,41 +62,46 @@ static void print_waiting(FILE *out, const struct ll_job *job, const struct tota
 
 static void print_cost(FILE *out, const struct totals *sum)
 {
-    fprintf(out, "lull: most delay added: about %s to a process, %s to a wait; %lld oversleep%s\n",
-            ll_time_label(sum->worst_process_delay).text, ll_time_label(sum->worst_wait_delay).text,
-            (long long)sum->oversleeps, plural(sum->oversleeps, "s"));
+    if (!sum->worst_process_delay && !sum->oversleeps)
+        return;
+    fprintf(out, "lull: waking late cost a process about %s at most, and a single wait %s",
+            ll_time_label(sum->worst_process_delay).text,
+            ll_time_label(sum->worst_wait_delay).text);
+    if (sum->oversleeps)
+        fprintf(out, "; %lld wait%s ended sooner than Lull expected", (long long)sum->oversleeps,
+                plural(sum->oversleeps, "s"));
+    fputc('\n', out);
 }
 
 static void print_guard(FILE *out, const struct totals *sum)
 {
-    fputs("lull: guard: ", out);
     if (sum->guard_napped || sum->guard_capped) {
-        fprintf(out, "sleeping slowed some cycles by up to %.1f%%",
+        fprintf(out, "lull: the program's own work ran up to %.1f%% slower after a sleep, so Lull",
                 (double)sum->guard_harm_ppm * 100 / LL_PPM);
         if (sum->guard_napped)
-            fprintf(out, "; %lld wait%s slept in short naps", (long long)sum->guard_napped,
-                    plural(sum->guard_napped, "s"));
+            fprintf(out, " slept in short pieces in %lld wait%s%s", (long long)sum->guard_napped,
+                    plural(sum->guard_napped, "s"), sum->guard_capped ? " and" : "");
         if (sum->guard_capped)
-            fprintf(out, "; %lld wait%s spun for %s instead", (long long)sum->guard_capped,
-                    plural(sum->guard_capped, "s"), ll_time_label(sum->guard_spun).text);
+            fprintf(out, " stayed awake for %s in %lld wait%s", ll_time_label(sum->guard_spun).text,
+                    (long long)sum->guard_capped, plural(sum->guard_capped, "s"));
+        fputc('\n', out);
     } else if (sum->guard_trials) {
-        fprintf(out, "no sleep had to be limited after %lld trial%s", (long long)sum->guard_trials,
-                plural(sum->guard_trials, "s"));
-    } else {
-        fputs(sum->guard_on ? "no trial was needed" : "off", out);
+        fprintf(out,
+                "lull: compared the program's speed with and without sleeps %lld time%s, and did "
+                "not have to sleep less\n",
+                (long long)sum->guard_trials, plural(sum->guard_trials, "s"));
     }
-    fputc('\n', out);
 }
 
 static void print_polling(FILE *out, const struct totals *sum)
 {
     const struct ll_process *process = sum->most_polled;
-    fprintf(out, "lull: %s %d spun for %s in a polling loop that was not shown to be idle",
+    fprintf(out, "lull: %s %d spun for %s in a polling loop of its own",
             process->world ? "rank" : "process", process->world ? process->rank : process->pid,
             ll_time_label(process->polled).text);
     if (sum->pollers > 1)
         fprintf(out, ", as did %d more", sum->pollers - 1);
-    fputs("; if it only waits, --poll-loops always lets it sleep\n", out);
+    fputs("; if that loop does no other work, --poll-loops always lets it sleep\n", out);
 }
 
 bool ll_summary_print(FILE *out, const struct ll_whole_job *whole, int64_t wall)
@@ -112,7 +115,8 @@ bool ll_summary_print(FILE *out, const struct ll_whole_job *whole, int64_t wall)
         return false;
     print_waiting(out, job, &sum, wall);
     if (sum.off == sum.processes && !sum.given_back) {
-        fputs("lull: every call was passed through, because wait is off\n", out);
+        fputs("lull: every call was passed through to its runtime unchanged, because wait is off\n",
+              out);
     } else {
         print_cost(out, &sum);
         print_guard(out, &sum);
@@ -120,7 +124,7 @@ bool ll_summary_print(FILE *out, const struct ll_whole_job *whole, int64_t wall)
     if (sum.most_polled)
         print_polling(out, &sum);
     if (job->moves)
-        fprintf(out, "lull: evened out ranks that shared cores, with %u move%s\n",
+        fprintf(out, "lull: evened out the ranks over the cores, by moving one %u time%s\n",
                 (unsigned)job->moves, plural(job->moves, "s"));
     if (sum.unrecorded)
         fprintf(out, "lull: %d process%s could not create a profile in the output folder\n",

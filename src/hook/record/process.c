@@ -69,18 +69,24 @@ static void create(void *result)
         recorder->traces = ll_setting(LL_SET_TRACE);
     }
     pthread_mutex_unlock(&lock);
+    if (recorder)
+        recorder->usage = ll_usage_of_thread();
     *(struct recorder **)result = recorder;
 }
 
-static void update_chunk(void *chunk)
+static void update_chunk(void *context)
 {
-    ll_usage_update_thread(chunk);
+    struct recorder *recorder = context;
+    struct ll_thread_usage now = ll_usage_of_thread();
+    recorder->first_chunk->runnable += ll_max(0, now.runnable - recorder->usage.runnable);
+    recorder->first_chunk->migrations += ll_max(0, now.migrations - recorder->usage.migrations);
+    recorder->usage = now;
 }
 
 static void update_thread(struct recorder *recorder)
 {
     if (recorder->first_chunk)
-        ll_aside(update_chunk, recorder->first_chunk);
+        ll_aside(update_chunk, recorder);
 }
 
 static void update_header(void *unused)

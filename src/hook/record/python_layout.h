@@ -1,6 +1,6 @@
 /* Where each version of CPython keeps what a place needs, on 64-bit hosts. Its functions for that
- * need the GIL, which a waiting thread has given up. tests/report/python_layout.c holds this
- * against the interpreter's headers. */
+ * need the GIL, which a waiting thread has given up. tests/top/test_sites.py holds this
+ * against each interpreter that it finds. */
 #ifndef LULL_HOOK_RECORD_PYTHON_LAYOUT_H
 #define LULL_HOOK_RECORD_PYTHON_LAYOUT_H
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "hook/loader/call.h"
+#include "hook/record/usage.h"
 #include "hook/record/writer.h"
 
 enum {
@@ -51,7 +52,8 @@ struct recorder {
     int peer_count;
     struct ll_profile_array call_array, peer_array, event_array, site_array;
     struct profile_chunk *first_chunk;
-    struct profile_call spare; /* takes the counts when there is no file, or no room in it */
+    struct ll_thread_usage usage; /* as of the latest update of that chunk */
+    struct profile_call spare;    /* takes the counts when there is no file, or no room in it */
 
     struct {
         const struct hook_call *call;

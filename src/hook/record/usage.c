@@ -139,15 +139,17 @@ void ll_usage_update(struct profile_header *header)
     atomic_flag_clear(&updating);
 }
 
-void ll_usage_update_thread(struct profile_chunk *chunk)
+struct ll_thread_usage ll_usage_of_thread(void)
 {
+    struct ll_thread_usage usage = {0};
     char text[1024], *rest;
     if (ll_read_text("/proc/thread-self/schedstat", text, sizeof text) > 0 &&
         (rest = strchr(text, ' ')))
-        chunk->runnable = strtoll(rest, NULL, 10);
+        usage.runnable = strtoll(rest, NULL, 10);
     if (ll_read_text("/proc/thread-self/sched", text, sizeof text) > 0 &&
         (rest = strstr(text, "nr_migrations")) && (rest = strchr(rest, ':')))
-        chunk->migrations = strtoll(rest + 1, NULL, 10);
+        usage.migrations = strtoll(rest + 1, NULL, 10);
+    return usage;
 }
 
 /* The resolved file name carries the version, as in libfabric.so.1.20.0. */

@@ -12,8 +12,11 @@ int64_t ll_usage_age(void);
 
 void ll_usage_update(struct profile_header *header);
 
-/* Updates the calling thread's figures in its first chunk. */
-void ll_usage_update_thread(struct profile_chunk *chunk);
+/* Since the calling thread began. `runnable` is time spent waiting for a core. */
+struct ll_thread_usage {
+    int64_t runnable, migrations;
+};
+struct ll_thread_usage ll_usage_of_thread(void);
 
 /* Records which MPI, network and GPU libraries are loaded. */
 void ll_usage_note_libraries(void);

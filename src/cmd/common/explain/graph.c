@@ -21,6 +21,7 @@ struct builder {
     int unseen; /* the node for all that is on other hosts, or unknown */
     LL_LIST(struct group) groups;
     ll_ranks shared;
+    LL_LIST(struct board_need) sole; /* each actor's one need, if it has no other; or zeros */
     json_t *group_index, *shared_index;
 };
 
@@ -53,6 +54,9 @@ static int by_rank(const void *a, const void *b)
 static void gather_groups(struct builder *builder)
 {
     for (int i = 0; i < builder->graph.actor_count; i++) {
+        const struct ll_pending *wait = ll_actor_wait(builder->graph.actors[i]);
+        *LL_ADD(builder->sole) =
+            wait && wait->needs.count == 1 ? *wait->needs.items : (struct board_need){0};
         LL_EACH (own, builder->graph.actors[i]->groups) {
             struct group *group = group_of(builder, own->id);
             group->size = own->size;
@@ -134,15 +138,19 @@ static int shared_node(struct builder *builder, const struct board_need *need, c
     return *node;
 }
 
-/* By the counts of messages. Wildcards and tags can upset those, so this is no proof. */
+/* By the counts of messages. Wildcards and tags can upset those, so this is no proof. What the peer
+ * is itself held up by has met nothing. */
 static bool seems_met(const struct ll_actor *own, const struct ll_actor *peer,
-                      const struct board_need *need)
+                      const struct board_need *need, const struct board_need *peers)
 {
     LL_EACH (group, own->groups) {
         if (group->id != need->group || !peer->sent)
             continue;
         const uint16_t *counts = need->kind == BOARD_SEND ? peer->posted : peer->sent;
-        return (int16_t)(counts[board_count_at(group->id, group->rank)] - need->ordinal) >= 0;
+        bool unmet = peers->group == group->id && peers->peer == group->rank && peers->ordinal &&
+                     peers->kind == (need->kind == BOARD_SEND ? BOARD_RECEIVE : BOARD_SEND);
+        return (int16_t)(counts[board_count_at(group->id, group->rank)] - unmet - need->ordinal) >=
+               0;
     }
     return false;
 }
@@ -168,7 +176,8 @@ static struct target target_of(struct builder *builder, const struct ll_actor *a
         member = bsearch(&key, group->members.items, group->members.count, sizeof key, by_rank);
     if (member) {
         const struct ll_actor *peer = builder->graph.actors[member->actor];
-        return (struct target){member->actor, peer->rank, seems_met(actor, peer, need)};
+        return (struct target){member->actor, peer->rank,
+                               seems_met(actor, peer, need, &builder->sole.items[member->actor])};
     }
     target.rank = need->group == BOARD_WORLD ? need->peer : BOARD_ANY;
     return target;
@@ -228,6 +237,7 @@ struct ll_graph ll_graph_build(struct ll_actor *const *actors, int count)
         free(group->members.items);
     free(builder.groups.items);
     free(builder.shared.items);
+    free(builder.sole.items);
     json_decref(builder.group_index);
     json_decref(builder.shared_index);
     return builder.graph;

@@ -1,5 +1,5 @@
 /* The little that Lull uses of elfutils' libdw, which it loads at run time and builds without.
- * tests/report/libdw_layout.c holds it against the library's headers. */
+ * tests/top/libdw_layout.c holds it against the library's headers. */
 #ifndef LULL_CMD_COMMON_EXPLAIN_LIBDW_H
 #define LULL_CMD_COMMON_EXPLAIN_LIBDW_H
 
@@ -18,9 +18,7 @@ struct dw_callbacks {
 
 enum {
     TAG_INLINED_SUBROUTINE = 0x1d,
-    TAG_MODULE = 0x1e,
     TAG_SUBPROGRAM = 0x2e,
-    TAG_NAMESPACE = 0x39,
     TAG_CALL_SITE = 0x48,
     TAG_GNU_CALL_SITE = 0x4109,
 

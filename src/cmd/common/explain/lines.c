@@ -52,13 +52,12 @@ static uint64_t return_of(struct dw_die *call)
     return value_of(call, standard ? AT_CALL_RETURN_PC : AT_LOW_PC, libdw.dwarf_formaddr);
 }
 
-static const char *callee_of(struct dw_die *call)
+static const char *callee_of(struct dw_die *call, struct dw_die *origin)
 {
     struct dw_attribute attribute;
-    struct dw_die origin;
     unsigned name = libdw.dwarf_tag(call) == TAG_CALL_SITE ? AT_CALL_ORIGIN : AT_ABSTRACT_ORIGIN;
-    return libdw.dwarf_formref_die(libdw.dwarf_attr(call, name, &attribute), &origin)
-               ? symbol_of(&origin)
+    return libdw.dwarf_formref_die(libdw.dwarf_attr(call, name, &attribute), origin)
+               ? symbol_of(origin)
                : NULL;
 }
 
@@ -67,8 +66,7 @@ static const char *callee_of(struct dw_die *call)
 static bool descend(struct scopes *scopes, struct dw_die *parent, int depth)
 {
     struct dw_die die;
-    EACH_CHILD(die, parent)
-    {
+    EACH_CHILD (die, parent) {
         int tag = libdw.dwarf_tag(&die);
         if (is_call(&die) && return_of(&die) == scopes->pc + 1) {
             scopes->call = die;
@@ -116,37 +114,47 @@ static bool leads_to(const char *symbol, const char *call)
            (symbol && !strncmp(symbol, "cuda", 4) && !strncmp(call, "cu", 2));
 }
 
-/* Returns how many jumps to `call` there are under `parent`, and an address in the last. */
-static int find_jumps(struct dw_die *parent, const char *call, uint64_t *pc, int depth)
+/* The jumps to one call in one function. A compiler may make several of one line. */
+struct jumps {
+    struct dw_die *unit;
+    const char *call;
+    uint64_t pc; /* in the last */
+    int line;    /* 0 if there are none, and -1 if they differ */
+};
+
+static void find_jumps(struct jumps *jumps, struct dw_die *parent, int depth)
 {
-    int count = 0;
     struct dw_die die;
     struct dw_attribute attribute;
-    EACH_CHILD(die, parent)
-    {
+    EACH_CHILD (die, parent) {
         if (!is_call(&die)) {
             if (depth < DEEPEST && libdw.dwarf_tag(&die) != TAG_SUBPROGRAM)
-                count += find_jumps(&die, call, pc, depth + 1);
+                find_jumps(jumps, &die, depth + 1);
         } else if ((libdw.dwarf_attr(&die, AT_CALL_TAIL_CALL, &attribute) ||
                     libdw.dwarf_attr(&die, AT_GNU_TAIL_CALL, &attribute)) &&
-                   leads_to(callee_of(&die), call)) {
-            *pc = return_of(&die) ? return_of(&die) - 1
-                                  : value_of(&die, AT_CALL_PC, libdw.dwarf_formaddr);
-            count++;
+                   leads_to(callee_of(&die, &(struct dw_die){0}), jumps->call)) {
+            jumps->pc = return_of(&die) ? return_of(&die) - 1
+                                        : value_of(&die, AT_CALL_PC, libdw.dwarf_formaddr);
+            int line = -1;
+            libdw.dwarf_lineno(libdw.dwarf_getsrc_die(jumps->unit, jumps->pc), &line);
+            jumps->line = !jumps->line || jumps->line == line ? line : -1;
         }
     }
-    return count;
 }
 
 static void follow_jump(struct scopes *scopes, void *module, const char *call)
 {
-    const char *callee = scopes->has_call ? callee_of(&scopes->call) : NULL;
-    uint64_t entry = callee && !leads_to(callee, call) ? ll_module_address_of(module, callee) : 0;
-    uint64_t pc = 0;
+    struct dw_die origin;
+    const char *callee = scopes->has_call ? callee_of(&scopes->call, &origin) : NULL;
+    if (!callee || leads_to(callee, call))
+        return;
+    uint64_t entry = value_of(&origin, AT_LOW_PC, libdw.dwarf_formaddr);
+    entry = entry ? entry + scopes->bias : ll_module_address_of(module, callee);
     struct scopes inner;
-    if (entry && find_scopes(&inner, module, entry) && inner.count &&
-        find_jumps(inner.function, call, &pc, 0) == 1 &&
-        find_scopes(&inner, module, pc + inner.bias))
+    struct jumps jumps = {&inner.unit, call, 0, 0};
+    if (entry && find_scopes(&inner, module, entry) && inner.count)
+        find_jumps(&jumps, inner.function, 0);
+    if (jumps.line > 0 && find_scopes(&inner, module, jumps.pc + inner.bias))
         *scopes = inner;
 }
 

@@ -1,0 +1,11 @@
+# What Lull declares of the libraries that it loads at run time, held against their headers.
+foreach(pair "libdw;elfutils/libdwfl.h" "curses;curses.h")
+  list(POP_FRONT pair name header)
+  find_path(LULL_${name}_LAYOUT ${header})
+  if(LULL_${name}_LAYOUT)
+    add_library(${name}_layout OBJECT ${name}_layout.c)
+    target_include_directories(${name}_layout PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  else()
+    lull_leave_out("the check of Lull's declarations against ${header}" "no such header")
+  endif()
+endforeach()

@@ -1,0 +1,111 @@
+/* Jobs that hang, or look as if they did: stuck CASE. A comment marks each line that a test names.
+ */
+#include <mpi.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#define WORLD MPI_COMM_WORLD
+static int rank, size, value;
+
+static void receive(int from, int tag)
+{
+    MPI_Recv(&value, 1, MPI_INT, from, tag, WORLD, MPI_STATUS_IGNORE); /* receive */
+}
+
+static void *send_late(void *unused)
+{
+    pause();
+    MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD);
+    return unused;
+}
+
+static void cycle(void)
+{
+    if (rank == 1 || rank == 2)
+        receive(3 - rank, 7);
+    MPI_Barrier(WORLD); /* barrier */
+}
+
+static void straggler(void)
+{
+    if (rank == 1)
+        pause();
+    MPI_Barrier(WORLD);
+}
+
+static void wrong_tag(void)
+{
+    MPI_Send(&value, 1, MPI_INT, 1 - rank, 1, WORLD);
+    receive(1 - rank, 2);
+}
+
+static void wildcard(void)
+{
+    if (!rank)
+        receive(MPI_ANY_SOURCE, MPI_ANY_TAG);
+    else if (rank == 1)
+        receive(0, 0);
+    else
+        pause();
+}
+
+static void helper(void)
+{
+    if (!rank)
+        pthread_create(&(pthread_t){0}, NULL, send_late, NULL);
+    receive(1 - rank, 0);
+}
+
+static void finalized(void)
+{
+    if (rank)
+        receive(0, 0);
+}
+
+/* Ranks 1 and 2 have given their part and gone on to other work. */
+static void reduction(void)
+{
+    if (rank == 3)
+        pause();
+    MPI_Reduce(&rank, &value, 1, MPI_INT, MPI_SUM, 0, WORLD);
+    pause();
+}
+
+static void crossed(void)
+{
+    MPI_Comm copies[2];
+    MPI_Comm_dup(WORLD, &copies[0]);
+    MPI_Comm_dup(WORLD, &copies[1]);
+    MPI_Barrier(copies[rank % 2]);
+    MPI_Barrier(copies[1 - rank % 2]);
+}
+
+static void polling(void)
+{
+    MPI_Request request;
+    MPI_Irecv(&value, 1, MPI_INT, 1 - rank, 0, WORLD, &request);
+    for (int done = 0; !done; size++)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE); /* test */
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {CASE(cycle),     CASE(straggler), CASE(wrong_tag), CASE(wildcard), CASE(helper),
+                 CASE(finalized), CASE(reduction), CASE(crossed),   CASE(polling)};
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &value);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &size);
+    for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
+        if (!strcmp(argv[1], cases[i].name))
+            cases[i].run();
+    return MPI_Finalize();
+}
