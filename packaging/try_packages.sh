@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs Lull in each documented way from a clone of HEAD, removes what was built, and runs an MPI
-# job with each result. Takes some minutes, and needs what `./dev package` needs.
+# job with each result, and with the tarball and the wheel under glibc 2.28 too. Takes some minutes,
+# and needs what `./dev package` needs.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -21,10 +22,13 @@ python_module() {
 
 clone/dev package >/dev/null
 mv clone/build/lull[-_]*.{tar.gz,deb,whl} .
-rm -rf clone/build
+rm -rf clone/build-package
+python3 -m venv clone/build/venv
+clone/bench/harm/install.sh mpich
 
 tar xf lull-*.tar.gz
 main_job tarball lull-*-Linux/bin/lull
+clone/packaging/try_old_glibc.sh lull-*-Linux
 dpkg -x lull_*.deb deb
 main_job "Debian package" deb/usr/bin/lull
 
@@ -33,6 +37,7 @@ for source in "$(echo lull-*.whl)" "git+$url"; do
     venv/bin/pip install -q --disable-pip-version-check "$source"
     python_module venv
     main_job "pip install $source" venv/bin/lull
+    [[ $source != *.whl ]] || clone/packaging/try_old_glibc.sh venv
 done
 
 mkdir user

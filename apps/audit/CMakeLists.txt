@@ -45,5 +45,7 @@ install(TARGETS lull-audit RUNTIME DESTINATION bin)
 # Where the README's links expect them.
 install(DIRECTORY docs DESTINATION share/doc/lull/apps/audit)
 
-add_subdirectory(bench)
-add_subdirectory(tools/sbox_search)
+if(LULL_TESTS)
+  add_subdirectory(bench)
+  add_subdirectory(tools/sbox_search)
+endif()

@@ -61,8 +61,9 @@ __attribute__((constructor)) static void start(void)
 {
     random_state = (uint64_t)now();
     struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_RESTART};
-    struct sigevent event = {
-        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMAX, ._sigev_un._tid = gettid()};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SIGRTMAX,
+                             ._sigev_un._tid = (pid_t)syscall(SYS_gettid)};
     if (sigaction(SIGRTMAX, &action, NULL) || timer_create(CLOCK_MONOTONIC, &event, &timer)) {
         perror("stolen.so");
         exit(1);

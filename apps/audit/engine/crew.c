@@ -137,7 +137,11 @@ int audit_crew_start(const struct audit_job *jobs, size_t count, struct audit_de
     if (!self)
         return audit_no_memory();
     pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->has_news, NULL);
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&self->has_news, &steady);
+    pthread_condattr_destroy(&steady);
     pthread_cond_init(&self->has_room, NULL);
     int status = 0;
     for (size_t i = 0; i < count && !status; i++)
@@ -173,7 +177,7 @@ void audit_crew_listen(struct audit_crew *self, int64_t timeout_ns, struct audit
     struct timespec deadline = {until / 1000000000, until % 1000000000};
     pthread_mutex_lock(&self->lock);
     if (timeout_ns > 0 && !self->hit_count && !self->has_changed)
-        pthread_cond_clockwait(&self->has_news, &self->lock, CLOCK_MONOTONIC, &deadline);
+        pthread_cond_timedwait(&self->has_news, &self->lock, &deadline);
     *news = (struct audit_crew_news){self->count, self->hit_count, self->heard, self->heard_hits,
                                      .has_ended = true};
     for (size_t job = 0; job < AUDIT_FORMAT_COUNT; job++)

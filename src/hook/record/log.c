@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct line {
@@ -31,7 +32,7 @@ static void begin(struct line *line, int64_t time)
     add(line, "lull %lld.%06lld ", (long long)(time / LL_S), (long long)(time % LL_S / LL_US));
     if (ll_self()->world)
         add(line, "rank=%d ", ll_self()->rank);
-    add(line, "tid=%d ", gettid());
+    add(line, "tid=%d ", (int)syscall(SYS_gettid));
 }
 
 static void finish(struct recorder *recorder, struct line *line)

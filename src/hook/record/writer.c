@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -111,8 +112,10 @@ static void add_chunk(void *context)
     pthread_mutex_lock(&growing);
     struct profile_chunk *chunk = map_new(header->size, size);
     if (chunk) {
-        *chunk = (struct profile_chunk){
-            .kind = kind, .thread = kind == PROFILE_FACTS ? 0 : gettid(), .size = size};
+        *chunk =
+            (struct profile_chunk){.kind = kind,
+                                   .thread = kind == PROFILE_FACTS ? 0 : (int)syscall(SYS_gettid),
+                                   .size = size};
         __atomic_store_n(&header->size, header->size + size, __ATOMIC_RELEASE);
     } else {
         __atomic_fetch_or(&header->flags, PROFILE_DISK_FULL, __ATOMIC_RELAXED);
