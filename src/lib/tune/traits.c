@@ -9,8 +9,9 @@
 
 /* These figures, and those of the model and the search, were fitted to the spaces that docs/tune.md
  * names for that. */
-#define WEIGHT_OF_A_CHOICE .06F /* a parameter that has its identity as its only trait */
-#define WEIGHT_OF_THE_PRODUCT .13F
+#define WEIGHT_OF_A_CHOICE .06F    /* a parameter that has its identity as its only trait */
+#define WEIGHT_OF_THE_PRODUCT .13F /* of all sizes */
+#define WEIGHT_OF_A_PAIR .05F
 
 /* The prior. A switch tends to turn an optimisation on. Sizes that are all small leave the device
  * idle, and sizes that are all large exhaust its registers and caches. */
@@ -18,7 +19,9 @@
 #define BONUS_OF_A_POWER .22F /* of two, where nearly all other values are not */
 #define BONUS_OF_A_SIZE .08F  /* for its largest value */
 #define BEST_PRODUCT .45F
-#define COST_OF_THE_PRODUCT 5.5F /* by the square of its distance from the best */
+#define COST_OF_THE_PRODUCT 5.5F
+#define BEST_AREA .5F
+#define COST_OF_AN_AREA 1.5F
 
 static float identity(const struct ll_parameter *parameter, size_t place)
 {
@@ -93,13 +96,13 @@ static float span_of(const struct ll_parameter *parameter)
 }
 
 static int tabulate(struct ll_trait *trait, const struct ll_parameter *parameter,
-                    float (*of)(const struct ll_parameter *parameter, size_t place), float unit)
+                    float (*of)(const struct ll_parameter *parameter, size_t place))
 {
     trait->by_place = malloc(parameter->count * sizeof *trait->by_place);
     if (!trait->by_place)
         return ll_fail(ENOMEM, "no memory for the search");
     for (size_t place = 0; place < parameter->count; place++)
-        trait->by_place[place] = of(parameter, place) / unit;
+        trait->by_place[place] = of(parameter, place);
     return 0;
 }
 
@@ -125,49 +128,67 @@ static int add_parameter(struct ll_traits *traits, const struct ll_parameter *pa
             continue;
         struct ll_trait *trait = &traits->items[traits->count++];
         *trait = (struct ll_trait){i, NULL, kinds[k].usual_weight, kinds[k].bonus};
-        status = tabulate(trait, parameter, kinds[k].of, 1);
+        status = tabulate(trait, parameter, kinds[k].of);
     }
     return status;
 }
 
-/* A product takes two sizes or more. */
-static int add_product(struct ll_traits *traits, const struct lull_space *space)
+static void add_product(struct ll_traits *traits, const struct lull_space *space,
+                        struct ll_product product, float usual_weight)
 {
-    size_t sizes = 0;
-    float span = 0;
-    for (size_t i = 0; i < space->width; i++) {
-        sizes += span_of(&space->parameters[i]) > 0;
-        span += span_of(&space->parameters[i]);
-    }
-    do
-        traits->items[traits->count++].usual_weight = WEIGHT_OF_THE_PRODUCT;
-    while (traits->count % 4);
-    int status = 0;
-    for (size_t i = 0; !status && sizes > 1 && i < space->width; i++) {
-        if (span_of(&space->parameters[i]) > 0) {
-            struct ll_trait *factor = &traits->factors[traits->factor_count++];
-            factor->parameter = i;
-            status = tabulate(factor, &space->parameters[i], logarithm, span);
-        }
-    }
-    return status;
+    for (size_t i = product.first; i < product.end; i += product.step)
+        product.span += span_of(&space->parameters[traits->sizes[i].parameter]);
+    traits->products[traits->product_count++] = product;
+    traits->items[traits->count++].usual_weight = usual_weight;
+}
+
+/* Sizes tend to be listed as x and y of one thing, such as a block, and then of the next, such as a
+ * tile. So each pair makes an area, and a size with the one after the next makes a length. */
+static void add_products(struct ll_traits *traits, const struct lull_space *space)
+{
+    size_t sizes = traits->size_count;
+    traits->first_product = traits->count;
+    if (sizes > 1)
+        add_product(
+            traits, space,
+            (struct ll_product){0, 1, sizes, .best = BEST_PRODUCT, .cost = COST_OF_THE_PRODUCT},
+            WEIGHT_OF_THE_PRODUCT);
+    for (size_t i = 0; sizes > 2 && i + 1 < sizes; i += 2)
+        add_product(traits, space,
+                    (struct ll_product){i, 1, i + 2, .best = BEST_AREA, .cost = COST_OF_AN_AREA},
+                    WEIGHT_OF_A_PAIR);
+    for (size_t i = 0; i + 2 < sizes; i++)
+        add_product(traits, space, (struct ll_product){i, 2, i + 3, .cost = 0}, WEIGHT_OF_A_PAIR);
+}
+
+static int add_size(struct ll_traits *traits, const struct ll_parameter *parameter, size_t i)
+{
+    struct ll_trait *size = &traits->sizes[traits->size_count++];
+    size->parameter = i;
+    return tabulate(size, parameter, logarithm);
 }
 
 int ll_traits_init(struct ll_traits *traits, const struct lull_space *space)
 {
     *traits = (struct ll_traits){0};
     int status = 0;
-    for (size_t i = 0; !status && i < space->width; i++)
+    for (size_t i = 0; !status && i < space->width; i++) {
         status = add_parameter(traits, &space->parameters[i], i);
-    return status ? status : add_product(traits, space);
+        if (!status && span_of(&space->parameters[i]) > 0)
+            status = add_size(traits, &space->parameters[i], i);
+    }
+    add_products(traits, space);
+    while (traits->count % 4)
+        traits->items[traits->count++].usual_weight = 1;
+    return status;
 }
 
 void ll_traits_free(struct ll_traits *traits)
 {
     for (size_t i = 0; i < traits->count; i++)
         free(traits->items[i].by_place);
-    for (size_t i = 0; i < traits->factor_count; i++)
-        free(traits->factors[i].by_place);
+    for (size_t i = 0; i < traits->size_count; i++)
+        free(traits->sizes[i].by_place);
 }
 
 static float trait_of(const struct ll_trait *trait, const uint16_t *point)
@@ -177,17 +198,25 @@ static float trait_of(const struct ll_trait *trait, const uint16_t *point)
 
 void ll_traits_of(const struct ll_traits *traits, const uint16_t *point, float *row)
 {
-    float product = 0;
-    for (size_t i = 0; i < traits->factor_count; i++)
-        product += trait_of(&traits->factors[i], point);
     for (size_t i = 0; i < traits->count; i++)
-        row[i] = i + 1 < traits->count ? trait_of(&traits->items[i], point) : product;
+        row[i] = trait_of(&traits->items[i], point);
+    for (size_t i = 0; i < traits->product_count; i++) {
+        const struct ll_product *product = &traits->products[i];
+        float sum = 0;
+        for (size_t k = product->first; k < product->end; k += product->step)
+            sum += trait_of(&traits->sizes[k], point);
+        row[traits->first_product + i] = sum / product->span;
+    }
 }
 
 float ll_traits_prior(const struct ll_traits *traits, const float *row)
 {
-    float sum = 0, excess = traits->factor_count ? row[traits->count - 1] - BEST_PRODUCT : 0;
+    float sum = 0;
     for (size_t i = 0; i < traits->count; i++)
         sum += traits->items[i].bonus * row[i];
-    return sum - COST_OF_THE_PRODUCT * excess * excess;
+    for (size_t i = 0; i < traits->product_count; i++) {
+        float excess = row[traits->first_product + i] - traits->products[i].best;
+        sum -= traits->products[i].cost * excess * excess;
+    }
+    return sum;
 }
