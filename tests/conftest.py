@@ -57,7 +57,7 @@ def pypi_mpich(netmod):
 
 
 LIBRARIES = libraries()
-EVERY_LIBRARY = [*LIBRARIES[:2], pypi_mpich("ucx"), pypi_mpich("ofi")]
+EVERY_LIBRARY = [*LIBRARIES, pypi_mpich("ucx"), pypi_mpich("ofi")]
 
 
 def prepared(library, tmp_path_factory):

@@ -18,6 +18,7 @@ PROGRAMS = ROOT / "tests/programs"
 STANDIN = {"LD_LIBRARY_PATH": str(LIB)}
 # Before a command, this preloads the stand-in for NVIDIA's OpenCL after Lull's own library.
 SPINNING_OPENCL = ["sh", "-c", 'LD_PRELOAD="$LD_PRELOAD $0" exec "$@"', LIB / "libnvidia-opencl.so"]
+WITNESS = {"LD_PRELOAD": str(LIB / "libsleep_witness.so")}
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -105,6 +106,11 @@ def summary(result):
         int(waits),
         float(given) * SECONDS[given_unit],
     )
+
+
+def slept(result):
+    """Of a run with WITNESS, which does not go by Lull's counters."""
+    return "witness: asleep" in result.stderr
 
 
 def report(*folders):

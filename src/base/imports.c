@@ -175,18 +175,22 @@ struct redirection {
     const char *name;
     void *function;
     struct ll_import_changes changes;
+    bool found;
 };
 
 static void redirect_import(const struct ll_import *import, void *context)
 {
     struct redirection *to = context;
-    if (import->kind != LL_IMPORT_DATA && !import->own && !strcmp(import->name, to->name))
+    if (import->kind != LL_IMPORT_DATA && !import->own && !strcmp(import->name, to->name)) {
         ll_import_point(&to->changes, import, to->function);
+        to->found = true;
+    }
 }
 
-void ll_import_redirect(const void *address, const char *name, void *function)
+bool ll_import_redirect(const void *address, const char *name, void *function)
 {
     struct redirection to = {.name = name, .function = function};
     ll_imports_each(address, redirect_import, &to);
     ll_import_changes_end(&to.changes);
+    return to.found;
 }

@@ -59,7 +59,8 @@ void ll_import_point(struct ll_import_changes *changes, const struct ll_import *
                      const void *address);
 void ll_import_changes_end(struct ll_import_changes *changes);
 
-/* Has the object that holds `address` call `function` where it calls the outside one `name`. */
-void ll_import_redirect(const void *address, const char *name, void *function);
+/* Has the object that holds `address` call `function` where it calls the outside one `name`.
+ * Returns false if it has no such call. */
+bool ll_import_redirect(const void *address, const char *name, void *function);
 
 #endif

@@ -10,9 +10,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A look reads every seat, and these keep that under a thousandth of the time. */
 #define LOOK_PERIOD (1 * LL_MS)
 #define LOOK_PERIOD_PER_PROCESS (20 * LL_US)
+/* A rank that is yielding has noted its seat within this. */
 #define FRESH (5 * LL_MS)
+/* Between moves: long enough for the others to see one, and for moves in vain to cost nothing. */
 #define SHORTEST_REST (2 * LL_MS)
 #define LONGEST_REST (1 * LL_S)
 
@@ -59,12 +62,19 @@ void ll_spread_moved(struct ll_spread *spread, int64_t now)
     spread->next_move = now + spread->rest;
 }
 
+static bool has_mask(const cpu_set_t *mask)
+{
+    cpu_set_t now;
+    return sched_getaffinity(0, sizeof now, &now) == 0 && CPU_EQUAL(&now, mask);
+}
+
+/* The thread may wait long for its new core, and a mask that someone sets meanwhile must stay. */
 static void hop(int core, const cpu_set_t *allowed)
 {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(core, &one);
-    if (sched_setaffinity(0, sizeof one, &one) == 0)
+    if (has_mask(allowed) && sched_setaffinity(0, sizeof one, &one) == 0 && has_mask(&one))
         sched_setaffinity(0, sizeof *allowed, allowed);
 }
 

@@ -5,6 +5,7 @@
 #include "base/sleep.h"
 #include "engine/job/self.h"
 #include "engine/ledger/account.h"
+#include "engine/policy/remote.h"
 #include "engine/spread.h"
 #include "engine/supply.h"
 
@@ -132,6 +133,10 @@ static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sl
     if (call != LL_SLEEP_BUSY)
         waiter->given_back += (woke - now) * cores / ll_max(cores, sleepers);
     report_time(waiter, woke);
+    /* The polls that follow a time-out are also those before the next sleep. */
+    waiter->armed &= !rung;
+    if (waiter->armed)
+        ll_doorbell_arm(&waiter->listener);
     waiter->grace = waiter->polls_to_look - 1;
 }
 
@@ -206,7 +211,7 @@ enum ll_action ll_waiter_pause(struct ll_waiter *waiter)
             take_sleep(waiter, step, call, now);
         }
     }
-    waiter->armed = false;
+    waiter->armed &= step.action == LL_SLEEP;
     return step.action;
 }
 
@@ -276,6 +281,15 @@ void ll_engine_queue_was_full(struct ll_backlog *backlog, int64_t waited)
     int64_t slept = ll_now() - now;
     ll_count(&ll_self()->tally.waited, slept);
     ll_count(&ll_self()->tally.given_back, call == LL_SLEEP_BUSY ? 0 : slept);
+}
+
+void ll_pause_before_finalize(void)
+{
+    bool crowded = ll_engine_crowded() || (this_thread && this_thread->rules.preempted);
+    int saved = errno;
+    ll_sleep_until(LL_SLEEP_AUTO,
+                   ll_now() + (crowded ? LL_CROWDED_TIME_TO_CATCH_UP : LL_TIME_TO_CATCH_UP));
+    errno = saved;
 }
 
 bool ll_engine_crowded(void)

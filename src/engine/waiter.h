@@ -46,6 +46,11 @@ void ll_waiter_saw_progress(struct ll_waiter *waiter, int64_t now);
 /* After a launch that had to wait. May sleep while the device works off its backlog. */
 void ll_engine_queue_was_full(struct ll_backlog *backlog, int64_t waited);
 
+/* Over UCX's TCP, MPICH 4.0 hangs if one rank finalizes while another is still in an MPI call: the
+ * first has its farewell answered, and then no longer answers the other's. This gives the others
+ * time to leave their last call. Keeps errno. */
+void ll_pause_before_finalize(void);
+
 /* Whether others want this thread's core, as of its latest wait. */
 bool ll_engine_crowded(void);
 

@@ -98,7 +98,7 @@ def test_a_full_or_missing_dev_shm(setup):
     if run("unshare", "--mount", "true", status=None).returncode:
         pytest.skip("needs the right to make namespaces")
     inside = ["unshare", "--mount", "sh", "-c", f'{setup}; exec "$@"', "sh"]
-    assert summary(run(*inside, LULL, "run", "--", *CUDA_USER, env=STANDIN)).given_back > 0
+    assert summary(run(*inside, LULL, "run", "--", *CUDA_USER, env=STANDIN)).waits > 0
 
 
 def test_without_room_for_counters_the_program_still_runs():
@@ -117,7 +117,7 @@ def test_an_install_works_from_an_awkward_folder(tmp_path):
     prefix = tmp_path / "my tools"
     run("cmake", "--install", BUILD, "--prefix", prefix)
     result = run(prefix / "bin/lull", "run", "--", *CUDA_USER, env=STANDIN)
-    assert summary(result).given_back > 0
+    assert summary(result).waits > 0
 
     (prefix / "lib/lull/liblull-hook.so").unlink()
     result = run(prefix / "bin/lull", "run", "--", *CUDA_USER, env=STANDIN)

@@ -1,7 +1,7 @@
 """Ranks on another host."""
 
 import pytest
-from harness import LULL, ROOT, run, summary
+from harness import LULL, ROOT, WITNESS, run, slept
 from hosts import INSIDE, two_hosts
 
 
@@ -15,11 +15,11 @@ def test_a_rank_on_another_host_waits_cheaply(debian_mpi, tmp_path):
     for case in ("point_to_point", "collectives"):
         # On one host, because MPICH over TCP can hang in MPI_Finalize when Lull is not there.
         stock = run(*debian_mpi.launch(2), debian_mpi.user, case, env=debian_mpi.env)
-        result = run(*INSIDE, LULL, "run", "--budget", "1%", "--", *job, case, env=env)
+        result = run(*INSIDE, LULL, "run", "--budget", "1%", "--", *job, case, env=env | WITNESS)
         assert result.stdout == stock.stdout != ""
         assert "far 1% 1 verify_asan_link_order=0" in result.stderr
         assert "covers 1 of 2 ranks" in result.stderr
-        assert summary(result).given_back > 0
+        assert slept(result)
 
 
 def test_open_mpi_5_forwards_lull_beside_the_users_own_variables(tmp_path):

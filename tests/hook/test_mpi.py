@@ -5,11 +5,24 @@ import re
 import sys
 
 import pytest
-from harness import BUILD, LIB, LULL, PROGRAMS, ROOT, by_name, lull, report, run, summary
+from harness import (
+    BUILD,
+    LIB,
+    LULL,
+    PROGRAMS,
+    ROOT,
+    WITNESS,
+    by_name,
+    lull,
+    report,
+    run,
+    slept,
+    summary,
+)
 
 
 def same_as_stock(mpi, ranks, *program, flags=(), env=None):
-    env = {**mpi.env, **(env or {})}
+    env = {**mpi.env, **WITNESS, **(env or {})}
     stock = run(*mpi.launch(ranks), *program, env=env)
     result = lull(*mpi.launch(ranks), *program, env=env, flags=flags)
     assert "checksum=" in stock.stdout
@@ -22,9 +35,10 @@ def same_as_stock(mpi, ranks, *program, flags=(), env=None):
     [("point_to_point", 3), ("threads", 2), ("errors", 2), ("signal_storm", 2)],
 )
 def test_waits_sleep_and_results_stay(mpi, case, ranks):
-    job = summary(same_as_stock(mpi, ranks, mpi.user, case))
+    result = same_as_stock(mpi, ranks, mpi.user, case)
+    job = summary(result)
     assert (job.processes, job.apis) == (ranks, "MPI")
-    assert job.given_back > 0
+    assert slept(result)
 
 
 @pytest.mark.parametrize(("case", "ranks"), [("collectives", 5), ("one_sided", 3)])
@@ -32,7 +46,7 @@ def test_collectives_sleep_or_are_said_to_pass_through(mpi, case, ranks):
     result = same_as_stock(mpi, ranks, mpi.user, case)
     if mpi.name in ("mpich", "openmpi"):
         assert "out of reach" not in result.stderr
-    assert summary(result).given_back > 0 or "out of reach" in result.stderr
+    assert slept(result) or "out of reach" in result.stderr
 
 
 @pytest.mark.parametrize("case", ["point_to_point", "errors", "threads", "collectives"])
@@ -68,13 +82,13 @@ def test_local_calls_are_recorded(debian_mpi, tmp_path):
 def test_every_mode(debian_mpi, mode):
     result = same_as_stock(debian_mpi, 2, debian_mpi.user, "point_to_point", flags=["--wait", mode])
     if mode != "yield":
-        assert (summary(result).given_back > 0) == (mode in ("sleep", "block"))
+        assert slept(result) == (mode in ("sleep", "block"))
 
 
 @pytest.mark.parametrize("binding", ["-DUSE_MPIF_H", "-DUSE_MPI", "-DUSE_F08"])
 def test_fortran(debian_mpi, binding):
     result = same_as_stock(debian_mpi, 2, debian_mpi.build("mpi_user.F90", binding))
-    assert summary(result).given_back > 0
+    assert slept(result)
 
 
 def test_mpi4py_picks_its_own_library(debian_mpi, tmp_path):
@@ -87,7 +101,7 @@ def test_mpi4py_picks_its_own_library(debian_mpi, tmp_path):
         env = {"LD_LIBRARY_PATH": str(tmp_path), "MPI4PY_LIBMPI": "libmpi.so.12"}
     result = same_as_stock(debian_mpi, 2, sys.executable, PROGRAMS / "mpi_user.py", env=env)
     assert ("MPICH" in result.stdout) == (debian_mpi.name == "mpich")
-    assert summary(result).given_back > 0
+    assert slept(result)
 
 
 def test_the_hook_exports_nothing_that_an_mpi_lacks(mpi):
@@ -107,9 +121,10 @@ def test_the_hook_exports_nothing_that_an_mpi_lacks(mpi):
 def test_spawned_ranks(mpi):
     if run(*mpi.launch(2), mpi.user, "spawn", env=mpi.env, status=None).returncode:
         pytest.skip("this MPI cannot spawn")
-    job = summary(same_as_stock(mpi, 2, mpi.user, "spawn"))
+    result = same_as_stock(mpi, 2, mpi.user, "spawn")
+    job = summary(result)
     assert job.processes == 4
-    assert job.given_back > 0
+    assert slept(result)
 
 
 def test_lull_after_the_launcher_gives_one_summary(debian_mpi):
@@ -132,8 +147,8 @@ def test_a_killed_rank_ends_the_job_as_usual(debian_mpi):
     command = [*debian_mpi.launch(3), debian_mpi.user, "killed"]
     stock = run(*command, env=debian_mpi.env, status=None)
     assert stock.returncode != 0
-    result = lull(*command, env=debian_mpi.env, status=stock.returncode)
-    assert summary(result).given_back > 0
+    result = lull(*command, env=debian_mpi.env | WITNESS, status=stock.returncode)
+    assert slept(result)
     assert not [name for name in os.listdir("/dev/shm") if "lull" in name]
 
 
@@ -143,13 +158,15 @@ def test_a_profiling_tool_sees_the_same_calls(debian_mpi, first):
     command = [*mpi.launch(2), mpi.user, "point_to_point"]
     stock = run(*command, env={**mpi.env, "LD_PRELOAD": tool})
     order = f"{tool}:$LD_PRELOAD" if first else f"$LD_PRELOAD:{tool}"
-    result = lull("sh", "-c", f'LD_PRELOAD="{order}" exec "$@"', "sh", *command, env=mpi.env)
+    result = lull(
+        "sh", "-c", f'LD_PRELOAD="{order}" exec "$@"', "sh", *command, env=mpi.env | WITNESS
+    )
 
     def seen(text):
         return sorted(line for line in text.splitlines() if line.startswith("profiler saw"))
 
     assert seen(result.stderr) == seen(stock.stderr) != []
-    assert summary(result).given_back > 0
+    assert slept(result)
 
 
 def test_the_table_is_in_the_order_that_its_binary_search_needs():

@@ -3,7 +3,7 @@
 import platform
 
 import pytest
-from harness import LIB, lull, run
+from harness import BIN, LIB, lull, report, run, summary
 
 THIEF = {"LD_PRELOAD": str(LIB / "libprogress_thief.so")}
 
@@ -61,6 +61,24 @@ def test_the_user_may_say_that_all_loops_are_idle(debian_mpi):
 def test_or_that_none_is(debian_mpi, spelling):
     stock, lulled = twins(debian_mpi, "idle_loop", flags=["--poll-loops", spelling])
     assert sleeps(lulled) <= sleeps(stock) + 3
+
+
+def test_the_programs_own_yields_are_made(debian_mpi):
+    """Each of the 600 would otherwise burn a time slice."""
+    stock, lulled = twins(debian_mpi, "own_yields")
+    assert cpu(lulled) < 2 * cpu(stock) + 0.2
+
+
+@pytest.mark.parametrize("ranks", [2, 6])
+def test_the_summary_and_the_report_agree_on_brief_waits(debian_mpi, ranks, tmp_path):
+    command = [*debian_mpi.launch(ranks), debian_mpi.build("mpi_waits.c"), "brief_waits"]
+    result = lull(*command, env=debian_mpi.env, flags=["--out", tmp_path])
+    reported = sum(process["waiting_s"] for process in report(tmp_path)["processes"])
+    assert summary(result).waited == pytest.approx(reported, rel=0.4)
+
+
+def test_open_mpis_standard_abi_is_not_taken_for_its_native_one():
+    assert lull(BIN / "standard_abi_user").stdout == "world 0x101\n"
 
 
 def test_out_of_reach_a_receive_looks_and_a_collective_is_passed_through(debian_mpi):

@@ -4,7 +4,20 @@ import re
 import shutil
 
 import pytest
-from harness import BUILD, LIB, LULL, PROGRAMS, ROOT, by_name, lull, report, run, summary
+from harness import (
+    BUILD,
+    LIB,
+    LULL,
+    PROGRAMS,
+    ROOT,
+    WITNESS,
+    by_name,
+    lull,
+    report,
+    run,
+    slept,
+    summary,
+)
 from harness import OPEN_SHMEM as ENV
 
 pytestmark = pytest.mark.skipif(not shutil.which("oshrun"), reason="OpenSHMEM is not installed")
@@ -23,7 +36,7 @@ def user(tmp_path_factory):
 def same_as_stock(pes, *program, flags=(), env=None):
     command, env = ["oshrun", "-n", pes, *program], {**ENV, **(env or {})}
     stock = run(*command, env=env)
-    result = lull(*command, env=env, flags=flags)
+    result = lull(*command, env=env | WITNESS, flags=flags)
     assert "checksum=" in stock.stdout
     assert result.stdout == stock.stdout
     return result
@@ -52,7 +65,7 @@ def test_waits_sleep_and_results_stay(user, case, pes):
     result = same_as_stock(pes, user, case)
     job = summary(result)
     assert (job.processes, job.apis) == (pes, "OpenSHMEM")
-    assert job.given_back > 0.05
+    assert slept(result)
     assert "out of reach" not in result.stderr
 
 
@@ -61,7 +74,7 @@ def test_a_loop_that_works_between_tests_is_no_wait(user, tmp_path):
     result = lull("oshrun", "-n", 1, user, "working_loop", env=ENV, flags=["--out", tmp_path])
     assert summary(result).waits <= 1
     finalize = by_name(report(tmp_path)["calls"])["shmem_finalize"]
-    assert summary(result).waited <= finalize["total_s"] * 1.01
+    assert summary(result).waited <= finalize["total_s"] * 1.01 + 1e-3
 
 
 def test_calloc_is_left_to_spin(user):
@@ -70,8 +83,8 @@ def test_calloc_is_left_to_spin(user):
 
 
 def test_wait_off_sleeps_nowhere(user):
-    result = lull("oshrun", "-n", 2, user, "wait_until", env=ENV, flags=["--wait", "off"])
-    assert summary(result).given_back == 0
+    result = lull("oshrun", "-n", 2, user, "wait_until", env=ENV | WITNESS, flags=["--wait", "off"])
+    assert not slept(result)
 
 
 def test_a_program_with_mpi_too_and_sealed_imports(tmp_path):

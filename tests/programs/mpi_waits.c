@@ -5,6 +5,7 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for RUSAGE_THREAD
 #include <mpi.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -13,7 +14,7 @@
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows MPI_Wait and MPI_Waitall only.
 #define WORLD world
-enum { LATE_US = 600000, THREADS = 3 };
+enum { LATE_US = 600000, THREADS = 3, HANDOFFS = 300, POLLS = 2000, BRIEF_WAITS = 5000 };
 static int rank, value;
 static MPI_Comm world;
 
@@ -83,6 +84,41 @@ static void watching_loop(void)
     MPI_Recv(&value, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
+static _Atomic int baton;
+
+static void *pass_baton(void *first)
+{
+    for (int pass = first != NULL; pass < 2 * HANDOFFS; pass += 2) {
+        while (baton != pass)
+            sched_yield();
+        baton++;
+    }
+    return NULL;
+}
+
+/* After a long run of polls, two threads on one core take turns by their own yields. */
+static void own_yields(void)
+{
+    for (int i = 0, found; i < POLLS; i++)
+        MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE);
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    pthread_t other;
+    pthread_create(&other, NULL, pass_baton, &other);
+    pass_baton(NULL);
+    pthread_join(other, NULL);
+}
+
+static void brief_waits(void)
+{
+    for (int i = 0, sum; i < BRIEF_WAITS; i++) {
+        for (volatile int work = 0; work < (rank + i) % 3 * 2000; work++)
+            continue;
+        MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, WORLD);
+    }
+}
+
 static void count_error(MPI_Comm *comm, int *code, ...)
 {
     value++;
@@ -109,7 +145,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {{"collective", collective}, {"receive", receive},
                  {"threads", threads},       {"idle_loop", idle_loop},
-                 {"errors", errors},         {"watching_loop", watching_loop}};
+                 {"errors", errors},         {"watching_loop", watching_loop},
+                 {"own_yields", own_yields}, {"brief_waits", brief_waits}};
     int level = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
 #ifdef IN_SESSION
     MPI_Session session;

@@ -13,12 +13,13 @@ from harness import (
     LULL,
     PROGRAMS,
     STANDIN,
+    WITNESS,
     by_name,
     finding_ids,
     lull,
     report,
     run,
-    summary,
+    slept,
 )
 
 CUDA_USER = [BIN / "cuda_user", "v13"]
@@ -71,9 +72,10 @@ def test_recording_everything_changes_no_result(debian_mpi, case, tmp_path):
 
 
 def test_idle_loops_still_sleep_and_are_timed(debian_mpi, tmp_path):
-    result = record(debian_mpi, 2, "idle_loops", tmp_path)
+    command = [*debian_mpi.launch(2), debian_mpi.user, "idle_loops"]
+    result = lull(*command, env=debian_mpi.env | WITNESS, flags=["--out", tmp_path])
     waiter = by_name(report(tmp_path)["processes"][1]["calls"])
-    assert summary(result).given_back > 0
+    assert slept(result)
     assert waiter["MPI_Iprobe"]["polls_per_completion"] > 10
     assert waiter["MPI_Iprobe"]["total_s"] > 0
 

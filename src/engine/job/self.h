@@ -27,6 +27,13 @@ static inline struct ll_job *ll_self_job(void)
     return ll_self_state.job;
 }
 
+/* Without a job nobody can ring, and sleeps end at their time-outs. */
+static inline struct ll_doorbell *ll_self_bell(void)
+{
+    static struct ll_doorbell private_bell;
+    return ll_self_job() ? &ll_self_job()->bell : &private_bell;
+}
+
 static inline int64_t ll_setting(enum ll_setting_id id)
 {
     return atomic_load_explicit(&ll_self()->settings.value[id], memory_order_relaxed);

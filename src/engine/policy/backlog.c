@@ -12,10 +12,13 @@ enum {
     SHARE_OF_TRUST = 12,
     /* Trust fades unless the thread waits or rests a fifth of the time. */
     WORK_PER_WAIT = 4,
+    /* What else fills the queue may change, so its depth is measured again. */
     RESTS_BETWEEN_PROBES = 4,
     PACE_MEMORY = 32, /* launches */
 };
+/* The most host work that goes with one launch. */
 #define WORK_FOR_LAUNCH (50 * LL_US)
+/* A shorter one would hardly outlast waking. */
 #define SHORTEST_REST (200 * LL_US)
 /* Longer rests would save under 5% of a core more. */
 #define LONGEST_REST (10 * LL_MS)

@@ -4,16 +4,32 @@
 #include "base/clock.h"
 
 enum {
+    /* The first cycles of a kind are still teaching the prediction. */
     CYCLES_BEFORE_SEARCH = 8,
+    /* The first cycle of a stretch still feels the sleeps of the one before. */
     CYCLES_IN_STRETCH = 2,
+    /* Two pairs are the fewest that cancel a drift, and three give a spread to judge by. Harm that
+     * does not show in the most is lost in the program's own noise. */
     PAIRS_TO_ACQUIT = 2,
     PAIRS_TO_CONVICT = 3,
     MOST_PAIRS = 8,
     MOST_PAIRS_BESIDE_NAPS = 4,
     /* A search spins; resting this many times as long holds its cost to 0.25% of a core. */
     REST_FACTOR = 400,
+    /* Each halving of the step costs a trial, and a fifth would save 3% of a core. */
     SEARCH_PRECISION = 16,
+    /* Harm has been seen to differ between waits ten times apart, and jitter stays within this. */
     KIND_FACTOR = 3,
+    /* A moving average follows a new rhythm within the cycles before a search. */
+    CYCLES_AVERAGED = 4,
+    /* Host work under this part of the wait is next to nothing. */
+    TRIFLE = 100,
+    /* Host work is a break in the rhythm if it is this many waits long, and that many times the
+     * latest work. */
+    WAITS_IN_A_PAUSE = 4,
+    WORKS_IN_A_PAUSE = 100,
+    /* Slower host work counts if at least this part of it shows in the whole cycle. */
+    PART_THAT_SHOWS = 4,
     WIDEST_SPACING = 64, /* waits; a longer gap is another phase of the program */
     /* A moving average of host work that varies at random stays within this factor. */
     RHYTHM_FACTOR = 6,
@@ -22,11 +38,20 @@ enum {
     /* Naps cost little CPU time, so any harm past the budget calls for them. A cap costs much. */
     BUDGETS_TO_JUSTIFY_CAP = 3,
 };
+/* Several time slices, so that one interruption does not decide a pair. */
 #define SHORTEST_STRETCH (10 * LL_MS)
 /* The share of host work, as it is timed after sleeps, that may be due to them. */
 #define MOST_OF_WORK_LOST (2.0 / 3)
+/* Spinning that is not worth putting off: the shortest search among waits of 8 ms. */
 #define TRIFLING_SEARCH (32 * LL_MS)
+/* Harm to the device's own work is rare, and looked for no sooner than this. */
 #define REST_WITHOUT_HOST_WORK (30 * LL_S)
+
+/* Standard errors that convict, by the number of pairs: about Student's t at 1%, one-sided, with
+ * some to spare since every pair is another chance. */
+static const double ERRORS_TO_CONVICT[MOST_PAIRS + 1] = {[3] = 8, 5, 5, 3.5, 3.5, 3.5};
+/* Host work in the first trial is held to less, as a wrong verdict there only brings naps. */
+#define ERRORS_TO_NAP 2.5
 
 enum finding { UNDECIDED, HARMLESS, HARMFUL };
 static const struct ll_limits unlimited = {LL_FOREVER, LL_FOREVER};
@@ -137,12 +162,12 @@ static enum finding judge(const struct ll_guard *guard, int pairs, double budget
 {
     bool first = trying_no_limit(guard);
     double tolerance = first ? budget : budget * BUDGETS_TO_JUSTIFY_CAP;
-    double errors = pairs == PAIRS_TO_CONVICT ? 8 : pairs < 6 ? 5 : 3.5;
+    double errors = ERRORS_TO_CONVICT[pairs];
     /* Slower host work is free if it merely shortens the wait for work that is already running. */
-    bool work_matters = guard->whole.sum > guard->worked.sum / 4;
-    if (pairs >= PAIRS_TO_CONVICT &&
-        (convicts(&guard->whole, pairs, tolerance, errors) ||
-         (work_matters && convicts(&guard->worked, pairs, tolerance, first ? 2.5 : errors))))
+    bool work_matters = guard->whole.sum > guard->worked.sum / PART_THAT_SHOWS;
+    if (pairs >= PAIRS_TO_CONVICT && (convicts(&guard->whole, pairs, tolerance, errors) ||
+                                      (work_matters && convicts(&guard->worked, pairs, tolerance,
+                                                                first ? ERRORS_TO_NAP : errors))))
         return HARMFUL;
     bool clear = guard->whole.worst < tolerance && guard->worked.worst < tolerance / 2;
     /* Naps cost so little that they get the benefit of the doubt. */
@@ -224,7 +249,7 @@ static void observe_trial(struct ll_guard *guard, struct ll_cycle cycle, double 
 
 static void average(int64_t *mean, int64_t value)
 {
-    *mean = *mean ? *mean + (value - *mean) / 4 : value;
+    *mean = *mean ? *mean + (value - *mean) / CYCLES_AVERAGED : value;
 }
 
 /* A verdict says little once the waits or the host work have changed, so the next search comes
@@ -232,7 +257,7 @@ static void average(int64_t *mean, int64_t value)
 static void notice_new_rhythm(struct ll_guard *guard)
 {
     struct ll_cycle then = guard->judged, now = guard->usual;
-    int64_t trifle = then.waited / 100;
+    int64_t trifle = then.waited / TRIFLE;
     if (!then.waited || (ratio_of(then.waited, now.waited) < KIND_FACTOR &&
                          ratio_of(then.worked + trifle, now.worked + trifle) < RHYTHM_FACTOR))
         return;
@@ -247,7 +272,8 @@ static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
     int64_t lately = ll_max(guard->last_worked[0], guard->last_worked[1]);
     guard->last_worked[1] = guard->last_worked[0];
     guard->last_worked[0] = cycle.worked;
-    return cycle.worked > 4 * cycle.waited && cycle.worked > 100 * lately;
+    return cycle.worked > WAITS_IN_A_PAUSE * cycle.waited &&
+           cycle.worked > WORKS_IN_A_PAUSE * lately;
 }
 
 /* Harm to host work cannot exceed the host work. So a search that spins waits until there has been

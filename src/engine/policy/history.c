@@ -4,7 +4,17 @@
 #include "base/clock.h"
 #include "base/hash.h"
 
-enum { HITS_TO_REGAIN_TRUST = 8, SAMPLES_TO_TRUST = 6, WAITS_TO_SEE_A_HABIT = 4 };
+enum {
+    /* Doubt rises fourfold with each miss, so it falls far more slowly. */
+    HITS_TO_REGAIN_TRUST = 8,
+    /* By then the margin for too few samples has halved to under 2%. */
+    SAMPLES_TO_TRUST = 6,
+    /* After these, a kind of wait is taken for brief if no more than one in so many lasted. */
+    WAITS_TO_SEE_A_HABIT = 4,
+    RARELY = 16,
+    /* A new length hardly ever falls this many mean gaps below the shortest. */
+    GAPS_OF_MARGIN = 4,
+};
 
 struct ll_record *ll_history_find(struct ll_history *history, uint64_t key)
 {
@@ -61,7 +71,7 @@ static int samples_in(const struct ll_record *record)
 bool ll_record_is_mostly_brief(const struct ll_record *record)
 {
     return record->count >= WAITS_TO_SEE_A_HABIT &&
-           __builtin_popcount(record->long_waits) * 16 <= samples_in(record);
+           __builtin_popcount(record->long_waits) * RARELY <= samples_in(record);
 }
 
 struct ll_scatter ll_record_scatter(const struct ll_record *record, double share, int64_t margin)
@@ -80,7 +90,8 @@ struct ll_scatter ll_record_scatter(const struct ll_record *record, double share
     if (count < 2 || lonely * 2 <= count)
         return (struct ll_scatter){0};
     /* The next length falls below the shortest once in `count` times, by about one gap. */
-    return (struct ll_scatter){shortest - (longest - shortest) / count * 4, mean, longest};
+    return (struct ll_scatter){shortest - (longest - shortest) / count * GAPS_OF_MARGIN, mean,
+                               longest};
 }
 
 int64_t ll_record_uncertainty(const struct ll_record *record, int64_t length)

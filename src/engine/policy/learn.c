@@ -10,17 +10,38 @@
 /* Budget can be saved up for this long, and a new thread starts with a part of that. */
 #define SAVINGS_PERIOD (2 * LL_S)
 #define HEAD_START (400 * LL_MS)
+/* One stall must not stop all sleeping for more than 10 s, at the default budget. */
 #define DEEPEST_DEBT (25 * LL_MS)
 /* A yield that finds nothing else to run returns sooner than this. */
 #define EMPTY_YIELD (8 * LL_US)
-#define RANKS_IN_A_SLICE 4
+/* Two time slices, after which another thread that wanted the core would have shown again. */
 #define CROWD_MEMORY (5 * LL_MS)
+/* Trying yields again costs three time slices, a tenth of this. */
 #define COSTLY_YIELD_MEMORY (100 * LL_MS)
+/* A wait this long has room for the shortest sleep and a usual waking. */
 #define WORTH_A_SLEEP (200 * LL_US)
 /* A recorded length includes the poll that saw the end, which takes up to this long. */
 #define SEEING_THE_END (25 * LL_US)
 /* What one long sleep adds to a cycle on a usual virtual machine, by ending late and cold. */
 #define COLD_START (40 * LL_US)
+/* The most host work that earns patience between two waits, and the most that is kept. */
+#define LONGEST_EARNING_GAP (1 * LL_MS)
+#define MOST_PATIENCE_SAVED (2 * LL_MOST_PATIENCE)
+
+enum {
+    /* So many ranks that yield in turn take no longer than LL_COSTLY_YIELD. */
+    RANKS_IN_A_SLICE = 4,
+    /* A lost time slice scores this and any other yield -1, so three close together convict. Slices
+     * that are further apart than some times their length start the count again. */
+    COSTLY_SCORE = 4,
+    COSTLY_VERDICT = 3 * COSTLY_SCORE,
+    DAEMON_SPACING = 4,
+    /* A yield that another thread took scores this and an empty one -1. The third makes a crowd,
+     * which is forgotten after 64 empty ones at most. */
+    TAKEN_SCORE = 8,
+    CROWD_VERDICT = 2 * TAKEN_SCORE,
+    HIGHEST_TAKEN_SCORE = 64,
+};
 
 void ll_policy_init(struct ll_policy *policy, int64_t now)
 {
@@ -126,10 +147,11 @@ static void judge_cost_of_yield(struct ll_policy *policy, const struct ll_rules 
         return;
     }
     int64_t since = from - ll_max(policy->costly_yield_end, policy->yields_costly_until);
-    policy->costly_yields =
-        since > 4 * (to - from) ? 4 : (int)ll_min(policy->costly_yields + 4, 12);
+    policy->costly_yields = since > DAEMON_SPACING * (to - from)
+                                ? COSTLY_SCORE
+                                : (int)ll_min(policy->costly_yields + COSTLY_SCORE, COSTLY_VERDICT);
     policy->costly_yield_end = to;
-    if (policy->costly_yields == 12)
+    if (policy->costly_yields == COSTLY_VERDICT)
         policy->crowded_until = policy->yields_costly_until = to + COSTLY_YIELD_MEMORY;
 }
 
@@ -140,13 +162,14 @@ void ll_policy_yielded(struct ll_policy *policy, const struct ll_rules *rules, s
     wait->yielded_at = to;
     /* One slow yield may be an interrupt; a crowd shows in many. */
     bool taken = to - from >= EMPTY_YIELD;
-    policy->taken_yields = (int)ll_clamp(policy->taken_yields + (taken ? 8 : -1), 0, 64);
+    policy->taken_yields =
+        (int)ll_clamp(policy->taken_yields + (taken ? TAKEN_SCORE : -1), 0, HIGHEST_TAKEN_SCORE);
     if (!taken) {
         if (!policy->taken_yields)
             policy->crowded_until = 0;
         return;
     }
-    if (policy->taken_yields > 16)
+    if (policy->taken_yields > CROWD_VERDICT)
         policy->crowded_until = to + CROWD_MEMORY;
     judge_cost_of_yield(policy, rules, from, to);
 }
@@ -211,9 +234,9 @@ int64_t ll_policy_progress(struct ll_policy *policy, const struct ll_rules *rule
 static void account_for_patience(struct ll_policy *policy, const struct ll_wait *wait, int64_t now)
 {
     int64_t waited = now - wait->begun;
-    int64_t earned = ll_min(wait->begun - policy->peer_wait_end, LL_MS) / 2;
+    int64_t earned = ll_min(wait->begun - policy->peer_wait_end, LONGEST_EARNING_GAP) / 2;
     policy->patience += waited < LL_BRIEF_PEER_WAIT ? earned : -waited;
-    policy->patience = ll_clamp(policy->patience, 0, 2 * LL_MOST_PATIENCE);
+    policy->patience = ll_clamp(policy->patience, 0, MOST_PATIENCE_SAVED);
     policy->peer_wait_end = now;
 }
 

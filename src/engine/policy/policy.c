@@ -9,13 +9,19 @@
 #define SHORTEST_STEADY_NAP (15 * LL_US)
 /* Being awake this long before the end absorbs jitter and warms the polling path. */
 #define APPROACH_MARGIN (12 * LL_US)
+/* A look that splits off less than this costs more than it can save. */
 #define FIRST_LOOK_IN (100 * LL_US)
+/* Bounds the loss from a wrong prediction, and how late a change of settings is seen. */
 #define LONGEST_SLEEP (50 * LL_MS)
 /* A sleeping rank does not serve the one-sided requests of ranks that cannot ring it. */
 #define LONGEST_PEER_SLEEP (10 * LL_MS)
+/* Most answers from a peer that has a core come within the first, and its stalls end within the
+ * second. */
 #define PEER_SPIN (20 * LL_US)
 #define PEER_YIELD (1 * LL_MS)
+/* A shorter sleep would take the core back before another rank had done anything with it. */
 #define CROWDED_SLEEP (250 * LL_US)
+/* So that a rank in deep debt still sleeps after 100 ms, at the default budget. */
 #define MOST_RISK_FROM_DEBT (500 * LL_US)
 /* Steady naps delay a wait by half their length. Naps of this many budgets' share of the mean wait
  * leave a quarter of the budget spare. */
@@ -23,8 +29,27 @@
 /* The driver may hold a lock at its turn, so even a wait that can afford it is not slept far over.
  */
 #define LONGEST_UNHURRIED_SLEEP (1 * LL_MS)
-#define YIELDS_BEFORE_SLEEP 32
+/* Spinning this long without asking the policy keeps its cost out of the polls. */
 #define SPIN_SLICE (10 * LL_US)
+/* The debt in which a predicted sleep is still taken, besides a quarter of its length. */
+#define OVERDRAFT (2 * LL_MS)
+
+enum {
+    /* Enough for each step of a collective among hundreds of ranks. */
+    YIELDS_BEFORE_SLEEP = 32,
+    /* A sleep may be this part of the wait so far. It delays by half that on average: 3%, 6% and
+     * 12%. The first two are paid from savings, or where spinning would cost more; the last is
+     * for sleeps that a ring ends, or that delay nothing. */
+    GENTLE = 16,
+    BOLD = 8,
+    BOLDEST = 4,
+    /* A peer may itself be waking another that it depends on, and then has to answer. */
+    WAKINGS_TO_OUTLAST = 3,
+    /* Another sample this many gaps behind shows that the lengths are spread, not of two kinds. */
+    GAPS_TO_LOOK_BACK = 4,
+    /* Spinning for the end is worthwhile if one in this many of the lengths left ends now. */
+    ODDS_TO_SPIN = 3,
+};
 
 static struct ll_step spin_until(int64_t until)
 {
@@ -63,7 +88,7 @@ static struct ll_step back_off(const struct ll_policy *policy, const struct ll_r
 {
     int64_t length = affordable_sleep(policy, rules, age, boldest);
     if (short_of_cores(rules))
-        length = ll_max(length, age / 16);
+        length = ll_max(length, age / GENTLE);
     if (length < SHORTEST_SLEEP)
         return spin_until(now + SPIN_SLICE);
     return sleep_until(LL_BACK_OFF, now + ll_min(length, LONGEST_SLEEP));
@@ -102,7 +127,7 @@ static struct ll_step nap_steadily(const struct ll_policy *policy, const struct 
     int64_t length = ll_min(period - ll_lateness_usual(&policy->lateness, period),
                             ll_max(SHORTEST_SLEEP, waited));
     if (short_of_cores(rules))
-        length = ll_max(length, waited / 16);
+        length = ll_max(length, waited / GENTLE);
     if (length < SHORTEST_STEADY_NAP)
         return spin_until(now + SPIN_SLICE);
     return sleep_until(LL_STEADY, now + ll_min(length, LONGEST_SLEEP));
@@ -141,20 +166,21 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
     if (!outlook.ahead) {
         /* Longer than ever before: probably not by much, so start again with short sleeps. */
         int64_t overdue = wait->target ? now - wait->target : age;
-        return back_off(policy, rules, waited, ll_min(overdue / 2, waited / 16), now);
+        return back_off(policy, rules, waited, ll_min(overdue / 2, waited / GENTLE), now);
     }
     wait->target = wait->started + outlook.next;
 
     /* A gap between two samples is weaker evidence than the time before all of them. */
     int64_t gap = outlook.next - age;
-    wait->in_gap = ll_record_outlook(wait->record, age - window - 4 * gap, age).near > 0;
-    int64_t overdraft = outlook.behind ? 0 : 2 * LL_MS + outlook.next / 4;
+    wait->in_gap =
+        ll_record_outlook(wait->record, age - window - GAPS_TO_LOOK_BACK * gap, age).near > 0;
+    int64_t overdraft = outlook.behind ? 0 : OVERDRAFT + outlook.next / BOLDEST;
     int64_t aim =
         wait->target - ll_record_uncertainty(wait->record, outlook.next) - APPROACH_MARGIN;
     int64_t wake = alarm_for(&policy->lateness, aim, now);
     if (wake - now >= SHORTEST_SLEEP && (policy->credit > -overdraft || short_of_cores(rules)))
         return sleep_towards(wait, wake, now);
-    if (outlook.near * 3 >= outlook.ahead)
+    if (outlook.near * ODDS_TO_SPIN >= outlook.ahead)
         return spin_until(now + SPIN_SLICE);
     return nap_steadily(policy, rules, wait, outlook.next, now);
 }
@@ -162,7 +188,7 @@ static struct ll_step predict(const struct ll_policy *policy, const struct ll_ru
 /* Where every peer rings, a time-out only makes up for a ring that was missed. */
 static int64_t longest_peer_sleep(const struct ll_wait *wait, int64_t quiet)
 {
-    return ll_clamp(wait->all_ring ? quiet / 16 : 0, LONGEST_PEER_SLEEP, LONGEST_SLEEP);
+    return ll_clamp(wait->all_ring ? quiet / GENTLE : 0, LONGEST_PEER_SLEEP, LONGEST_SLEEP);
 }
 
 /* How long a crowded rank yields before it sleeps. One that wakes late holds up its peers, and if
@@ -170,7 +196,8 @@ static int64_t longest_peer_sleep(const struct ll_wait *wait, int64_t quiet)
 static int64_t crowded_patience(const struct ll_policy *policy)
 {
     int64_t waking = ll_lateness_high(&policy->lateness, CROWDED_SLEEP);
-    return ll_clamp(ll_max(policy->patience, 3 * waking), LL_BRIEF_PEER_WAIT, LL_MOST_PATIENCE);
+    return ll_clamp(ll_max(policy->patience, WAKINGS_TO_OUTLAST * waking), LL_BRIEF_PEER_WAIT,
+                    LL_MOST_PATIENCE);
 }
 
 /* A busy hypervisor gives an idle core away, and some sleeps then end milliseconds late though the
@@ -198,11 +225,11 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
         if (quiet < patience || (patience > PEER_SPIN && wait->yields < YIELDS_BEFORE_SLEEP &&
                                  quiet < LL_COSTLY_YIELD * rules->sharers))
             return yields_help ? yield : spin_until(now);
-        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 4, CROWDED_SLEEP, longest));
+        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / BOLDEST, CROWDED_SLEEP, longest));
     }
     if (quiet < PEER_SPIN)
         return spin_until(wait->quiet_since + PEER_SPIN);
-    int64_t length = affordable_sleep(policy, rules, quiet, quiet / 8);
+    int64_t length = affordable_sleep(policy, rules, quiet, quiet / BOLD);
     if (quiet >= PEER_YIELD && length >= SHORTEST_SLEEP &&
         may_risk_waking_late(policy, rules, quiet, length))
         return sleep_until(LL_BACK_OFF, now + ll_min(length, longest));
@@ -225,18 +252,18 @@ static struct ll_step choose(const struct ll_policy *policy, const struct ll_rul
                    ? spin_until(now + SPIN_SLICE)
                    : sleep_until(LL_BACK_OFF, now + rules->fixed_sleep - wait->slept);
     if (rules->mode == LL_MODE_SLEEP)
-        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / 16, SHORTEST_SLEEP, LL_MS));
+        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / GENTLE, SHORTEST_SLEEP, LL_MS));
     if (rules->mode == LL_MODE_BLOCK)
         return sleep_until(LL_BACK_OFF,
-                           now + ll_clamp(quiet / 4, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
+                           now + ll_clamp(quiet / BOLDEST, CROWDED_SLEEP, LONGEST_PEER_SLEEP));
     if (wait->on_peer)
         return wait_for_peer(policy, rules, wait, now);
     if (wait->unhurried)
-        return sleep_until(LL_STEADY,
-                           now + ll_clamp(quiet / 4, SHORTEST_SLEEP, LONGEST_UNHURRIED_SLEEP));
+        return sleep_until(
+            LL_STEADY, now + ll_clamp(quiet / BOLDEST, SHORTEST_SLEEP, LONGEST_UNHURRIED_SLEEP));
     if (wait->record)
         return predict(policy, rules, wait, now);
-    return back_off(policy, rules, age, age / 16, now);
+    return back_off(policy, rules, age, age / GENTLE, now);
 }
 
 struct ll_step ll_policy_next(struct ll_policy *policy, const struct ll_rules *rules,

@@ -9,8 +9,11 @@
 #include "engine/policy/lateness.h"
 #include "engine/settings.h"
 
+/* About what going to sleep and waking again takes. */
 #define LL_TOO_SHORT_TO_SLEEP (80 * LL_US)
+/* Long enough for a few ranks on one core to pass a message each. */
 #define LL_BRIEF_PEER_WAIT (300 * LL_US)
+/* A peer that has lost its core for a time slice is back within this. */
 #define LL_MOST_PATIENCE (5 * LL_MS)
 /* A longer yield has lost a whole time slice. */
 #define LL_COSTLY_YIELD (1 * LL_MS)

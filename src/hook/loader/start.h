@@ -7,7 +7,8 @@
 
 #include "base/descriptor.h"
 
-/* For a variable that starts as an address, or that start-up or exit touches. They share a page. */
+/* For a variable that starts as an address, or that start-up, exit or every yield touches. They
+ * share a page. */
 #define HOOK_WARM __attribute__((section(".lull.warm")))
 
 struct hook_start {

@@ -3,17 +3,7 @@
 
 #include "base/clock.h"
 
-enum {
-    /* A runtime also calls out for reasons of its own, but not this often from one place. */
-    TURNS_TO_WAIT = 4,
-    /* A host-bound program has the engine's code and tables cold, so only one brief wait in this
-     * many goes through them. */
-    BRIEF_PASSES = 63,
-};
-/* NVIDIA's turns are 200 ns apart, and under 1 us after a nap. A new call takes 4 us to begin. */
-#define NEW_CALL_GAP (3 * LL_US)
-/* Interrupts, and cold caches after a long sleep, widen a gap by less. A piece takes longer. */
-#define WORK_GAP (40 * LL_US)
+/* Longer than a thread that shares the queue takes to come back to it. */
 #define DEEP_QUEUE_MEMORY (50 * LL_MS)
 /* A call that finds its work done returns sooner. */
 #define SHORTEST_WAIT (10 * LL_US)
@@ -51,8 +41,8 @@ static bool queue_is_deep(const struct hook_device *device)
 {
     static _Atomic int64_t seen_at;
     if (ll_backlog_is_deep(&device->backlog))
-        seen_at = device->begun;
-    return device->begun - seen_at < DEEP_QUEUE_MEMORY;
+        seen_at = device->turns.begun;
+    return device->turns.begun - seen_at < DEEP_QUEUE_MEMORY;
 }
 
 void hook_device_show(struct hook_device *device, const word *stack, enum board_wait_flag flags)
@@ -68,7 +58,7 @@ static void show_turn(struct hook_device *device, const word *stack, int64_t now
     if (device->shown.wait) {
         hook_shown_look(&device->shown, now);
     } else {
-        device->shown.since = device->begun;
+        device->shown.since = device->turns.begun;
         hook_device_show(device, stack, device->call ? 0 : BOARD_POLLING);
     }
 }
@@ -91,25 +81,21 @@ static void begin_wait(struct hook_device *device)
     wait->naps_only = !device->call;
     device->waited = device->gives_turns = true;
 
-    struct hook_brief *kind = device->kind = &device->brief[(wait->key >> 1) % HOOK_BRIEF_WAITS];
-    uint16_t tag = (uint16_t)(wait->key >> 48);
-    if (kind->tag != tag)
-        *kind = (struct hook_brief){.tag = tag};
-    device->unseen_until = kind->passes ? device->begun + LL_TOO_SHORT_TO_SLEEP : 0;
+    ll_device_turns_kind(&device->turns, wait->key);
 }
 
 __attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
 {
-    unsigned turns = device->turns;
-    device->turns = 0;
-    if (turns < TURNS_TO_WAIT)
+    bool was_wait = ll_device_turns_are_wait(&device->turns);
+    device->turns.count = 0;
+    if (!was_wait)
         return 0;
     hook_shown_end(&device->shown);
     struct ll_waiter *waiter = &device->waiter;
-    int64_t waited = device->left_at - device->begun;
+    int64_t waited = device->turns.left_at - device->turns.begun;
     if (waiter->thread) { /* The engine counts a wait from when it first sees it. */
-        device->unreported_time += waiter->wait.begun - device->begun;
-        ll_waiter_finish_at(waiter, device->left_at);
+        device->unreported_time += waiter->wait.begun - device->turns.begun;
+        ll_waiter_finish_at(waiter, device->turns.left_at);
     } else {
         device->unreported_waits++;
         device->unreported_time += waited;
@@ -117,11 +103,7 @@ __attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
     if (waited >= TELLING_WAIT)
         report(device);
 
-    struct hook_brief *kind = device->kind;
-    if (waited >= LL_TOO_SHORT_TO_SLEEP || waiter->wait.slept)
-        kind->passes = 0;
-    else
-        kind->passes = kind->passes ? kind->passes - 1 : BRIEF_PASSES;
+    ll_device_turns_learn(&device->turns, waiter->wait.slept);
     if (device->call != HOOK_LAUNCHES)
         ll_backlog_waited(&device->backlog, waited);
     return waited;
@@ -138,19 +120,6 @@ void hook_device_launch_had_turns(struct hook_device *device, word result)
         hook_work_add(&device->work, device->kernel, device->size);
 }
 
-/* Whether the runtime has done something else since its last turn. To take two waits for one would
- * make each sleep longer than the last. */
-static bool moved_on(const struct hook_device *device, word place, bool talkative, int64_t now)
-{
-    if (device->call && !may_go_in_pieces(device))
-        return talkative && place != device->place;
-    if (place != device->place)
-        return true;
-    bool brief = device->left_at - device->begun < LL_TOO_SHORT_TO_SLEEP;
-    bool strict = device->slept ? !device->call : brief;
-    return now - device->left_at > (strict ? NEW_CALL_GAP : WORK_GAP);
-}
-
 __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const void *caller,
                                            const void *stack, bool talkative)
 {
@@ -160,26 +129,26 @@ __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const voi
     device->in_turn = true;
     int64_t now = ll_now();
     word place = ll_hash((word)caller, (word)stack);
-    if (device->turns && moved_on(device, place, talkative, now))
+    enum ll_device_call call = !device->call              ? LL_UNKNOWN_CALL
+                               : may_go_in_pieces(device) ? LL_CALL_IN_PIECES
+                               : talkative                ? LL_TALKATIVE_CALL
+                                                          : LL_CALL_OF_ONE_WAIT;
+    if (ll_device_turns_broke(&device->turns, call, place, now))
         hook_device_end_run(device);
-    if (!device->turns) {
-        device->place = place;
-        device->begun = now;
-    }
-    if (device->turns < TURNS_TO_WAIT && ++device->turns == TURNS_TO_WAIT)
+    if (ll_device_turns_count(&device->turns, place, now))
         begin_wait(device);
     enum ll_action action = LL_SPIN;
-    bool lasts = device->turns == TURNS_TO_WAIT && now >= device->unseen_until;
+    bool lasts = ll_device_turn_is_managed(&device->turns, now);
     if (lasts)
         show_turn(device, stack, now);
     if (lasts && (device->waiter.thread || hook_mode() != LL_MODE_OFF)) {
         action = ll_waiter_pause(&device->waiter);
         now = ll_now();
     }
-    device->left_at = now;
-    device->slept = action != LL_SPIN;
+    device->turns.left_at = now;
+    device->turns.paused = action != LL_SPIN;
     device->in_turn = false;
-    return device->slept;
+    return device->turns.paused;
 }
 
 void hook_device_had_no_turns(struct hook_device *device, int64_t start, int64_t cpu)

@@ -6,6 +6,7 @@
 #ifndef LULL_HOOK_WAITING_DEVICE_WAIT_H
 #define LULL_HOOK_WAITING_DEVICE_WAIT_H
 
+#include "engine/policy/device_turns.h"
 #include "engine/waiter.h"
 #include "hook/loader/call.h"
 #include "hook/loader/state.h"
@@ -14,7 +15,6 @@
 #include "base/hash.h"
 
 enum {
-    HOOK_BRIEF_WAITS = 8,
     /* Waits past this many on one submission share a key, or each would be a stranger. */
     HOOK_DISTINCT_WAITS = 8,
     /* A larger copy may go in pieces, with a wait for each. */
@@ -62,20 +62,13 @@ struct hook_device {
     bool in_turn;
     bool quick;                  /* a call needs nothing but to be noted here */
     bool gives_turns;            /* the runtime did in its latest long wait */
-    unsigned turns;              /* in this run */
     uint64_t kernel, size;       /* of this call */
     const struct hook_call *row; /* likewise; the runtime sets it */
     struct hook_work work;
     struct ll_backlog backlog;
 
-    word place; /* where in the runtime the turns come from */
-    int64_t begun, left_at, unseen_until;
-    bool slept;                                /* in the last turn */
+    struct ll_device_turns turns;
     int64_t unreported_waits, unreported_time; /* brief ones, until the next wait has time */
-    /* Kinds of wait that have proved too brief to manage, and how often they may yet go unseen. */
-    struct hook_brief {
-        uint16_t tag, passes;
-    } brief[HOOK_BRIEF_WAITS], *kind;
     struct ll_waiter waiter;
     const word *stack; /* of a call that may give no turns; the runtime sets it */
     struct hook_shown shown;
@@ -112,7 +105,7 @@ int64_t hook_device_end_run(struct hook_device *device);
 HOOK_INLINE void hook_device_enter(struct hook_device *device, enum hook_device_call kind,
                                    uint64_t kernel, uint64_t size)
 {
-    if (__builtin_expect(device->turns, 0))
+    if (__builtin_expect(device->turns.count, 0))
         hook_device_end_run(device);
     device->call = kind;
     device->waited = false;
@@ -126,7 +119,7 @@ void hook_device_launch_had_turns(struct hook_device *device, word result);
 HOOK_INLINE word hook_device_launched(struct hook_device *device, word result)
 {
     device->backlog.launches += !(int)result;
-    if (__builtin_expect(device->turns, 0))
+    if (__builtin_expect(device->turns.count, 0))
         hook_device_launch_had_turns(device, result);
     else if (__builtin_expect(!(int)result, 1))
         hook_work_add(&device->work, device->kernel, device->size);
@@ -157,7 +150,7 @@ HOOK_INLINE word hook_device_call(struct hook_device *device, enum hook_device_c
     if (shown)
         hook_device_show(device, device->stack, BOARD_NO_TURNS);
     word result = hook_invoke(real, arity, args);
-    if (device->turns)
+    if (device->turns.count)
         hook_device_end_run(device);
     if (shown)
         hook_shown_end(&device->shown);

@@ -3,19 +3,13 @@
 #ifndef LULL_HOOK_WAITING_IDLE_LOOP_H
 #define LULL_HOOK_WAITING_IDLE_LOOP_H
 
+#include "engine/policy/own_loop.h"
 #include "hook/loader/call.h"
 
-/* Most runs of misses end soon, or turn out to be work, so this many may go unseen between looks.
- */
-enum { HOOK_POLLS_SKIPPED = 1024 };
-
-/* One for each thread and API; starts as zeros. */
+/* One for each thread and runtime; starts as zeros. */
 struct hook_loop {
-    uint64_t misses; /* those that went unseen too */
-    bool idle;
-    const void *proved_at; /* the call in the loop, unless `idle` is the user's word */
-    uint64_t looked_after; /* so many misses */
-    int64_t looked_at;
+    struct ll_own_loop run;
+    const void *proved_at; /* the call in the loop, unless it is idle by the user's word */
 };
 
 /* After a poll that returned `result` and found nothing; `flag_at` is the argument that points to
@@ -23,18 +17,11 @@ struct hook_loop {
 bool hook_loop_missed(struct hook_loop *loop, const struct hook_call *call, const word *args,
                       int flag_at, word result, const struct hook_site *site);
 
-/* After a miss in a loop that is not idle. Returns how many polls may now go unseen. */
-static inline unsigned hook_loop_skip(struct hook_loop *loop)
-{
-    loop->misses += HOOK_POLLS_SKIPPED;
-    return HOOK_POLLS_SKIPPED;
-}
-
 /* After a poll that found something, and before any call that gives the runtime work. */
 static inline void hook_loop_break(struct hook_loop *loop)
 {
-    if (loop->misses)
-        *loop = (struct hook_loop){0};
+    if (loop->run.misses)
+        *loop = (struct hook_loop){.run.offered_at = loop->run.offered_at};
 }
 
 #endif

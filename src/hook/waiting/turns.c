@@ -2,37 +2,46 @@
 #include "hook/waiting/turns.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
+#include "engine/job/self.h"
 
-enum { HEAVY_TURNS_FOR_PROGRESS = 4 };
-#define HEAVY_TURN (2 * LL_US)
-#define HEAVY_TURN_MEMORY (200 * LL_US)
-
-/* A large message moves through shared memory a piece per turn, and nobody tells Lull. */
-static bool library_was_busy(struct hook_turns *turns, int64_t now)
-{
-    int64_t took = now - turns->left_at;
-    if (!turns->left_at)
-        return false;
-    if (!turns->quickest || took < turns->quickest)
-        turns->quickest = took;
-    if (took < HEAVY_TURN + 4 * turns->quickest)
-        return false;
-    if (now - took - turns->heavy_since > HEAVY_TURN_MEMORY)
-        turns->heavy = 0;
-    turns->heavy_since = now;
-    return ++turns->heavy >= HEAVY_TURNS_FOR_PROGRESS;
-}
+/* Timing a call takes 100 ns with cold caches, so samples are about this far apart. */
+#define TIME_BETWEEN_SAMPLES (500 * LL_US)
+enum {
+    LONGEST_STRIDE = 1024,
+    SAMPLES_AVERAGED = 8,
+    OUTLIER = 16, /* times the usual length; what a call takes beyond that stands for no other */
+};
 
 bool hook_turns_next(struct hook_turns *turns, bool moved)
 {
     int64_t now = ll_now();
-    if (library_was_busy(turns, now) || moved) {
+    bool moving = ll_turns_show_work(&turns->pace, now) || moved;
+    enum ll_action action = LL_SPIN;
+    if (moving)
         ll_waiter_saw_progress(&turns->waiter, now);
-        turns->left_at = now;
-        return true;
-    }
-    enum ll_action action = ll_waiter_pause(&turns->waiter);
-    /* The first turn after a sleep is slow for want of a warm cache. */
-    turns->left_at = action == LL_SPIN ? now : action == LL_YIELD ? ll_now() : 0;
-    return false;
+    else
+        action = ll_waiter_pause(&turns->waiter);
+    ll_turns_leave(&turns->pace, action, action == LL_YIELD ? ll_now() : now);
+    return moving;
+}
+
+void hook_turns_end(struct hook_turns *turns)
+{
+    /* A wait that ended before its first pause has told the waiter nothing about yields. */
+    bool paused = turns->waiter.thread;
+    ll_waiter_finish(&turns->waiter);
+    ll_turns_end_wait(&turns->pace, paused && turns->pace.crowded && ll_engine_yields_help());
+}
+
+void hook_turns_count_call(struct hook_turns *turns, int64_t start)
+{
+    int64_t now = ll_now(), unseen = ll_max(0, now - start - turns->waiter.reported_waited);
+    ll_count(&ll_self()->tally.waited,
+             unseen + ll_min(unseen, OUTLIER * turns->usual) * turns->stride);
+    /* The stride follows a slow average, and varies, so as not to keep step with the program. */
+    turns->usual += (unseen - turns->usual) / SAMPLES_AVERAGED;
+    int64_t most = ll_min(2 * TIME_BETWEEN_SAMPLES / (turns->usual + 1),
+                          ll_min(LONGEST_STRIDE, turns->samples++ / SAMPLES_AVERAGED));
+    turns->untimed = turns->stride = (unsigned)(ll_hash(0, (uint64_t)now) % (uint64_t)(most + 1));
 }

@@ -4,16 +4,13 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/sleep.h"
+#include "engine/policy/remote.h"
 #include "lib/remote/wait.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-/* How long a request may lie unanswered where no descriptor tells of it. */
-#define SHORTEST_NAP (50 * LL_US)
-#define LONGEST_NAP (1 * LL_MS)
 
 struct shared {
     struct ll_transport transport;
@@ -85,7 +82,7 @@ int ll_threads_await_ranks(struct ll_transport *backend, int (*poll)(void *conte
 static int serve_once(struct shared *shared)
 {
     while (shared->in_barrier)
-        ll_sleep_until(LL_SLEEP_AUTO, ll_now() + LONGEST_NAP);
+        ll_sleep_until(LL_SLEEP_AUTO, ll_now() + LL_LONGEST_SERVER_NAP);
     return progress(&shared->transport);
 }
 
@@ -99,8 +96,7 @@ static void *serve_peers(void *context)
         if (asked)
             last_asked = now;
         else if (ll_remote_block(&shared->transport, LL_FOREVER) < 0)
-            ll_sleep_until(LL_SLEEP_AUTO,
-                           now + ll_clamp((now - last_asked) / 8, SHORTEST_NAP, LONGEST_NAP));
+            ll_sleep_until(LL_SLEEP_AUTO, now + ll_server_nap(now - last_asked));
     }
     return NULL;
 }

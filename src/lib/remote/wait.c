@@ -3,15 +3,12 @@
 
 #include "base/clock.h"
 #include "engine/job/self.h"
+#include "engine/policy/remote.h"
 #include "engine/waiter.h"
 
 #include <errno.h>
 #include <poll.h>
 
-/* Another thread may take the event that would have ended the block. */
-#define LONGEST_BLOCK (10 * LL_MS)
-/* Most answers come within this, and entering the wait engine would add to their latency. */
-#define FREE_SPIN (5 * LL_US)
 enum { POLLS_BETWEEN_CLOCKS = 32 };
 
 int ll_remote_block(struct ll_transport *transport, int64_t until)
@@ -19,7 +16,7 @@ int ll_remote_block(struct ll_transport *transport, int64_t until)
     int fd = transport->ops->descriptor ? transport->ops->descriptor(transport) : -ENOTSUP;
     if (fd < 0)
         return fd == -EAGAIN ? 1 : -ENOTSUP;
-    struct timespec length = ll_timespec(ll_clamp(until - ll_now(), 0, LONGEST_BLOCK));
+    struct timespec length = ll_timespec(ll_clamp(until - ll_now(), 0, LL_LONGEST_BLOCK));
     return ppoll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, &length, NULL) > 0;
 }
 
@@ -89,12 +86,7 @@ int ll_remote_wait(struct ll_transport *transport, int (*poll)(void *context), v
         int found = poll(context);
         if (found < 0 || found == LL_POLL_DONE)
             return found < 0 ? found : 0;
-        if (polls % POLLS_BETWEEN_CLOCKS)
-            continue;
-        int64_t now = ll_now();
-        if (!spin_until)
-            spin_until = now + FREE_SPIN;
-        else if (now >= spin_until)
+        if (polls % POLLS_BETWEEN_CLOCKS == 0 && ll_free_spin_is_over(&spin_until, ll_now()))
             break;
     }
     return wait_long(transport, poll, context, timeout);

@@ -6,7 +6,7 @@ static word query(struct cuda_thread *thread, struct hook_call *call, const word
 {
     struct hook_device *device = hook_this_device;
     word result = hook_device_call(device, HOOK_POLLS, 0, call->real, call->arity, args);
-    bool was_idle = thread->loop.idle;
+    bool was_idle = thread->loop.run.idle;
     if ((int)result == DRIVER_NOT_READY && hook_shown_turn(&thread->shown, false))
         hook_show_done(hook_show(&thread->shown, call, hook_place_at(site->stack, true),
                                  was_idle ? 0 : BOARD_POLLING));

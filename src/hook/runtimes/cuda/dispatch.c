@@ -19,6 +19,6 @@ word cuda_dispatch(struct hook_call *call, const word *args, const struct hook_s
         return cuda_recorded(thread, call, args, site);
     word result = cuda_act(thread, call, args, site);
     hook_this_device->quick =
-        !thread->base.recorder && !thread->loop.misses && hook_mode_has_turns();
+        !thread->base.recorder && !thread->loop.run.misses && hook_mode_has_turns();
     return result;
 }

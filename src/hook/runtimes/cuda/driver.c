@@ -2,10 +2,11 @@
 #include "hook/runtimes/cuda/cuda.h"
 
 #include "base/sleep.h"
+#include "hook/loader/start.h"
 
 #include <string.h>
 
-struct ll_code cuda_code;
+HOOK_WARM struct ll_code cuda_code;
 
 static word missing(void)
 {

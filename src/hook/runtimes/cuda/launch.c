@@ -36,7 +36,7 @@ word cuda_dispatch_launch(struct hook_call *call, const word *args, const struct
     struct cuda_thread *thread = cuda_this_thread;
     struct cuda_launch launch;
     if (!thread || !thread->base.recorder || !hook_this_device || hook_this_device->call ||
-        thread->loop.misses || !call->real || !cuda_read_launch(call->role, args, &launch))
+        thread->loop.run.misses || !call->real || !cuda_read_launch(call->role, args, &launch))
         return cuda_dispatch(call, args, site);
     struct recorder *recorder = thread->base.recorder;
     struct profile_call *entry = recorder->calls[call->id];

@@ -2,6 +2,7 @@
 #include "hook/runtimes/mpi/mpi.h"
 
 #include "hook/loader/imports.h"
+#include "hook/loader/start.h"
 
 #include <errno.h>
 
@@ -20,7 +21,7 @@ enum {
     STANDARD_THREAD_SERIALIZED = 2048,
 };
 
-struct mpi_library mpi_library;
+HOOK_WARM struct mpi_library mpi_library;
 
 static bool speaks_standard_abi(const void *inside)
 {
@@ -77,6 +78,12 @@ void mpi_identify(const struct hook_call *row)
         mpi_mpich_before_start();
 }
 
+bool mpi_version(char text[MPI_LONGEST_VERSION])
+{
+    void *ask = hook_find_beside(mpi_library.inside, "PMPI_Get_library_version");
+    return ask && !HOOK_CALL(ask, (word)text, (word) & (int){0});
+}
+
 static void find_place_in_session(word session, int *rank, int *size)
 {
     word group = 0;
@@ -111,13 +118,11 @@ void mpi_started(const struct hook_call *row, const word *args)
     }
     ll_self_enter_ranks(rank, size);
 
-    struct ll_job *job = ll_self_job();
-    library->bell = job ? &job->bell : NULL;
+    library->bell = ll_self_bell();
     library->own_bit = ll_doorbell_bit(rank);
     library->threaded = level > (library->abi == MPI_ABI_STANDARD ? STANDARD_THREAD_SERIALIZED
                                                                   : MPICH_THREAD_SERIALIZED);
-    library->shares_progress =
-        library->threaded && library->bell && (library->is_open_mpi || library->is_intel);
+    library->shares_progress = library->threaded && (library->is_open_mpi || library->is_intel);
     hook_board_ranked(BOARD_WORLD, library->threaded);
     library->started = true;
     if (library->is_open_mpi)

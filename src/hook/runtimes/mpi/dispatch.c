@@ -1,19 +1,7 @@
 /* What each hooked MPI call does. */
 #include "hook/runtimes/mpi/quick.h"
 
-#include "base/sleep.h"
-
-#include <errno.h>
-
-/* A switch of process takes a microsecond or two from a loop that works between its polls. */
-#define TIME_BETWEEN_YIELDS (50 * LL_US)
-#define TIME_TO_CATCH_UP (30 * LL_MS)
-
-enum {
-    ERROR_OTHER = 15,
-    /* On a crowded host, a polling program offers its core on every so many empty polls. */
-    MISSES_PER_YIELD = 16,
-};
+enum { ERROR_OTHER = 15 };
 
 static void leave_loop(struct mpi_thread *thread)
 {
@@ -24,20 +12,20 @@ static void leave_loop(struct mpi_thread *thread)
     hook_shown_end(&thread->shown);
 }
 
-/* A loop that may be at work does not sleep, but ranks that share its core get their turn. */
-static void keep_polling(struct mpi_thread *thread, struct hook_loop *loop)
+static void keep_polling(struct mpi_thread *thread, struct ll_own_loop *loop)
 {
     mpi_show_turn(thread, false);
-    bool yields = mpi_progress_needs_yields(), due = loop->misses % MISSES_PER_YIELD == 0;
-    due = yields && due && ll_now() - thread->offered_at >= TIME_BETWEEN_YIELDS;
-    if (yields && (due || (loop->misses == 1 && !thread->crowded)))
-        thread->crowded = ll_engine_crowded();
-    if (thread->crowded && due) {
+    bool yields = mpi_progress_needs_yields(), *crowded = &thread->turns.pace.crowded;
+    /* The first miss may be the only one. */
+    bool due = yields && loop->misses > 1 && ll_own_loop_offers(loop, ll_now());
+    if (due || (yields && loop->misses == 1 && !*crowded))
+        *crowded = ll_engine_crowded();
+    if (due && *crowded) {
         ll_engine_offer_core();
-        thread->offered_at = ll_now();
+        loop->offered_at = ll_now();
     }
-    if (!(yields && thread->crowded) && !mpi_progress_yields_by_itself())
-        thread->polls_to_skip = hook_loop_skip(loop);
+    thread->polls_to_skip =
+        ll_own_loop_skip(loop, (yields && *crowded) || mpi_progress_yields_by_itself());
 }
 
 static word poll(struct mpi_thread *thread, const struct mpi_call *call,
@@ -57,13 +45,13 @@ static word poll(struct mpi_thread *thread, const struct mpi_call *call,
         thread->polls_to_skip--;
         return result;
     }
-    thread->probing = hook_layout_of(row)->source >= 0 && (thread->probing || !loop->misses);
+    thread->probing = hook_layout_of(row)->source >= 0 && (thread->probing || !loop->run.misses);
     if (hook_loop_missed(loop, row, call->args, mpi_flag_at(index, row->arity), result, site))
         mpi_progress_poll_turn(thread);
     else if (thread->in_idle_loop)
         leave_loop(thread);
     else
-        keep_polling(thread, loop);
+        keep_polling(thread, &loop->run);
     return result;
 }
 
@@ -87,17 +75,12 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
     return result;
 }
 
-/* MPICH 4.0 over UCX's TCP transport hangs in MPI_Finalize if one rank's farewell arrives while
- * another is still in its last call. Sleeping through a message makes that likely, so where some
- * ranks cannot be rung, each gives the others time to wake and leave that call. */
+/* Sleeping through a message leaves a rank behind, where some cannot ring it. */
 static void let_others_catch_up(void)
 {
-    if (mpi_library.is_open_mpi || !mpi_progress_reached || hook_mode() == LL_MODE_OFF ||
-        ll_self_world_is_here())
-        return;
-    int saved = errno;
-    ll_sleep_until(LL_SLEEP_AUTO, ll_now() + TIME_TO_CATCH_UP);
-    errno = saved;
+    if (!mpi_library.is_open_mpi && mpi_progress_reached && hook_mode() != LL_MODE_OFF &&
+        !ll_self_world_is_here())
+        ll_pause_before_finalize();
 }
 
 static word finalize(const struct mpi_call *call)
@@ -112,8 +95,7 @@ static word finalize(const struct mpi_call *call)
     mpi_show(mpi_this_thread, BOARD_NO_TURNS);
     let_others_catch_up();
     mpi_progress_detach();
-    if (mpi_library.bell)
-        ll_doorbell_ring(mpi_library.bell, LL_CHANNEL_GROUP, LL_EVERYONE);
+    ll_doorbell_ring(mpi_library.bell, LL_CHANNEL_GROUP, LL_EVERYONE);
     word result = hook_pass(call->row, call->args);
     mpi_library.started = false;
     hook_board->left = ll_now();
@@ -126,7 +108,6 @@ static word act(struct mpi_thread *thread, const struct mpi_call *call,
 {
     if (call->row->role == MPI_POLL)
         return poll(thread, call, site);
-    leave_loop(thread);
     if (call->row->role == MPI_FINALIZE)
         return finalize(call);
     word result = communicate(thread, call);
@@ -143,13 +124,19 @@ static word outermost(struct mpi_thread *thread, struct hook_call *row, const wo
     if (!thread->counted)
         mpi_library.callers++;
     thread->counted = true;
+    if (row->role != MPI_POLL)
+        leave_loop(thread);
     word seal;
     mpi_call_begin(thread, row, args, site->stack, &seal);
+    int64_t start = mpi_role_blocks(row->role) ? hook_turns_time_call(&thread->turns) : 0;
     word result = act(thread, &thread->call, site);
     mpi_call_end(thread);
+    if (start)
+        hook_turns_count_call(&thread->turns, start);
+    thread->turns.pace.sparse = mpi_library.sparse_turns && mpi_progress_reached;
     thread->unreached = !mpi_progress_reached;
-    thread->quick = mpi_library.started && mpi_library.bell &&
-                    (!thread->unreached || thread->brief_looks >= MPI_BRIEF_LOOKS);
+    thread->quick =
+        mpi_library.started && (!thread->unreached || thread->brief_looks >= MPI_BRIEF_LOOKS);
     return result;
 }
 
@@ -171,7 +158,7 @@ word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_sit
         return hook_pass(row, args);
     /* The library, a Fortran binding or a profiling tool, calling MPI within the program's call. */
     if (mpi_call_in_progress(thread, site->stack)) {
-        if (thread->waiting && row->role > MPI_POLL)
+        if (thread->turns.pace.waiting && row->role > MPI_POLL)
             ll_waiter_saw_progress(&thread->turns.waiter, ll_now());
         return hook_pass(row, args);
     }

@@ -40,7 +40,8 @@ static bool look_for_message(struct mpi_thread *thread, word source, word tag, w
            !MPI_CALL(Iprobe, source, tag, comm, (word)&found, mpi_library.status_ignore) && !found)
         mpi_progress_turn(thread, false);
     thread->looking = false;
-    thread->brief_looks = thread->waiting || thread->crowded ? 0 : thread->brief_looks + 1;
+    thread->brief_looks =
+        thread->turns.pace.waiting || thread->turns.pace.crowded ? 0 : thread->brief_looks + 1;
     return true;
 }
 
@@ -88,11 +89,12 @@ word mpi_call_unreached(struct mpi_thread *thread, const struct mpi_call *call)
 {
     bool looked = look(thread, call);
     thread->tick = 0;
-    if (mpi_library.bell && mpi_anyone_asleep()) /* It cannot ring once it is inside. */
+    if (mpi_anyone_asleep()) /* It cannot ring once it is inside. */
         mpi_ring_during(thread, call);
     int64_t start = ll_clock(CLOCK_MONOTONIC_COARSE);
     word result = hook_pass(call->row, call->args);
-    if (!looked && !thread->waiting && ll_clock(CLOCK_MONOTONIC_COARSE) != start) {
+    if (!looked && !thread->turns.pace.waiting && !mpi_progress_reached &&
+        ll_clock(CLOCK_MONOTONIC_COARSE) != start) {
         thread->brief_looks = 0;
         LL_SELF_PASSED("this MPI's progress loop is out of reach");
     }

@@ -56,6 +56,7 @@ struct mpi_library {
     word world, status_ignore, no_comm, no_request, empty_request;
     int proc_null;
     bool is_open_mpi, is_intel; /* under whichever ABI */
+    bool sparse_turns;          /* see engine/policy/turns.h */
 
     /* Set when the library has started. */
     bool started, threaded;
@@ -72,6 +73,10 @@ void mpi_identify(const struct hook_call *row);
 /* After the first call that opened the world or a session, and after each further one. */
 void mpi_started(const struct hook_call *row, const word *args);
 void mpi_opened(const struct hook_call *row);
+
+/* Writes the library's description of itself. Returns false if it gives none. */
+enum { MPI_LONGEST_VERSION = 8192 };
+bool mpi_version(char text[MPI_LONGEST_VERSION]);
 
 /* The library's PMPI_ function, past any profiling tool; NULL if it has none. */
 void *mpi_function(enum mpi_index index);
@@ -172,6 +177,12 @@ mpi_call_in_progress(const struct mpi_thread *thread, const void *frame)
 
 void mpi_mpich_before_start(void);
 void mpi_mpich_after_start(void);
+
+/* ---- intel.c ---- */
+
+/* The library's code, if it yields only because Lull asked it to. */
+extern struct ll_code mpi_intel_asked;
+void mpi_intel_before_start(void);
 
 /* ---- record.c ---- */
 

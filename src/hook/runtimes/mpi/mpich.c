@@ -2,9 +2,11 @@
  * what the MPI library itself imports, so other users of libfabric or of locks are untouched. */
 #include "hook/runtimes/mpi/mpi.h"
 
+#include "base/aside.h"
 #include "base/imports.h"
 #include "hook/runtimes/mpi/fabric.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +66,23 @@ static int open_fabric(word attributes, word *fabric, word context)
     return error;
 }
 
+/* ---- With libfabric built in, its sockets provider reads the clock around each look at a queue.
+ * ch3 polls its sockets once in a thousand looks at shared memory. ---- */
+
+static int clock_with_turn(clockid_t clock, struct timespec *time)
+{
+    mpi_progress_on_network_turn(false);
+    return clock_gettime(clock, time);
+}
+
+static int poll_with_turn(struct pollfd *sockets, nfds_t count, int timeout)
+{
+    int ready = poll(sockets, count, timeout);
+    if (!timeout && ready >= 0)
+        mpi_progress_on_network_turn(ready);
+    return ready;
+}
+
 /* ---- Under MPI_THREAD_MULTIPLE a turn comes with the library's lock held. A sleep there would
  * stop every other thread, so the turn is taken once the last lock is released. ---- */
 
@@ -73,10 +92,10 @@ HOOK_INLINE int on_lock(int (*function)(pthread_mutex_t *), pthread_mutex_t *mut
     struct mpi_thread *thread = mpi_this_thread;
     if (!thread)
         return function(mutex);
-    int64_t from = thread->waiting && thread->turns.left_at ? ll_now() : 0;
+    int64_t from = thread->turns.pace.waiting && thread->turns.pace.left_at ? ll_now() : 0;
     int error = function(mutex);
     if (from)
-        thread->turns.left_at += ll_now() - from;
+        thread->turns.pace.left_at += ll_now() - from;
     thread->locks = (int)ll_max(0, thread->locks + (error ? 0 : change));
     if (thread->turn_owed && !thread->locks)
         mpi_progress_on_unlock(thread);
@@ -89,19 +108,37 @@ static int try_lock(pthread_mutex_t *mutex) { return on_lock(pthread_mutex_trylo
 static int unlock(pthread_mutex_t *mutex) { return on_lock(pthread_mutex_unlock, mutex, -1); }
 // clang-format on
 
+static bool has_network_turns;
+
 void mpi_mpich_before_start(void)
 {
     const void *inside = mpi_library.inside;
     open_real_fabric = hook_find_global("fi_fabric");
     if (!open_real_fabric)
         open_real_fabric = hook_find_beside(inside, "fi_fabric");
-    if (open_real_fabric)
-        ll_import_redirect(mpi_library.inside, "fi_fabric", open_fabric);
+    bool fabric = open_real_fabric && ll_import_redirect(inside, "fi_fabric", open_fabric);
+    has_network_turns = fabric || hook_find_beside(inside, "ucp_worker_progress");
     mpi_library.is_intel = hook_find_beside(inside, "I_MPI_Check_image_status");
+    if (mpi_library.is_intel)
+        mpi_intel_before_start();
+}
+
+/* MPICH's own text names its device. */
+static void find_other_turns(void *unused)
+{
+    (void)unused;
+    char version[MPI_LONGEST_VERSION] = "";
+    mpi_version(version);
+    if (strstr(version, "ch3:nemesis"))
+        mpi_library.sparse_turns = ll_import_redirect(mpi_library.inside, "poll", poll_with_turn);
+    else if (strstr(version, "ch4:ofi"))
+        ll_import_redirect(mpi_library.inside, "clock_gettime", clock_with_turn);
 }
 
 void mpi_mpich_after_start(void)
 {
+    if (!has_network_turns && !mpi_library.is_intel)
+        ll_aside(find_other_turns, NULL);
     if (!mpi_library.threaded || mpi_library.is_intel)
         return;
     ll_import_redirect(mpi_library.inside, "pthread_mutex_lock", lock);

@@ -163,15 +163,14 @@ static void ring_for(struct mpi_thread *thread, const struct mpi_call *call, boo
 void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call)
 {
     atomic_thread_fence(memory_order_seq_cst);
-    if (mpi_library.bell && mpi_anyone_asleep())
+    if (mpi_anyone_asleep())
         ring_for(thread, call, false);
 }
 
 __attribute__((noinline)) void mpi_ring_after(struct mpi_thread *thread, struct hook_call *row,
                                               const word *args)
 {
-    if (mpi_library.bell)
-        ring_for(thread, &(struct mpi_call){.row = row, .args = args}, mpi_library.started);
+    ring_for(thread, &(struct mpi_call){.row = row, .args = args}, mpi_library.started);
 }
 
 void mpi_describe(struct mpi_thread *thread, enum mpi_role role)

@@ -199,7 +199,7 @@ void mpi_show(struct mpi_thread *thread, enum board_wait_flag flags)
     const word *args = call->args;
     const struct shape *shape = shape_of(call->row);
     /* Only a loop that is proved idle is sure to end by this poll alone. */
-    if (call->row->role == MPI_POLL && !(thread->loop.idle && thread->loop.proved_at))
+    if (call->row->role == MPI_POLL && !(thread->loop.run.idle && thread->loop.proved_at))
         flags |= BOARD_POLLING;
     struct board_wait *wait =
         hook_show(&thread->shown, call->row, hook_place_at(call->top + 1, false),

@@ -34,7 +34,7 @@ HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row
 {
     *seal = mpi_seal_for(seal);
     thread->call = (struct mpi_call){row, args, seal, stack - 1, stack[-1]};
-    thread->polls = 0;
+    thread->turns.pace.count = 0;
     /* A poll makes its own progress. */
     if (__builtin_expect(mpi_library.shares_progress, 0) && row->role != MPI_POLL)
         ll_doorbell_tap(mpi_library.bell, LL_CHANNEL_DIRECT, mpi_library.own_bit);
@@ -42,7 +42,7 @@ HOOK_INLINE void mpi_call_begin(struct mpi_thread *thread, struct hook_call *row
 
 HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
 {
-    if ((thread->waiting || thread->asked_for_yields) && !thread->in_idle_loop)
+    if ((thread->turns.pace.waiting || thread->asked_for_yields) && !thread->in_idle_loop)
         mpi_progress_end_wait(thread);
     if (thread->shown.since && thread->call.row->role != MPI_POLL)
         hook_shown_end(&thread->shown);
@@ -62,13 +62,13 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
     enum { DEST = 3, COMM = 5 };
     bool sends = role == MPI_POST && index != INDEX_Irecv;
     struct mpi_thread *thread = mpi_this_thread;
-    if (!thread || thread->base.recorder || !thread->quick ||
+    if (!thread || thread->base.recorder ||
+        (role == MPI_POLL ? !thread->polls_to_skip : !thread->quick) ||
         !mpi_serves(thread, __builtin_return_address(0)))
         return NULL;
     if (role == MPI_LOCAL)
         return atomic_load_explicit(&row->real, memory_order_relaxed);
-    if (thread->call.seal ||
-        (role == MPI_POLL ? !thread->polls_to_skip : thread->loop.misses > 0) ||
+    if (thread->call.seal || (role != MPI_POLL && thread->loop.run.misses > 0) ||
         mpi_anyone_asleep())
         return NULL;
     if (role == MPI_POLL)
@@ -87,12 +87,14 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         return mpi_dispatch(row, args, site);
     struct mpi_thread *thread = mpi_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
-    if (!thread || !real || !thread->quick || mpi_yields_nothing_in(index))
+    if (!thread || !real || (role != MPI_POLL && !thread->quick) || mpi_yields_nothing_in(index))
         return mpi_dispatch(row, args, site);
     if (role == MPI_LOCAL)
         return hook_invoke(real, arity, args);
-    if (thread->call.seal || (thread->unreached && mpi_anyone_asleep()) ||
-        (role == MPI_POLL ? !thread->polls_to_skip : thread->loop.misses > 0))
+    if (thread->call.seal ||
+        (role == MPI_POLL ? !thread->polls_to_skip
+                          : thread->loop.run.misses > 0 || !thread->turns.untimed ||
+                                (thread->unreached && mpi_anyone_asleep())))
         return mpi_dispatch(row, args, site);
 
     word result, seal;
@@ -102,6 +104,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         if ((int)result || mpi_found_nothing(index, arity, args))
             return result;
     } else {
+        thread->turns.untimed--;
         mpi_call_begin(thread, row, args, site->stack, &seal);
         mpi_pending_quickly(index, role, row, args);
         /* Libraries take a small message at once, and showing it would add to its latency. */
@@ -129,7 +132,7 @@ HOOK_INLINE struct profile_call *mpi_untimed_entry(struct mpi_thread *thread,
 {
     struct recorder *recorder = thread->base.recorder;
     struct profile_call *entry = recorder->calls[row->id];
-    if (!recorder->untimed || !entry || thread->loop.idle)
+    if (!recorder->untimed || !entry || thread->loop.run.idle)
         return NULL;
     recorder->untimed--;
     thread->polls_untimed++;

@@ -9,11 +9,9 @@ enum { UNTIMED_POLLS = 61 };
 
 __attribute__((noinline)) static void note_start(void)
 {
-    enum { LONGEST_VERSION = 8192 };
-    static char version[LONGEST_VERSION];
-    int saved = errno, length = 0;
-    void *ask = hook_find_beside(mpi_library.inside, "PMPI_Get_library_version");
-    if (ask && !HOOK_CALL(ask, (word)version, (word)&length))
+    static char version[MPI_LONGEST_VERSION];
+    int saved = errno;
+    if (mpi_version(version))
         ll_profile_fact("mpi", version);
     recorder_set_rank(ll_self()->rank, ll_self()->world);
     ll_usage_note_libraries();
@@ -43,7 +41,7 @@ __attribute__((flatten)) void mpi_record(struct mpi_thread *thread, const struct
         thread->polls_untimed = 0;
         recorder->untimed = recorder->logs || recorder->traces ? 0 : UNTIMED_POLLS;
     } else if (record.class == PROFILE_BLOCKING) {
-        record.turns = thread->polls;
+        record.turns = thread->turns.pace.count;
     }
     if (index == INDEX_Type_free)
         mpi_forget_types();

@@ -36,26 +36,22 @@ struct mpi_thread {
     struct hook_thread base;
     struct ll_code callers; /* the code that made its latest call */
     struct mpi_call call;   /* `seal` is NULL outside a call */
-    unsigned polls;         /* turns of the library's progress loop in this call */
     unsigned polls_to_skip; /* of the program's own, before they are looked at again */
-    unsigned plain_waits;   /* how many more may begin with plain yields */
     bool quick;             /* nothing about this process calls for more than quick.h does */
-    bool waiting;           /* `turns` is in use */
-    bool crowded;           /* as of the last wait */
     bool counted;           /* among the library's `callers` */
     bool in_idle_loop;      /* of the program's; its polls are turns of one wait */
     bool moved, turn_owed;  /* since the last turn that Lull could take */
     int locks;              /* of the library's that it holds */
     bool probing;           /* the program's run of empty polls holds nothing but probes */
     bool asked_for_yields, turn_was_idle; /* Open MPI */
+    bool yield_follows; /* its latest turn, because some thread has asked for yields */
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
     bool posted_group[2], batch_waited;
 
     struct hook_shown shown;
-    struct hook_loop loop;
     struct hook_turns turns;
-    int64_t offered_at; /* its core, in a loop of the program's that is left awake */
+    struct hook_loop loop;
 
     /* See look.c. */
     bool looking, unreached;

@@ -6,10 +6,11 @@
 #include "hook/runtimes/opencl/opencl.h"
 
 #include "base/imports.h"
+#include "hook/loader/start.h"
 
 #include <errno.h>
 
-static struct ll_code code;
+HOOK_WARM static struct ll_code code;
 
 static int clock_with_turn(clockid_t clock, struct timespec *time)
 {
@@ -19,7 +20,7 @@ static int clock_with_turn(clockid_t clock, struct timespec *time)
     return clock_gettime(clock, time);
 }
 
-enum hook_yield opencl_on_yield(const void *caller, const void *stack)
+__attribute__((hot)) enum hook_yield opencl_on_yield(const void *caller, const void *stack)
 {
     struct hook_device *device = hook_this_device;
     if (!ll_code_holds(&code, caller) || !device || !device->call)

@@ -18,7 +18,7 @@ HOOK_WARM struct osh_gate osh_gate = {.watchers = &everyone};
 static void set_gate(struct osh_thread *thread)
 {
     static _Atomic int judges;
-    bool judging = thread->loop.idle;
+    bool judging = thread->loop.run.idle;
     if (judging != thread->judging)
         judges += judging ? 1 : -1;
     thread->judging = judging;
@@ -30,6 +30,11 @@ static void set_gate(struct osh_thread *thread)
     }
 }
 
+static bool blocks(const struct hook_call *row)
+{
+    return row->role >= OSH_QUIET && row->role != OSH_FINALIZE;
+}
+
 /* Of an access. */
 static int target_of(const struct osh_call *call)
 {
@@ -38,8 +43,6 @@ static int target_of(const struct osh_call *call)
 
 static void start(const struct osh_call *call)
 {
-    /* Without a job nobody can ring, and sleeps end at their time-outs. */
-    static struct ll_doorbell private_bell;
     const void *inside = call->row->real;
     void *my_pe = hook_find("pshmem_my_pe", inside), *n_pes = hook_find("pshmem_n_pes", inside);
     my_pe = my_pe ? my_pe : hook_find("shmem_my_pe", inside);
@@ -48,7 +51,7 @@ static void start(const struct osh_call *call)
         return;
     int saved = errno;
     ll_self_enter_ranks(HOOK_CALL(my_pe, 0), HOOK_CALL(n_pes, 0));
-    osh_bell = ll_self_job() ? &ll_self_job()->bell : &private_bell;
+    osh_bell = ll_self_bell();
     started = true;
     hook_board_ranked(BOARD_ALL_PES, true);
     hook_redirect_imports(&osh_runtime, inside);
@@ -67,7 +70,7 @@ static void after_poll(const struct osh_call *call, word result)
     else if (hook_loop_missed(&thread->loop, call->row, call->args, -1, result, call->site))
         osh_poll_turn(thread);
     else
-        thread->polls_to_skip = hook_loop_skip(&thread->loop);
+        thread->polls_to_skip = ll_own_loop_skip(&thread->loop.run, false);
 }
 
 static int64_t bytes_of(const struct hook_call *row, const word *args)
@@ -83,16 +86,15 @@ static void record(const struct osh_call *call, word result)
 {
     const struct hook_call *row = call->row;
     struct osh_thread *thread = call->thread;
-    bool blocks = row->role >= OSH_QUIET && row->role != OSH_FINALIZE;
     struct record record = {.call = row,
                             .class = row->role == OSH_POLL ? PROFILE_POLL
-                                     : blocks              ? PROFILE_BLOCKING
+                                     : blocks(row)         ? PROFILE_BLOCKING
                                                            : PROFILE_OTHER,
                             .args = call->args,
                             .start = call->start,
                             .end = recorder_now(call->thread->base.recorder),
                             .bytes = bytes_of(row, call->args),
-                            .turns = blocks ? thread->turns_taken : 0,
+                            .turns = blocks(row) ? thread->turns.pace.count : 0,
                             .dest = row->role == OSH_WRITE ? target_of(call) : -1,
                             .source = row->role == OSH_READ ? target_of(call) : -1,
                             .empty = row->role == OSH_POLL && !(int)result};
@@ -113,10 +115,11 @@ void osh_begin(struct osh_call *call)
     struct recorder *recorder = call->thread->base.recorder;
     if (row->role != OSH_POLL)
         hook_loop_break(&thread->loop);
-    if (thread->waiting && !thread->loop.idle)
-        osh_end_wait(thread);
+    if (thread->turns.pace.waiting && !thread->loop.run.idle)
+        hook_turns_end(&thread->turns);
     thread->call = row;
-    thread->turns_taken = 0;
+    thread->turns.pace.count = 0;
+    call->timed_from = blocks(row) ? hook_turns_time_call(&thread->turns) : 0;
     osh_pending_begin(call);
     call->recorded = recorder && recorder_enter(recorder, call->site);
     call->start = call->recorded ? recorder_now(recorder) : 0;
@@ -146,8 +149,10 @@ void osh_end(const struct osh_call *call, word result)
         start(call);
     else if (osh_bell)
         conclude(call, result);
-    if (thread->waiting && !thread->loop.idle)
-        osh_end_wait(thread);
+    if (thread->turns.pace.waiting && !thread->loop.run.idle)
+        hook_turns_end(&thread->turns);
+    if (call->timed_from)
+        hook_turns_count_call(&thread->turns, call->timed_from);
     osh_pending_end(call);
     if (call->recorded)
         record(call, result);
@@ -162,13 +167,16 @@ void osh_end(const struct osh_call *call, word result)
 word osh_quiet(struct osh_thread *thread, struct hook_call *row, word argument)
 {
     thread->call = row;
-    thread->turns_taken = 0;
+    thread->turns.pace.count = 0;
+    int64_t start = hook_turns_time_call(&thread->turns);
     word result = ((word(*)(word))row->real)(argument);
     thread->call = NULL;
     if (thread->shown.since)
         hook_shown_end(&thread->shown);
-    if (thread->waiting)
-        osh_end_wait(thread);
+    if (thread->turns.pace.waiting)
+        hook_turns_end(&thread->turns);
+    if (start)
+        hook_turns_count_call(&thread->turns, start);
     return result;
 }
 

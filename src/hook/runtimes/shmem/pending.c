@@ -55,7 +55,7 @@ void osh_pending_begin(const struct osh_call *call)
 void osh_pending_end(const struct osh_call *call)
 {
     struct osh_thread *thread = call->thread;
-    if (thread->shown.since && !thread->loop.idle)
+    if (thread->shown.since && !thread->loop.run.idle)
         hook_shown_end(&thread->shown);
     if (call->row->role == OSH_FINALIZE)
         hook_board->left = ll_now();

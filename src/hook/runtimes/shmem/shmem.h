@@ -30,11 +30,8 @@ enum osh_role {
 struct osh_thread {
     struct hook_thread base;
     const struct hook_call *call; /* in progress, unless it took the shortcut; or NULL */
-    unsigned turns_taken;         /* by the library's progress loop in that call */
     unsigned stalled;             /* turns in a row that moved nothing, outside blocking calls */
-    unsigned serving;             /* counts down to 1 after a turn of a wait that moved data */
     unsigned polls_to_skip;       /* of the program's own, before they are looked at again */
-    bool waiting;                 /* `turns` is in use */
     bool judging;                 /* `loop` has to see every call */
     struct hook_turns turns;
     struct hook_loop loop;
@@ -69,7 +66,7 @@ struct osh_call {
     const struct hook_site *site;
     struct osh_thread *thread; /* NULL if Lull has no part in the call */
     bool recorded;
-    int64_t start;
+    int64_t start, timed_from; /* for the recorder, and for the summary */
 };
 
 /* Before and after the real call. Fill the first three fields. Both keep errno. */
@@ -98,7 +95,6 @@ enum hook_yield osh_on_yield(const void *caller, const void *stack);
 
 /* After a poll that found nothing, in a loop that is idle. */
 void osh_poll_turn(struct osh_thread *thread);
-void osh_end_wait(struct osh_thread *thread);
 
 /* Rings those who may be waiting for the call that has just ended. */
 void osh_ring_after(enum osh_role role, int pe);

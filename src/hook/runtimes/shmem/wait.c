@@ -48,14 +48,13 @@ void osh_ring_after(enum osh_role role, int pe)
 
 static void back_off(struct osh_thread *thread, enum osh_role role)
 {
-    if (!thread->waiting) {
+    if (!thread->turns.pace.waiting) {
         describe(&thread->turns.waiter, role);
         hook_turns_begin(&thread->turns);
-        thread->waiting = true;
         ring_during(role, true);
     }
-    bool moved = thread->serving;
-    thread->serving = 0;
+    bool moved = thread->turns.pace.serving;
+    thread->turns.pace.serving = 0;
     moved = hook_turns_next(&thread->turns, moved);
     if (hook_shown_turn(&thread->shown, moved))
         osh_show(thread, 0);
@@ -67,7 +66,7 @@ __attribute__((noinline)) static void turn_of_call(struct osh_thread *thread, en
 {
     if (!atomic_load_explicit(&osh_progress_reached, memory_order_relaxed))
         osh_progress_reached = true;
-    if (role < OSH_QUIET || !osh_bell || thread->turns_taken <= HOOK_FREE_TURNS)
+    if (ll_turn_is_free(&thread->turns.pace) || role < OSH_QUIET || !osh_bell)
         return;
     if ((hook_mode() == LL_MODE_OFF || role == OSH_CALLOC) &&
         hook_shown_turn(&thread->shown, false))
@@ -76,7 +75,7 @@ __attribute__((noinline)) static void turn_of_call(struct osh_thread *thread, en
         return;
     if (role != OSH_CALLOC) {
         back_off(thread, role);
-    } else if (thread->turns_taken == HOOK_FREE_TURNS + 1) {
+    } else if (thread->turns.pace.count == LL_FREE_TURNS + 1) {
         LL_SELF_PASSED("waking late in shmem_calloc could wipe out other PEs' writes");
         ring_during(role, true);
     }
@@ -88,12 +87,8 @@ bool osh_on_network_turn(bool moved)
     if (!thread || !(osh_bell || thread->call))
         return false;
     enum osh_role role = thread->call ? thread->call->role : OSH_WRITE;
-    thread->turns_taken++;
-    /* Turns that serve others' accesses, and those between, are on the others' critical path. */
-    if (moved && thread->waiting)
-        thread->serving = HOOK_FREE_TURNS;
-    else if (thread->serving > 1)
-        thread->serving--;
+    if (ll_turn_serves(&thread->turns.pace, moved))
+        thread->turns.pace.count++;
     else if (role != OSH_READ && role != OSH_WRITE)
         turn_of_call(thread, role);
     else if (osh_bell)
@@ -102,25 +97,17 @@ bool osh_on_network_turn(bool moved)
 }
 
 /* While Lull is pacing the thread, the library's own yields would only add to that. */
-enum hook_yield osh_on_yield(const void *caller, const void *stack)
+__attribute__((hot)) enum hook_yield osh_on_yield(const void *caller, const void *stack)
 {
     (void)caller, (void)stack;
     const struct osh_thread *thread = osh_this_thread;
-    return thread && thread->call && thread->waiting && !thread->serving ? HOOK_PAUSED
-                                                                         : HOOK_NOT_MINE;
+    return thread && thread->call && thread->turns.pace.waiting && !thread->turns.pace.serving
+               ? HOOK_PAUSED
+               : HOOK_NOT_MINE;
 }
 
 void osh_poll_turn(struct osh_thread *thread)
 {
-    if (thread->serving > 1)
-        thread->serving--;
-    else
+    if (!ll_turn_serves(&thread->turns.pace, false))
         back_off(thread, OSH_POLL);
-}
-
-void osh_end_wait(struct osh_thread *thread)
-{
-    ll_waiter_finish(&thread->turns.waiter);
-    thread->waiting = false;
-    thread->serving = 0;
 }

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/sleep.h"
+#include "engine/waiter.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,6 +12,7 @@
 #define TITLE "Open MPI"
 #define LIBRARY "libmpi.so.40"
 #define SHARES_WINDOWS true
+#define MAY_HANG_IN_FINALIZE false
 /* Its handles are the addresses of variables in the library. Needs `library` in scope. */
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, global) ((type)ll_library_symbol(library, #global))
@@ -20,9 +21,7 @@
 #define LIBRARY "libmpich.so.12"
 #define OTHER_LIBRARY "libmpi.so.12"
 #define SHARES_WINDOWS false
-/* Over UCX's TCP, MPICH 4.0 hangs if one rank finalizes while another is still in an MPI call: the
- * first has its farewell answered, and then no longer answers the other's. */
-#define PAUSE_BEFORE_FINALIZE (250 * LL_MS)
+#define MAY_HANG_IN_FINALIZE true
 #endif
 
 struct handles {
@@ -78,10 +77,8 @@ static void finalize(int exit_status, void *unused)
         started.call.MPI_Finalized(&finalized);
     if (finalized)
         return;
-#ifdef PAUSE_BEFORE_FINALIZE
-    if (started.spans_hosts)
-        ll_sleep_until(LL_SLEEP_AUTO, ll_now() + PAUSE_BEFORE_FINALIZE);
-#endif
+    if (MAY_HANG_IN_FINALIZE && started.spans_hosts)
+        ll_pause_before_finalize();
     started.call.MPI_Finalize();
 }
 

@@ -1,0 +1,25 @@
+/* What the timing of a library's turns says: see turns.h. */
+#include "engine/policy/turns.h"
+
+/* A large message moves through shared memory a piece per turn, and nobody tells Lull. A turn is
+ * slow if it takes this much more than a few times the quickest. */
+#define TIME_FOR_A_PIECE (2 * LL_US)
+enum { SLOW_FACTOR = 4 };
+/* One slow turn may be an interrupt; these many, each soon after the last, are work. */
+enum { SLOW_TURNS_FOR_WORK = 4 };
+#define SLOW_TURN_MEMORY (200 * LL_US)
+
+bool ll_turns_show_work(struct ll_turns *turns, int64_t now)
+{
+    int64_t took = now - turns->left_at;
+    if (!turns->left_at)
+        return false;
+    if (!turns->quickest || took < turns->quickest)
+        turns->quickest = took;
+    if (took < TIME_FOR_A_PIECE + SLOW_FACTOR * turns->quickest)
+        return false;
+    if (now - took - turns->slow_since > SLOW_TURN_MEMORY)
+        turns->slow = 0;
+    turns->slow_since = now;
+    return ++turns->slow >= SLOW_TURNS_FOR_WORK;
+}
