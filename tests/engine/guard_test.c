@@ -155,6 +155,28 @@ TEST(noise_alone_rarely_earns_a_cap)
     assert_between(capped, 0, 1);
 }
 
+TEST(kinds_in_random_order_with_little_host_work_rarely_earn_a_trial)
+{
+    const int64_t lengths[] = {25 * LL_US, 200 * LL_US, 2 * LL_MS, 10 * LL_MS};
+    int costly = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct simulation *sim = simulation_create();
+        sim->random = seed << 32;
+        for (int i = 0; i < 400; i++) {
+            if (i == 100)
+                simulation_reset_totals(sim);
+            simulate(sim,
+                     (struct work){.key = 1,
+                                   .length = lengths[random_below(sim, 3)],
+                                   .host_work = 50 * LL_US},
+                     1);
+        }
+        costly += cpu_of(sim) > 0.12;
+        free(sim);
+    }
+    assert_between(costly, 0, 2);
+}
+
 TEST(pauses_between_bursts_call_for_no_trial)
 {
     struct simulation *sim = simulation_create();
@@ -198,6 +220,7 @@ int main(void)
         cmocka_unit_test(a_verdict_on_short_waits_leaves_long_ones_asleep),
         cmocka_unit_test(it_tries_again_when_the_host_work_changes),
         cmocka_unit_test(noise_alone_rarely_earns_a_cap),
+        cmocka_unit_test(kinds_in_random_order_with_little_host_work_rarely_earn_a_trial),
         cmocka_unit_test(pauses_between_bursts_call_for_no_trial),
         cmocka_unit_test(a_short_run_with_little_host_work_is_not_spun_for_a_trial),
         cmocka_unit_test(its_trials_cost_little),

@@ -30,7 +30,8 @@ enum {
     WORKS_IN_A_PAUSE = 100,
     /* Slower host work counts if at least this part of it shows in the whole cycle. */
     PART_THAT_SHOWS = 4,
-    WIDEST_SPACING = 64, /* waits; a longer gap is another phase of the program */
+    /* Kinds that come in random order need this many cycles to show their share of the time. */
+    CYCLES_FOR_SHARE = 32,
     /* A moving average of host work that varies at random stays within this factor. */
     RHYTHM_FACTOR = 6,
     /* A new rhythm cuts the rest to a few times what the last search cost. */
@@ -44,6 +45,8 @@ enum {
 #define MOST_OF_WORK_LOST (2.0 / 3)
 /* Spinning that is not worth putting off: the shortest search among waits of 8 ms. */
 #define TRIFLING_SEARCH (32 * LL_MS)
+/* A longer gap between two cycles of a kind is another phase of the program. */
+#define WIDEST_SPACING (50 * LL_MS)
 /* Harm to the device's own work is rare, and looked for no sooner than this. */
 #define REST_WITHOUT_HOST_WORK (30 * LL_S)
 
@@ -281,10 +284,12 @@ static bool is_pause(struct ll_guard *guard, struct ll_cycle cycle)
  * with naps. */
 static void consider_search(struct ll_guard *guard, double budget)
 {
-    int64_t cost = guard->usual.waited * PAIRS_TO_ACQUIT * CYCLES_IN_STRETCH;
+    /* Longer waits pass for this kind at first, so those between its cycles may spin as well. */
+    int64_t dilution = ll_max(1, guard->lately.waited / ll_max(1, guard->own_lately));
+    int64_t cost = PAIRS_TO_ACQUIT * dilution *
+                   ll_max(guard->usual.waited * CYCLES_IN_STRETCH, SHORTEST_STRETCH);
     bool may_matter =
-        (double)guard->usual.worked * MOST_OF_WORK_LOST >
-        budget * (double)ll_max(guard->usual.waited, guard->spacing - guard->usual.worked);
+        (double)guard->lately.worked * MOST_OF_WORK_LOST > budget * (double)guard->lately.waited;
     if ((may_matter && (guard->exposed >= cost || cost <= TRIFLING_SEARCH)) ||
         guard->rested >= ll_max(REST_WITHOUT_HOST_WORK, cost * REST_FACTOR)) {
         guard->exposed = 0;
@@ -302,7 +307,11 @@ void ll_guard_observe(struct ll_guard *guard, struct ll_cycle cycle, double budg
         return;
     average(&guard->usual.waited, cycle.waited);
     average(&guard->usual.worked, cycle.worked);
-    average(&guard->spacing, ll_min(now - guard->heard_at, WIDEST_SPACING * cycle.waited));
+    int64_t besides =
+        guard->heard_at ? ll_min(now - guard->heard_at - cycle.worked, WIDEST_SPACING) : 0;
+    guard->lately.waited += ll_max(cycle.waited, besides) - guard->lately.waited / CYCLES_FOR_SHARE;
+    guard->own_lately += cycle.waited - guard->own_lately / CYCLES_FOR_SHARE;
+    guard->lately.worked += cycle.worked - guard->lately.worked / CYCLES_FOR_SHARE;
     guard->heard_at = now;
     if (guard->searching) {
         observe_trial(guard, cycle, budget);

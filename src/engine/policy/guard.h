@@ -38,8 +38,10 @@ struct ll_guard {
     int64_t trials; /* searches finished, until the engine has counted them */
     double harm;    /* the slowdown that sleeping without limits caused in the last one */
 
-    struct ll_cycle usual;     /* moving averages */
-    int64_t spacing, heard_at; /* how far apart its cycles are, with other kinds between */
+    struct ll_cycle usual;  /* moving averages */
+    struct ll_cycle lately; /* fading sums; other kinds' cycles in between count as waited */
+    int64_t own_lately;     /* the same of its own waits alone */
+    int64_t heard_at;
     int64_t last_worked[2];
     struct ll_cycle judged; /* `usual` at the last search; zeros once the rhythm has changed */
     int64_t sleepy_cycles;  /* since the last search */

@@ -87,7 +87,7 @@ static void begin_wait(struct hook_device *device)
 __attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
 {
     bool was_wait = ll_device_turns_are_wait(&device->turns);
-    device->turns.count = 0;
+    device->turns.count = device->turning = 0;
     if (!was_wait)
         return 0;
     hook_shown_end(&device->shown);
@@ -147,6 +147,7 @@ __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const voi
     }
     device->turns.left_at = now;
     device->turns.paused = action != LL_SPIN;
+    device->turning = true;
     device->in_turn = false;
     return device->turns.paused;
 }

@@ -60,6 +60,7 @@ struct hook_device {
     uint8_t call; /* enum hook_device_call */
     bool waited;  /* in this call */
     bool in_turn;
+    bool turning;                /* `turns` has a run, and a launch need not look there */
     bool quick;                  /* a call needs nothing but to be noted here */
     bool gives_turns;            /* the runtime did in its latest long wait */
     uint64_t kernel, size;       /* of this call */
@@ -105,7 +106,7 @@ int64_t hook_device_end_run(struct hook_device *device);
 HOOK_INLINE void hook_device_enter(struct hook_device *device, enum hook_device_call kind,
                                    uint64_t kernel, uint64_t size)
 {
-    if (__builtin_expect(device->turns.count, 0))
+    if (__builtin_expect(device->turning, 0))
         hook_device_end_run(device);
     device->call = kind;
     device->waited = false;
@@ -119,7 +120,7 @@ void hook_device_launch_had_turns(struct hook_device *device, word result);
 HOOK_INLINE word hook_device_launched(struct hook_device *device, word result)
 {
     device->backlog.launches += !(int)result;
-    if (__builtin_expect(device->turns.count, 0))
+    if (__builtin_expect(device->turning, 0))
         hook_device_launch_had_turns(device, result);
     else if (__builtin_expect(!(int)result, 1))
         hook_work_add(&device->work, device->kernel, device->size);
@@ -150,7 +151,7 @@ HOOK_INLINE word hook_device_call(struct hook_device *device, enum hook_device_c
     if (shown)
         hook_device_show(device, device->stack, BOARD_NO_TURNS);
     word result = hook_invoke(real, arity, args);
-    if (device->turns.count)
+    if (device->turning)
         hook_device_end_run(device);
     if (shown)
         hook_shown_end(&device->shown);

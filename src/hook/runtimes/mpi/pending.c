@@ -54,6 +54,8 @@ __attribute__((noinline)) static void find_shape(const struct hook_call *row, st
         .counts = role != MPI_PREPARE && role != MPI_POLL && !strstr(name, "_Probe"),
         .any = HOLDS(name, "any", "some"),
     };
+    if (shape.requests >= 0 && shape.requests == hook_param_of_kind(row, HOOK_HANDLE))
+        shape.requests = -1; /* It is given the handle itself, not its place. */
     if (shape.new_comm < 0)
         shape.new_comm = named(row, "comm_graph", "comm_dist_graph");
     /* An empty reduction may return at once, but then it is never seen to wait. */
