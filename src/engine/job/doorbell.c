@@ -20,7 +20,7 @@ bool ll_doorbell_sleep(struct ll_listener *listener, int64_t deadline)
     return ll_futex_wait(&listener->bell->rings, listener->ticket, listener->bit, deadline);
 }
 
-/* The ringer may have another clock, or be a release that does not note the time. */
+/* The ringer may have another clock. */
 int64_t ll_doorbell_rung_at(const struct ll_doorbell *bell, int64_t from, int64_t to)
 {
     int64_t noted = bell->rung_at;

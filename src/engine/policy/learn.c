@@ -31,6 +31,9 @@
 enum {
     /* So many ranks that yield in turn take no longer than LL_COSTLY_YIELD. */
     RANKS_IN_A_SLICE = 4,
+    /* Sleeping instead of yielding has each rank's ring in a collective wake every other. With more
+     * such wakings to a core than this, they cost more than the slices that yields lose. */
+    MOST_WAKINGS = 512,
     /* A lost time slice scores this and any other yield -1, so three close together convict. Slices
      * that are further apart than some times their length start the count again. */
     COSTLY_SCORE = 4,
@@ -142,7 +145,8 @@ static void judge_cost_of_yield(struct ll_policy *policy, const struct ll_rules 
                                 int64_t from, int64_t to)
 {
     /* A yield also lasts until every rank on the core has had its turn. */
-    if (to - from <= LL_COSTLY_YIELD * ll_max(1, rules->sharers / RANKS_IN_A_SLICE)) {
+    if (to - from <= LL_COSTLY_YIELD * ll_max(1, rules->sharers / RANKS_IN_A_SLICE) ||
+        (int64_t)rules->cores * rules->sharers * rules->sharers > MOST_WAKINGS) {
         policy->costly_yields -= policy->costly_yields > 0;
         return;
     }
