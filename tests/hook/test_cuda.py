@@ -11,6 +11,8 @@ WAITS = ["stream_sync", "event_sync", "context_sync", "copy", "copy_pageable", "
 MODES = ["auto", "spin", "yield", "sleep", "block", "off"]
 # On a busy machine sleeps end late, and the default budget would then forbid them.
 STEADY = ["--guard=off", "--budget=20%"]
+# Where the question is only whether a wait is reached. Tests of the policy's choice run alone.
+ALWAYS = ["--wait=sleep"]
 SPIN, YIELD, BLOCK = "1", "2", "4"
 
 
@@ -45,7 +47,7 @@ def twins(case, flags=(), route="v13", **env):
     return stock, lulled
 
 
-def assert_it_sleeps(case, flags=(), **options):
+def assert_it_sleeps(case, flags=ALWAYS, **options):
     stock, lulled = twins(case, flags, **options)
     assert lulled.spun < stock.spun / 2
     return lulled.result
@@ -63,6 +65,12 @@ def test_every_wait_is_reached_by_every_route(route, case):
     assert summary(assert_it_sleeps(case, route=route)).apis == "CUDA"
 
 
+@pytest.mark.alone
+@pytest.mark.parametrize("case", [*WAITS, "unwrapped", "capture", "threads"])
+def test_the_default_mode_sleeps(case):
+    assert_it_sleeps(case, [])
+
+
 @pytest.mark.parametrize("context", ["created", "second_device", "after_reset"])
 def test_every_kind_of_context(context):
     assert_it_sleeps("stream_sync", CONTEXT=context)
@@ -70,7 +78,7 @@ def test_every_kind_of_context(context):
 
 @pytest.mark.parametrize("flags", [SPIN, YIELD])
 def test_a_context_that_asked_to_spin_or_yield(flags):
-    stock, lulled = twins("stream_sync", FLAGS=flags)
+    stock, lulled = twins("stream_sync", ALWAYS, FLAGS=flags)
     assert lulled.turns < stock.turns / 2 if flags == YIELD else lulled.spun < stock.spun / 2
 
 
@@ -110,8 +118,9 @@ def test_launches_that_block():
     assert_it_sleeps("launch_only", CUDA_LAUNCH_BLOCKING="1")
 
 
+@pytest.mark.alone
 def test_a_full_launch_queue():
-    assert_it_sleeps("full_queue")
+    assert_it_sleeps("full_queue", [])
 
 
 @pytest.mark.parametrize(("case", "waits"), [("copy_in_pieces", 16), ("unwrapped_chain", 101)])
@@ -125,10 +134,12 @@ def test_copies_that_do_not_block_are_not_made_to(route):
     assert twins("copy_without_waiting", route=route)[1].turns == 0
 
 
+@pytest.mark.alone
 def test_brief_waits_are_counted_and_sleep_once_they_grow():
-    assert 1000 < summary(assert_it_sleeps("brief_then_long")).waits <= 20 * 100 + 10
+    assert 1000 < summary(assert_it_sleeps("brief_then_long", [])).waits <= 20 * 100 + 10
 
 
+@pytest.mark.alone
 def test_an_idle_query_loop_sleeps():
     stock, lulled = twins("query_loop")
     assert lulled.cpu < stock.cpu * 0.75

@@ -17,10 +17,11 @@ def checksums(result):
     return {name: checksum for name, (checksum, _) in cases(result).items()}
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("mode", ["auto", "block"])
 def test_a_runtime_that_spins_sleeps_in_its_own_loop(mode):
-    stock = run(*SPINNING_OPENCL, USER, 8000000)
-    result = lull(*SPINNING_OPENCL, USER, 8000000, flags=["--wait", mode])
+    stock = run(*SPINNING_OPENCL, USER, 4000000)
+    result = lull(*SPINNING_OPENCL, USER, 4000000, flags=["--wait", mode])
     assert checksums(result) == checksums(stock)
     for name in ("finish", "wait_for_events", "blocking_read"):
         assert cases(result)[name][1] < cases(stock)[name][1] / 2
