@@ -65,6 +65,11 @@ def compare(name: str, timed: Callable[[bool], float], pairs: int, target: float
     for pair in range(pairs):
         seconds = {way: timed(way) for way in ((False, True) if pair % 2 else (True, False))}
         ratios.append(seconds[True] / seconds[False] - 1)
+    return judge(name, ratios, target)
+
+
+def judge(name: str, ratios: list[float], target: float) -> bool:
+    """By their median."""
     low, middle, high = statistics.quantiles(ratios, n=4)
     print(f"{name}: {middle:+.1%} (quartiles {low:+.1%} and {high:+.1%}; target: {target:.0%})")
     return middle <= target
@@ -97,20 +102,15 @@ def hpcc(setup: Setup, folder: Path, pairs: int) -> bool:
     return recording("hpcc", [*setup.launcher, "-n", "2", "hpcc"], setup, folder, pairs)
 
 
-def torch(setup: Setup, folder: Path, pairs: int) -> bool:
+def torch(setup: Setup, folder: Path, _: int) -> bool:
     """With the python3 on PATH."""
     if not Path("/dev/nvidiactl").exists():
         print("skipped: this part needs an NVIDIA GPU")
         return True
-    command = [str(setup.lull), "run", "--", "python3", str(CROWD.with_name("torch_loop.py"))]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as loop:
-
-        def timed(records: bool) -> float:
-            assert loop.stdin and loop.stdout
-            print(folder / "out" if records else "", file=loop.stdin, flush=True)
-            return float(loop.stdout.readline())
-
-        met = compare("--out on PyTorch", timed, pairs, RECORDING_TARGET)
+    job = [setup.lull, "run", "--", "python3", CROWD.with_name("torch_loop.py"), "out"]
+    batches = [line.split() for line in output(job, setup, folder).splitlines()]
+    ratios = [float(recorded) / float(plain) - 1 for plain, recorded in batches]
+    met = judge("--out on PyTorch", ratios, RECORDING_TARGET)
     site = setup.json("report", folder / "out")["sites"][0]
     print(f"most waiting: {site['call']} at {site['file']}:{site['line']}")
     return met

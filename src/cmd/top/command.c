@@ -1,8 +1,10 @@
 /* `lull top`. */
 #include "cmd/common/cli.h"
 
+#include "base/sleep.h"
 #include "base/text.h"
 #include "cmd/common/json.h"
+#include "cmd/top/proc.h"
 #include "cmd/top/screen.h"
 #include "cmd/top/table.h"
 
@@ -11,6 +13,8 @@
 #include <lull/lull.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define TIME_TO_START (500 * LL_MS)
 
 enum { ONCE, JSON };
 static const struct cli_option options[] = {
@@ -85,7 +89,11 @@ static int choose(const struct cli_parser *parser, const char *name, struct top_
         subject->folder = name;
         return access(name, R_OK | X_OK) ? cli_error(CLI_FAILED, "cannot read %s: %m", name) : 0;
     }
-    int status = ll_target_open(&subject->target, (int)pid);
+    /* As in `lull run -- ./app & lull top $!`, it may not have made its job yet. */
+    int status;
+    while ((status = ll_target_open(&subject->target, (int)pid)) == -ENOENT &&
+           top_proc_read((int)pid).state && top_proc_read((int)pid).age < TIME_TO_START)
+        ll_sleep_until(LL_SLEEP_AUTO, ll_now() + 10 * LL_MS);
     if (status != -ENOENT)
         return status ? cli_error(CLI_FAILED, "%s", lull_error()) : 0;
     subject->ancestor = (int)pid;

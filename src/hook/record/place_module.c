@@ -29,7 +29,7 @@ static bool is_runtime(const char *path)
         for (const char *const *pattern = (*runtime)->libraries; pattern && *pattern; pattern++)
             if (!fnmatch(*pattern, name, 0))
                 return true;
-    return !fnmatch("liblull*", name, 0);
+    return !fnmatch("liblull*", name, 0) || !fnmatch("libc.so*", name, 0);
 }
 
 static void read_build_id(char *identity, const char *notes, const Elf64_Phdr *segment)

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unwind.h>
 
-enum { SEVERAL = 6, DEEPEST = 40, ADDRESS_BITS = 48 };
+enum { SEVERAL = 16, DEEPEST = 48, ADDRESS_BITS = 48 };
 
 struct walk {
     const word *stack;

@@ -114,10 +114,14 @@ void hook_device_launch_had_turns(struct hook_device *device, word result)
     int64_t waited = hook_device_end_run(device);
     if ((int)result)
         return;
-    if (device->waited)
-        ll_engine_queue_was_full(&device->backlog, waited);
-    else
+    if (!device->waited) {
         hook_work_add(&device->work, device->kernel, device->size);
+        return;
+    }
+    if (ll_backlog_is_deep(&device->backlog)) /* It may now rest for many kernels. */
+        hook_device_show(device, __builtin_dwarf_cfa(), BOARD_NO_TURNS);
+    ll_engine_queue_was_full(&device->backlog, waited);
+    hook_shown_end(&device->shown);
 }
 
 __attribute__((hot)) bool hook_device_turn(struct hook_device *device, const void *caller,

@@ -11,7 +11,7 @@ struct ll_line {
     int number;
 };
 
-enum { LL_MOST_INLINED = 16 };
+enum { LL_MOST_INLINED = 64 };
 struct ll_lines {
     int count;
     struct ll_line line[LL_MOST_INLINED]; /* the call, then the calls that were inlined around it */

@@ -35,9 +35,9 @@ static bool matches(const char *text, const char *const *patterns)
 /* nvcc links CUDA's runtime into the program, and C++ bindings are inlined from headers. */
 static bool is_runtimes(const char *function, const char *file)
 {
-    static const char *const functions[] = {"cuda[A-Z]*",      "__cudart*", "libcudart_static_*",
-                                            "_ZN6cudart*",     "__cuda*",   "_ZN6thrust*",
-                                            "*__device_stub*", NULL};
+    static const char *const functions[] = {
+        "cuda[A-Z]*", "__cudart*", "libcudart_static_*", "_ZN6cudart*", "__cuda*", "_ZN6thrust*",
+        "_ZN3cub*",   "_start",    "*__device_stub*",    NULL};
     static const char *const files[] = {"/usr/include/*",     "/usr/lib/*/include/*",
                                         "*/cuda*/include/*",  "*/include/CL/*",
                                         "*/include/boost/*",  "*/mpi/cxx/*",
