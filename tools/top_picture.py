@@ -92,7 +92,9 @@ def draw(screen: str) -> str:
             text += plain
         y = MARGIN + row * HIGH
         if "7" in styles:
-            shapes.append(f'<rect x="{MARGIN}" y="{y}" width="{COLUMNS * WIDE}" height="{HIGH}" fill="{INK}"/>')
+            shapes.append(
+                f'<rect x="{MARGIN}" y="{y}" width="{COLUMNS * WIDE}" height="{HIGH}" fill="{INK}"/>'
+            )
         look = f'fill="{PAPER}"' if "7" in styles else f'fill="{INK}"'
         look = f'fill="{BRIGHT}" font-weight="bold"' if "1" in styles else look
         words = "".join(

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,33 @@ class Finding:
     id: str
     message: str
     advice: str
+    ranks: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Site:
+    """One call on one line. What is not known is None."""
+
+    call: str
+    file: str | None
+    line: int | None
+    function: str | None
+    launch: int | None
+    count: int
+    total_s: float
+    late_rank: int | None
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Ranks that were started together. A profile from Lull 0.3 has none of the figures."""
+
+    launch: int
+    ranks: int
+    runtime_s: float | None
+    load_balance: float | None
+    communication_efficiency: float | None
+    balance_gain_s: float | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +87,8 @@ class Run:
     kernels: dict[str, Call]
     regions: dict[str, Call]
     processes: list[Process]
+    sites: list[Site]
+    launches: list[Launch]
 
 
 def program() -> Path:
@@ -100,9 +129,14 @@ def read(folder: str | os.PathLike[str], *, arguments: bool = False) -> Run:
     report = json.loads(result.stdout)
     return Run(
         wall_s=report["wall_s"],
-        findings=[Finding(f["id"], f["message"], f["advice"]) for f in report["findings"]],
+        findings=[
+            Finding(f["id"], f["message"], f["advice"], tuple(f.get("ranks", ())))
+            for f in report["findings"]
+        ],
         calls=_totals(report["calls"]),
         kernels=_totals(report["kernels"]),
         regions=_totals(report["regions"]),
         processes=[_process(row) for row in report["processes"]],
+        sites=[Site(*(row[f.name] for f in fields(Site))) for row in report["sites"]],
+        launches=[Launch(*(row[f.name] for f in fields(Launch))) for row in report["launches"]],
     )

@@ -6,7 +6,7 @@ import signal
 import sys
 
 import pytest
-from harness import LULL, OPEN_SHMEM, ROOT, by_name, finding_ids, report, run
+from harness import LULL, MPICH, OPEN_SHMEM, ROOT, by_name, finding_ids, lull, report, run
 from hosts import INSIDE, two_hosts
 from watching import PROGRAMS, Job, built, line_of, named, top, under_lull, until
 
@@ -133,3 +133,15 @@ def test_planted_faults_are_found(debian_mpi, seed, tmp_path):
     mpi = debian_mpi
     setup = Setup(LULL, [mpi.tool.format("mpicc")], [mpi.tool.format("mpiexec")], mpi.env)
     assert judge(job_of(seed), setup, tmp_path) == []
+
+
+@pytest.mark.parametrize("records", [False, True])
+def test_a_failed_call_that_returns_success_is_not_looked_into(records, tmp_path):
+    """MPICH 5 does that once the program's handler has run."""
+    compiler = ROOT / "build/pypi/mpich/bin/mpicc"
+    if not compiler.exists():
+        pytest.skip("PyPI's MPICH is not installed")
+    run(compiler, PROGRAMS / "errors.c", "-o", tmp_path / "errors", env=MPICH)
+    flags = ["--out", tmp_path / "out"] * records
+    assert lull(tmp_path / "errors", flags=flags, env=MPICH).stdout == "6\n"
+    assert run(tmp_path / "errors", env=MPICH).stdout == "6\n"

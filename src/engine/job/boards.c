@@ -21,7 +21,7 @@ struct ll_board_room *ll_self_map_board(void)
     struct rlimit limit;
     if (fstat(ll_self_state.fd, &file) || file.st_ino != ll_self_state.inode || file.st_nlink ||
         getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < (rlim_t)(offset + size) ||
-        posix_fallocate(ll_self_state.fd, offset, size))
+        posix_fallocate(ll_self_state.fd, offset + size - 1, 1)) /* It grows, and never shrinks. */
         return NULL;
     void *room =
         mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, ll_self_state.fd, offset);

@@ -93,8 +93,9 @@ static void update_header(void *unused)
 {
     (void)unused;
     ll_usage_update(header);
-    __atomic_store_n(&hook_board->waited, ll_self()->tally.waited, __ATOMIC_RELAXED);
-    __atomic_store_n(&hook_board->given_back, ll_self()->tally.given_back, __ATOMIC_RELAXED);
+    struct ll_board *board = __atomic_load_n(&hook_board, __ATOMIC_ACQUIRE);
+    __atomic_store_n(&board->waited, ll_self()->tally.waited, __ATOMIC_RELAXED);
+    __atomic_store_n(&board->given_back, ll_self()->tally.given_back, __ATOMIC_RELAXED);
 }
 
 static void destroy(void *holder)

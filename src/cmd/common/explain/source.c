@@ -103,8 +103,10 @@ static struct choice choose(const char *call, const char *place, const char *end
 /* Without its parameters, or the compiler's marks on a copy of it, as in solve.isra.0. */
 static void make_plain(char name[LONGEST_NAME])
 {
-    if (strncmp(name, "_Z", 2) == 0 || (*name != '<' && *name != '.'))
-        name[strcspn(name, ".")] = '\0';
+    if (*name && *name != '<')
+        name[1 + strcspn(name + 1, ".")] = '\0';
+    if (strncmp(name, "_Z", 2) != 0)
+        return;
     ll_demangle(name, LONGEST_NAME);
     int depth = 0;
     for (char *at = strrchr(name, ')'); at && at > name; at--) {

@@ -83,9 +83,8 @@ static void add(word comm, uint64_t hash, struct board_group group)
     __atomic_store_n(&handles[at], comm, __ATOMIC_RELEASE);
 }
 
-void mpi_groups_add(word made, const struct board_group *parent)
+void mpi_groups_add(word comm, const struct board_group *parent)
 {
-    word comm = mpi_handle_at(made, 0);
     if (!mpi_library.has_world || comm == mpi_library.no_comm)
         return;
     int saved = errno;

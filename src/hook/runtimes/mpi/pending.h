@@ -1,7 +1,9 @@
 /* What an MPI call waits for, as the board and the profile give it.
  *
  * The library cannot be asked from within its own loop. So communicators and requests are noted as
- * they are made, and messages and collectives are counted as they begin. */
+ * they are made, and messages and collectives are counted as they begin.
+ *
+ * MPICH 4.3 and 5 return success from a failed call once the program's error handler has run. */
 #ifndef LULL_HOOK_RUNTIMES_MPI_PENDING_H
 #define LULL_HOOK_RUNTIMES_MPI_PENDING_H
 
@@ -24,9 +26,8 @@ HOOK_INLINE struct board_group *mpi_group_of(word comm)
                                                           : mpi_other_group(comm);
 }
 
-/* After a call that succeeded and has set `*made`, from `parent` if it is a copy still being made.
- */
-void mpi_groups_add(word made, const struct board_group *parent);
+/* `parent` is NULL unless it is a copy of that which is still being made. */
+void mpi_groups_add(word comm, const struct board_group *parent);
 void mpi_groups_remove(word comm);
 
 /* The handle at `address`, or the one `index` handles further on. */
@@ -92,6 +93,8 @@ HOOK_INLINE void mpi_note_request_of(word handle, struct board_need need, int el
 HOOK_INLINE void mpi_pending_posted(const word *args, bool sends)
 {
     enum { COUNT = 1, PEER = 3, TAG, COMM, REQUEST };
+    if (!args[REQUEST])
+        return;
     uint64_t group = mpi_group_id(args[COMM]);
     struct board_need need = {group, (int)args[PEER], (int)args[TAG],
                               mpi_count_message(group, (int)args[PEER], sends),
@@ -131,6 +134,8 @@ HOOK_INLINE void mpi_show_turn(struct mpi_thread *thread, bool moved)
     if (hook_shown_turn(&thread->shown, moved))
         mpi_show(thread, 0);
 }
+
+/* ---- awaited.c ---- */
 
 /* For the profile: before a call that may free its requests, and after any call. */
 void mpi_recall_requests(struct mpi_thread *thread, const struct hook_call *row, const word *args);

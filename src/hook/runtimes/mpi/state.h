@@ -61,6 +61,7 @@ struct mpi_thread {
     int good_ranks;
     uint32_t good_era;
 
+    word comm_before; /* in the place where the call in progress is to put a new one */
     struct mpi_awaited {
         enum profile_moment_kind kind;
         uint64_t who;
