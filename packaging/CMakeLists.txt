@@ -58,7 +58,7 @@ and the C library that they share.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON) # The glibc needed depends on the one built with.
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
   set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/triggers)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libhwloc15)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc15, libdw1, libncursesw6")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libfabric1, libsodium23")
   include(CPack)
 endif()

@@ -123,7 +123,7 @@ def watching(setup: Setup, folder: Path, pairs: int) -> bool:
 
     def timed(watched: bool) -> float:
         outer, inner = os.openpty()
-        top = [setup.lull, "top"] if watched else ["cat"]
+        top = [str(setup.lull), "top"] if watched else ["cat"]
         with subprocess.Popen(top, stdin=inner, stdout=inner, env={"TERM": "xterm"}) as watcher:
             text = output(
                 [setup.lull, "run", "--", *setup.launcher, "-n", 8, "./steps"], setup, folder
@@ -155,10 +155,8 @@ def refresh(setup: Setup, folder: Path, runs: int) -> bool:
                     start = time.perf_counter()
                     output([setup.lull, "top", *form], setup, folder)
                     times.append(time.perf_counter() - start)
-                words = " ".join(map(str, form))
-                print(
-                    f"lull top {words}{' on a recorded job' * bool(flags)}: {statistics.median(times) * 1e3:.0f} ms"
-                )
+                words = " ".join(map(str, form)) + " on a recorded job" * bool(flags)
+                print(f"lull top {words}: {statistics.median(times) * 1e3:.0f} ms")
                 met &= statistics.median(times) <= REFRESH_TARGET_S
     print(f"{screen}(target: {REFRESH_TARGET_S * 1e3:.0f} ms)")
     return met

@@ -44,7 +44,8 @@ PATTERNS = {
     "bcast": "MPI_Bcast(in, 1, MPI_INT, LATE, WORLD); @",
     "reduce": "MPI_Reduce(&out, in, 1, MPI_INT, MPI_SUM, (LATE + 1) % size, WORLD); @",
     "half": "MPI_Allreduce(&out, in, 1, MPI_INT, MPI_SUM, half); @",
-    "iallreduce": "MPI_Iallreduce(&out, in, 1, MPI_INT, MPI_SUM, WORLD, r);\nMPI_Wait(r, IGNORE); @",
+    "iallreduce": """MPI_Iallreduce(&out, in, 1, MPI_INT, MPI_SUM, WORLD, r);
+MPI_Wait(r, IGNORE); @""",
     "ring": "MPI_Sendrecv(&out, 1, MPI_INT, RIGHT, 1, in, 1, MPI_INT, LEFT, 1, WORLD, IGNORE); @",
     "halo": """MPI_Irecv(in, 1, MPI_INT, LEFT, 2, WORLD, r);
 MPI_Irecv(in + 1, 1, MPI_INT, RIGHT, 3, WORLD, r + 1);
@@ -151,7 +152,8 @@ def hung_job(seed: int, slow: bool) -> Job:
         job.source += function(f"rank{rank}", hang, dice, NEXT=peer, TAG=tag, BYSTANDER=bystander)
         body += f"if (rank == {rank})\n        rank{rank}();\n    "
         if "BYSTANDER" in hang:
-            body += f"if (rank == {bystander})\n        MPI_Send(&out, 1, MPI_INT, {rank}, 0, WORLD);\n    "
+            body += f"if (rank == {bystander})\n        "
+            body += f"MPI_Send(&out, 1, MPI_INT, {rank}, 0, WORLD);\n    "
     job.source += MAIN.replace("BODY", body + dice.choice(["MPI_Barrier(WORLD);", ""]))
     job.flags = flags_of(dice)
     return job

@@ -1,5 +1,6 @@
 """The Python module names regions, and reads them back."""
 
+import gzip
 import os
 import sys
 
@@ -61,3 +62,12 @@ def test_regions_are_harmless_without_a_recording(prefix):
 def test_a_folder_without_profiles_is_an_error(tmp_path):
     with pytest.raises(lull.ProfileError, match="holds no profile"):
         lull.read(tmp_path)
+
+
+def test_sites_launches_and_the_ranks_of_findings_are_typed(tmp_path):
+    for packed in (ROOT / "tests/report/version_1_sites").iterdir():
+        (tmp_path / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+    recorded = lull.read(tmp_path)
+    assert (recorded.findings[0].id, recorded.findings[0].ranks) == ("deadlock", (1, 2))
+    assert ("MPI_Mprobe", 10, 0) in [(s.call, s.line, s.late_rank) for s in recorded.sites]
+    assert [(launch.launch, launch.ranks) for launch in recorded.launches] == [(1, 3)]

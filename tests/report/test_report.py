@@ -42,6 +42,39 @@ def test_a_released_recording_of_version_1_opens(tmp_path):
     assert sum(event["name"] == "MPI_Send" for event in events) == 100
 
 
+def with_sites(folder):
+    """Rank 0 is slow in a chain; then ranks 1 and 2 are in a deadlock. Never record it anew."""
+    folder.mkdir()
+    for packed in (ROOT / "tests/report/version_1_sites").iterdir():
+        (folder / packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
+    return folder
+
+
+def test_a_released_recording_with_sites_opens(tmp_path):
+    document = report(with_sites(tmp_path / "run"))
+    named = {finding["id"]: finding.get("ranks") for finding in document["findings"]}
+    assert (named["deadlock"], named["root-cause"]) == ([1, 2], [0])
+    probes = {s["line"]: s for s in document["sites"] if s["call"] == "MPI_Mprobe"}
+    assert {line: (s["count"], s["late_rank"]) for line, s in probes.items()} == {
+        10: (60, 0),
+        14: (2, None),
+    }
+    assert [p["pending"][0]["peer"] for p in document["processes"]] == [None, 2, 1]
+
+
+def test_damage_to_sites_and_boards_never_crashes_it(tmp_path):
+    file = with_sites(tmp_path / "run") / "1.lull"
+    good, dice = file.read_bytes(), random.Random(1)
+    used = [at for at in range(len(good)) if any(good[at - at % 8 : at - at % 8 + 8])]
+    for _ in range(100):
+        data = bytearray(good)
+        for at in dice.sample(used, 20):
+            data[at] = dice.choice([0, 1, 127, 128, 255])
+        file.write_bytes(data)
+        result = run(LULL, "report", file.parent, "--json", "--html", tmp_path / "p", status=None)
+        assert "1.lull" in result.stderr if result.returncode else json.loads(result.stdout)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -105,6 +138,16 @@ def test_the_page_draws_every_figure(tmp_path, ranks):
     for label in ("Time in each process", "Timeline", "Traffic", "Durations of MPI_Other19"):
         assert f'aria-label="{label}"' in body
     assert f"{ranks} processes" in body
+
+
+def test_the_page_has_sites_lateness_and_processes(tmp_path):
+    body = shown(with_sites(tmp_path / "run"), tmp_path)
+    for label in ("Where it waited", "Who waited for whom", "Processes"):
+        assert f'aria-label="{label}"' in body
+    cells = re.findall(r"<td[^>]*>([^<]*)", body)
+    at = cells.index("swap.py:10 (&lt;module&gt;)")
+    assert (cells[at + 1], cells[at + 2], cells[at + 5]) == ("MPI_Mprobe", "60", "0")
+    assert "MPI_Barrier swap.py:15 (&lt;module&gt;)" in cells
 
 
 def test_names_stay_text_in_the_page(tmp_path):

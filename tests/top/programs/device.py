@@ -1,4 +1,4 @@
-"""Waits for the stand-in CUDA driver, with the GIL released, from a module that looks like torch."""
+"""Waits for the stand-in CUDA driver without the GIL, from a module that poses as torch."""
 
 import ctypes
 
