@@ -23,7 +23,7 @@ from programs.runs import Run, Store
 STOCK_RUNS_TO_CONVICT = 40
 # ScaLAPACK's programs are found on disk, so they are asked for by name to notice their absence.
 EVERYTHING = ["scalapack-*", "*"]
-HINT = "docs/programs.md lists what must be installed"
+HINT = "docs/performance.md lists what must be installed"
 
 
 def parse_options() -> argparse.Namespace:
