@@ -18,6 +18,7 @@ def test_waits_keep_returning_to_the_engine(debian_mpi):
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 @pytest.mark.parametrize("flags", [[], ["--spread", "off"], ["--wait", "yield"]], ids=str)
+@pytest.mark.alone
 def test_huddled_ranks_are_evened_out_and_keep_their_affinity(debian_mpi, flags):
     mpi = debian_mpi
     two_cores = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]

@@ -106,6 +106,7 @@ def test_oversubscription_is_named_first(debian_mpi, tmp_path):
     assert finding_ids(report(tmp_path))[0] == "oversubscribed"
 
 
+@pytest.mark.alone
 def test_a_cpu_quota_is_named_first(debian_mpi, tmp_path):
     group = Path(f"/sys/fs/cgroup/cpu/lull-test-{os.getpid()}")
     if not os.access(group.parent / "cpu.cfs_quota_us", os.W_OK):
