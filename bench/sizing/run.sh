@@ -1,5 +1,5 @@
 #!/bin/bash
-# Takes the figures in docs/sizing.md. Usage: run.sh build/bench/bin/sizing-bench [cuda:0]
+# Takes the figures in docs/library.md. Usage: run.sh build/bench/bin/sizing-bench [cuda:0]
 set -eu
 bench=("$1" "${2:-cuda:0}")
 sizes=(16 256 4096)

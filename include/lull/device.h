@@ -100,7 +100,7 @@ LULL_API int lull_event_wait(struct lull_event *event, int64_t timeout_ns);
 LULL_API int lull_event_elapsed(struct lull_event *start, struct lull_event *end, int64_t *ns);
 
 enum lull_language {
-    LULL_PORTABLE, /* C with the macros of docs/device.md, which compiles for both APIs */
+    LULL_PORTABLE, /* C with the macros of docs/library.md, which compiles for both APIs */
     LULL_NATIVE,   /* CUDA C++ or OpenCL C, as the device takes it */
 };
 
