@@ -1,5 +1,5 @@
 #!/bin/sh
-# Compares pool.py on two MPICH versions, and explains the gap. See docs/worked-example.md.
+# Compares pool.py on two MPICH versions, and explains the gap. See docs/compare.md.
 #
 # Usage: compare.sh OLD_PREFIX NEW_PREFIX [OPTION FOR lull compare...]
 #

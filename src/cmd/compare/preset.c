@@ -30,20 +30,25 @@ static const struct {
     struct setting setting;
 } rows[] = {
     {HYDRA, {"HYDRA_BINDING", "core"}},
+    /* The network path between ranks on one host. */
     {HYDRA, {"MPIR_CVAR_NOLOCAL", "1"}},
     {CH3, {"MPIR_CVAR_POLLS_BEFORE_YIELD", "1"}},
+    /* The generic collectives. */
     {CH4, {"MPIR_CVAR_DEVICE_COLLECTIVES", "none"}},
     {OFI, {"FI_PROVIDER", "tcp"}},
     {OFI, {"FI_PROVIDER", "sockets"}},
+    /* Eager sends of larger messages. */
     {UCX, {"UCX_RNDV_THRESH", "1M"}},
     {OFI | UCX, {"MPIR_CVAR_CH4_NETMOD", "ofi"}},
     {OFI | UCX, {"MPIR_CVAR_CH4_NETMOD", "ucx"}},
     {OPEN_MPI, {"OMPI_MCA_mpi_yield_when_idle", "0"}},
     {OPEN_MPI, {"OMPI_MCA_mpi_yield_when_idle", "1"}},
+    /* Its own transports, without UCX or libfabric's tag matching. */
     {OPEN_MPI, {"OMPI_MCA_pml", "ob1"}},
     {OPEN_MPI, {"OMPI_MCA_coll", "^tuned"}},
     {OPEN_RTE, {"OMPI_MCA_hwloc_base_binding_policy", "none"}},
     {OPEN_RTE, {"OMPI_MCA_hwloc_base_binding_policy", "core:overload-allowed"}},
+    /* Copying through shared memory. */
     {OPEN_RTE, {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}},
     {OPEN_RTE, {"OMPI_MCA_btl_vader_eager_limit", "32768"}},
     {PRRTE, {"PRTE_MCA_hwloc_default_binding_policy", "none"}},
