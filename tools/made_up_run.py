@@ -3,7 +3,7 @@
 
 Usage: tools/made_up_run.py FOLDER RANKS [EVENTS_PER_RANK]
 
-It spells the format out apart from src/engine/profile_format.h, so a change to the layout fails a test.
+It spells the format out apart from src/engine/profile_format.h, so a change to it fails a test.
 """
 
 import struct

@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime(), value = argc, sum;
-    for (int step = 0; step < 2000; step++) {
+    for (int step = 0; step < 800; step++) {
         for (int i = 0; i < 100000; i++)
             value = value * 0.999 + 1;
         MPI_Allreduce(&value, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -121,19 +121,26 @@ def watching(setup: Setup, folder: Path, pairs: int) -> bool:
     (folder / "steps.c").write_text(STEPS)
     output([*setup.compiler, "-O2", "-g", "steps.c", "-o", "steps"], setup, folder)
 
+    used = []
+
     def timed(watched: bool) -> float:
         outer, inner = os.openpty()
+        start = time.perf_counter()
         top = [str(setup.lull), "top"] if watched else ["cat"]
         with subprocess.Popen(top, stdin=inner, stdout=inner, env={"TERM": "xterm"}) as watcher:
             text = output(
                 [setup.lull, "run", "--", *setup.launcher, "-n", 8, "./steps"], setup, folder
             )
+            spent = Path(f"/proc/{watcher.pid}/schedstat").read_text().split()[0]
+            used.extend([int(spent) / 1e9 / (time.perf_counter() - start)] * watched)
             watcher.kill()
         os.close(outer)
         os.close(inner)
         return float(text.split()[1])
 
-    return compare("lull top beside 8 ranks", timed, pairs, WATCHING_TARGET)
+    met = compare("lull top beside 8 ranks", timed, pairs, WATCHING_TARGET)
+    print(f"it used {statistics.median(used):.2%} of a core, with its start")
+    return met
 
 
 def refresh(setup: Setup, folder: Path, runs: int) -> bool:

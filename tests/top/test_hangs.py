@@ -60,10 +60,16 @@ def test_a_cycle_is_named_live_in_the_summary_and_in_the_profile(every_mpi, tmp_
 
 @pytest.mark.parametrize(
     ("case", "flags"),
-    [("wrong_tag", []), ("finalized", []), ("crossed", []), ("wrong_tag", ["--wait", "off"])],
+    [
+        ("wrong_tag", []),
+        ("finalized", []),
+        ("crossed", []),
+        ("head_to_head", []),
+        ("wrong_tag", ["--wait", "off"]),
+    ],
 )
-def test_other_deadlocks(debian_mpi, case, flags):
-    with stuck(debian_mpi, 2, case, flags) as job:
+def test_other_deadlocks(openmpi, case, flags):
+    with stuck(openmpi, 2, case, flags) as job:
         assert named(deadlock_in(job), "deadlock") == [[0, 1]]
 
 
@@ -72,6 +78,7 @@ def test_other_deadlocks(debian_mpi, case, flags):
     [
         ("wildcard", 3, 2, [[2]]),
         ("reduction", 4, 1, [[3]]),
+        ("partly_met", 3, 2, [[2]]),
         ("helper", 2, 2, []),
         ("polling", 2, 2, []),
     ],
@@ -83,7 +90,7 @@ def test_what_may_yet_end_is_no_deadlock(case, ranks, waiters, roots, mpich):
             view = until(lambda: top(job.pid), lambda view: view["findings"])
     assert (named(view, "deadlock"), named(view, "root-cause")) == ([], roots)
     assert "deadlock" not in job.summary
-    assert (case == "helper") == (finding_ids(view) == ["stalled"])
+    assert (case == "helper") == (named(view, "stalled") == [[0, 1]])
     assert view["processes"][0]["state"] == ("polling" if case == "polling" else "waiting")
 
 

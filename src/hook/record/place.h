@@ -27,6 +27,9 @@ struct hook_place {
  * Keeps errno. */
 const struct hook_place *hook_place_at(const word *stack, bool several);
 
+/* Call it outside any runtime, as it takes the loader's lock. Only the first call counts. */
+void hook_python_look_for(void);
+
 /* Whether this thread runs Python, and no other does. */
 bool hook_python_runs_alone(void);
 

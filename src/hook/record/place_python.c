@@ -51,11 +51,15 @@ static void look_for_python(void *unused)
                    : ABSENT;
 }
 
-static word own_thread(void)
+void hook_python_look_for(void)
 {
     enum presence unasked = UNASKED;
     if (presence == UNASKED && atomic_compare_exchange_strong(&presence, &unasked, ASKING))
         ll_aside(look_for_python, NULL);
+}
+
+static word own_thread(void)
+{
     return presence == PRESENT && python.is_running() ? python.thread() : 0;
 }
 

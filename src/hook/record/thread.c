@@ -2,6 +2,7 @@
 #include "hook/record/thread.h"
 
 #include "hook/loader/state.h"
+#include "hook/record/place.h"
 
 void *hook_thread_create(const struct hook_runtime *runtime, void *home)
 {
@@ -9,6 +10,7 @@ void *hook_thread_create(const struct hook_runtime *runtime, void *home)
     if (thread) {
         if (!runtime->names_itself)
             ll_self_uses(runtime->name);
+        hook_python_look_for();
         thread->recorder = recorder_of_thread();
     }
     return thread;

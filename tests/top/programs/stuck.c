@@ -81,6 +81,27 @@ static void crossed(void)
     MPI_Barrier(copies[1 - rank % 2]);
 }
 
+static void head_to_head(void)
+{
+    static char large[64 << 20];
+    MPI_Send(large, sizeof large, MPI_CHAR, 1 - rank, 0, WORLD);
+}
+
+/* Rank 1's message has come, and it waits for rank 0, which is held up by rank 2 alone. */
+static void partly_met(void)
+{
+    MPI_Request requests[2];
+    if (rank == 2)
+        pause();
+    if (rank == 1) {
+        MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
+        receive(0, 0);
+    }
+    MPI_Irecv(&value, 1, MPI_INT, 1, 0, WORLD, &requests[0]);
+    MPI_Irecv(&size, 1, MPI_INT, 2, 0, WORLD, &requests[1]);
+    MPI_Waitall(2, requests, (MPI_Status[2]){0});
+}
+
 static void polling(void)
 {
     MPI_Request request;
@@ -99,8 +120,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(cycle),     CASE(straggler), CASE(wrong_tag), CASE(wildcard), CASE(helper),
-                 CASE(finalized), CASE(reduction), CASE(crossed),   CASE(polling)};
+    } cases[] = {CASE(cycle),   CASE(straggler),    CASE(wrong_tag), CASE(wildcard),
+                 CASE(helper),  CASE(finalized),    CASE(reduction), CASE(crossed),
+                 CASE(polling), CASE(head_to_head), CASE(partly_met)};
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &value);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

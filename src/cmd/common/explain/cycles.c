@@ -40,22 +40,23 @@ static bool is_over(const struct ll_graph *graph, int node)
            (graph->actors[node]->life == LL_ENDED || graph->actors[node]->left);
 }
 
-static bool may_be_stuck(const struct ll_graph *graph, int node)
+static bool may_be_stuck(const struct ll_graph *graph, int node, bool sure)
 {
     if (node >= graph->actor_count)
         return !graph->nodes.items[node].is_free;
     const struct ll_actor *actor = graph->actors[node];
-    return is_over(graph, node) || (ll_silence_beyond_doubt(graph, &node, 1) >= 0 &&
-                                    (actor->leaving || actor->threads <= (int)actor->waits.count));
+    return is_over(graph, node) ||
+           (ll_silence_beyond_doubt(graph, &node, 1) >= 0 &&
+            (!sure || actor->leaving || actor->threads <= (int)actor->waits.count));
 }
 
 /* Starts from all that may be stuck, and frees whatever a free node could help. */
-static bool *find_stuck(const struct ll_graph *graph)
+static bool *find_stuck(const struct ll_graph *graph, bool sure)
 {
     int count = (int)graph->nodes.count;
     bool *stuck = ll_or_die(calloc((size_t)count + 1, sizeof *stuck));
     for (int i = 0; i < count; i++)
-        stuck[i] = may_be_stuck(graph, i);
+        stuck[i] = may_be_stuck(graph, i, sure);
     for (bool changed = true; changed;) {
         changed = false;
         for (int i = count - 1; i >= 0; i--) {
@@ -64,7 +65,7 @@ static bool *find_stuck(const struct ll_graph *graph)
                 continue;
             size_t held = 0;
             LL_EACH (edge, node->out)
-                held += stuck[edge->to];
+                held += stuck[edge->to] || !(sure || edge->likely);
             stuck[i] = node->needs_all ? held > 0 : held == node->out.count;
             changed |= !stuck[i];
         }
@@ -154,9 +155,9 @@ static void search_from(struct search *search, int start)
     }
 }
 
-ll_cycles ll_find_cycles(const struct ll_graph *graph)
+ll_cycles ll_find_cycles(const struct ll_graph *graph, bool sure)
 {
-    bool *stuck = find_stuck(graph);
+    bool *stuck = find_stuck(graph, sure);
     struct search search = {.graph = graph,
                             .stuck = stuck,
                             .visits = ll_or_die(calloc(graph->nodes.count, sizeof(struct visit)))};

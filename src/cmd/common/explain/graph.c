@@ -138,32 +138,33 @@ static int shared_node(struct builder *builder, const struct board_need *need, c
     return *node;
 }
 
-/* By the counts of messages. Wildcards and tags can upset those, so this is no proof. What the peer
- * is itself held up by has met nothing. */
-static bool seems_met(const struct ll_actor *own, const struct ll_actor *peer,
-                      const struct board_need *need, const struct board_need *peers)
+struct target {
+    int node, rank; /* `rank` in the world, or BOARD_ANY */
+    bool met;       /* by the counts of messages, which wildcards and tags can upset */
+    bool moving;    /* the peer is in the very call that matches it */
+};
+
+/* `peers` is the one thing that the peer itself waits for, which has met no other need. */
+static void compare_counts(struct target *target, const struct ll_actor *own,
+                           const struct ll_actor *peer, const struct board_need *need,
+                           const struct board_need *peers)
 {
     LL_EACH (group, own->groups) {
         if (group->id != need->group || !peer->sent)
             continue;
         const uint16_t *counts = need->kind == BOARD_SEND ? peer->posted : peer->sent;
-        bool unmet = peers->group == group->id && peers->peer == group->rank && peers->ordinal &&
-                     peers->kind == (need->kind == BOARD_SEND ? BOARD_RECEIVE : BOARD_SEND);
-        return (int16_t)(counts[board_count_at(group->id, group->rank)] - unmet - need->ordinal) >=
-               0;
+        bool opposite = peers->group == group->id && peers->peer == group->rank && peers->ordinal &&
+                        peers->kind == (need->kind == BOARD_SEND ? BOARD_RECEIVE : BOARD_SEND);
+        target->moving = opposite && (peers->tag == need->tag || peers->tag < 0 || need->tag < 0);
+        int count = counts[board_count_at(group->id, group->rank)] - (opposite && !target->moving);
+        target->met = (int16_t)(count - need->ordinal) >= 0;
     }
-    return false;
 }
-
-struct target {
-    int node, rank; /* `rank` in the world, or BOARD_ANY */
-    bool met;
-};
 
 static struct target target_of(struct builder *builder, const struct ll_actor *actor,
                                const struct ll_pending *wait, const struct board_need *need)
 {
-    struct target target = {builder->unseen, BOARD_ANY, false};
+    struct target target = {.node = builder->unseen, .rank = BOARD_ANY};
     if (!need->group || need->kind == BOARD_UNKNOWN || need->kind > BOARD_JOIN_ALL)
         return target;
     if (is_collective(need) || need->peer < 0) {
@@ -174,12 +175,12 @@ static struct target target_of(struct builder *builder, const struct ll_actor *a
     const struct member key = {.rank = need->peer}, *member = NULL;
     if (group->members.count)
         member = bsearch(&key, group->members.items, group->members.count, sizeof key, by_rank);
+    target.rank = need->group == BOARD_WORLD ? need->peer : BOARD_ANY;
     if (member) {
         const struct ll_actor *peer = builder->graph.actors[member->actor];
-        return (struct target){member->actor, peer->rank,
-                               seems_met(actor, peer, need, &builder->sole.items[member->actor])};
+        target = (struct target){.node = member->actor, .rank = peer->rank};
+        compare_counts(&target, actor, peer, need, &builder->sole.items[member->actor]);
     }
-    target.rank = need->group == BOARD_WORLD ? need->peer : BOARD_ANY;
     return target;
 }
 
@@ -217,7 +218,10 @@ static void add_wait(struct builder *builder, int actor, struct ll_pending *wait
     if (ranks.count)
         wait->awaited = ll_rank_set_of(&ranks);
     free(ranks.items);
-    builder->graph.nodes.items[node].is_free = !count;
+    builder->graph.nodes.items[node].is_free = !count || (count == 1 && targets->moving);
+    /* A message that its peer has not begun takes no time to move. */
+    if (!all_met && !wait->awaits_anyone && wait->awaited.count)
+        wait->elements = 0;
 }
 
 struct ll_graph ll_graph_build(struct ll_actor *const *actors, int count)

@@ -83,15 +83,21 @@ static ll_ranks waiters_of(struct inquiry *inquiry, const int *nodes, size_t cou
     return waiters;
 }
 
-static void add_deadlock(struct inquiry *inquiry, const ll_ranks *cycle)
+static void add_cycle(struct inquiry *inquiry, const ll_ranks *cycle, bool sure)
 {
     struct ll_run_finding *finding = begin(
-        inquiry, "deadlock",
-        "None of them can go on. Check the peers, the tags and the order of these calls.", cycle);
+        inquiry, sure ? "deadlock" : "stalled",
+        sure ? "None of them can go on. Check the peers, the tags and the order of these calls."
+             : "Lull cannot rule out that another thread or rank will yet end these waits.",
+        cycle);
     struct ll_rank_set ranks = ranks_of(inquiry, cycle);
-    ll_finding_say(finding, "%s %s in a deadlock, waiting for %s.", ll_ranks_phrase(&ranks).text,
-                   ranks.count > 1 ? tense(inquiry, "are", "were") : tense(inquiry, "is", "was"),
-                   ranks.count > 1 ? "each other" : "itself");
+    bool many = ranks.count > 1;
+    ll_finding_say(finding,
+                   sure ? "%s %s in a deadlock, waiting for %s." : "%s %s to be waiting for %s.",
+                   ll_ranks_phrase(&ranks).text,
+                   sure ? tense(inquiry, many ? "are" : "is", many ? "were" : "was")
+                        : tense(inquiry, many ? "seem" : "seems", "seemed"),
+                   many ? "each other" : "itself");
     for (size_t i = 0; i < cycle->count && i < RANKS_DESCRIBED; i++)
         describe(inquiry, finding, cycle->items[i]);
     ll_ranks others = waiters_of(inquiry, cycle->items, cycle->count);
@@ -101,6 +107,17 @@ static void add_deadlock(struct inquiry *inquiry, const ll_ranks *cycle)
                        ranks.count > 1 ? tense(inquiry, "are", "were")
                                        : tense(inquiry, "is", "was"));
     free(others.items);
+}
+
+static void find_cycles(struct inquiry *inquiry, bool sure)
+{
+    ll_cycles cycles = ll_find_cycles(&inquiry->graph, sure);
+    LL_EACH (cycle, cycles) {
+        if (cycle < cycles.items + MOST_CYCLES)
+            add_cycle(inquiry, cycle, sure);
+        free(cycle->items);
+    }
+    free(cycles.items);
 }
 
 /* What it does instead of waiting for a rank, to follow "which"; NULL if that is what it does. */
@@ -212,17 +229,13 @@ static void inquire(struct ll_actor *const *actors, int count, int launches,
     inquiry.graph = ll_graph_build(actors, count);
     inquiry.marks = ll_or_die(calloc(inquiry.graph.nodes.count, sizeof *inquiry.marks));
     size_t before = findings->count;
-    ll_cycles cycles = ll_find_cycles(&inquiry.graph);
-    LL_EACH (cycle, cycles) {
-        if (cycle < cycles.items + MOST_CYCLES)
-            add_deadlock(&inquiry, cycle);
-        free(cycle->items);
-    }
+    find_cycles(&inquiry, true);
     if (findings->count == before)
         find_root(&inquiry);
     if (findings->count == before)
+        find_cycles(&inquiry, false);
+    if (findings->count == before)
         find_stall(&inquiry);
-    free(cycles.items);
     free(inquiry.marks);
     ll_graph_free(&inquiry.graph);
 }

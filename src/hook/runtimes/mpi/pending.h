@@ -61,7 +61,7 @@ HOOK_INLINE struct mpi_request *mpi_request_entry(word handle)
 HOOK_INLINE uint16_t mpi_count_message(uint64_t group, int peer, bool sends)
 {
     uint16_t *counts = sends ? hook_board->sent : hook_board->posted;
-    if (peer < 0)
+    if (peer < 0 || !group)
         return 0;
     uint16_t *count = &counts[board_count_at(group, peer)], next = MPI_LOAD(*count) + 1;
     MPI_STORE(*count, next);
