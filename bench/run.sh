@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # The search for harm takes hours, and is run only by name.
-PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling startup explain)
+PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling savings startup explain)
 LULL=build/bin/lull
 
 has_gpu() {
@@ -44,6 +44,7 @@ bench() {
     compare) bench/compare_trials.py $LULL "${@:2}" ;;
     sizing) with_gpu bench/sizing/run.sh build/bench/bin/sizing-bench "${@:2}" ;;
     scaling) bench/scaling.py build/bin "${@:2}" ;;
+    savings) PYTHONPATH=tests bench/savings.py $LULL "${@:2}" ;;
     startup) bench/startup.py $LULL "${@:2}" ;;
     *)
         echo "bench: no part is called '$1'; there are: ${PARTS[*]} harm" >&2

@@ -1,0 +1,3 @@
+repo:
+  namespace: lull
+  api: v2.0
