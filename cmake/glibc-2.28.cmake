@@ -1,5 +1,6 @@
 # Builds with this machine's compiler against the glibc that packaging/sysroot.py installs.
 
+set(LULL_GLIBC 2.28)
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../build/glibc-2.28/sysroot REALPATH)
 
 # glibc's files come from there. The headers of the libraries that load at run time stay the host's.

@@ -55,7 +55,11 @@ if(PROJECT_IS_TOP_LEVEL)
 unmodified CUDA, OpenCL, MPI or OpenSHMEM program give those cores back.
 Also included: a profiler, a host checker, a tuner, a password auditor,
 and the C library that they share.")
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON) # The glibc needed depends on the one built with.
+  if(LULL_GLIBC)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${LULL_GLIBC})")
+  else()
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON) # The glibc needed depends on the one built with.
+  endif()
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
   set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/triggers)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhwloc15, libdw1, libncursesw6")

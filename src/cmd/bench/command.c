@@ -1,6 +1,8 @@
 /* `lull bench`: picks the benchmark. */
 #include "cmd/common/cli.h"
 
+#include "cmd/common/children/preload.h"
+
 #include <string.h>
 
 static const char usage[] =
@@ -17,6 +19,7 @@ int cli_bench(char **args)
     if (cli_next(&parser) == CLI_END)
         cli_bad_usage(&parser, "name a benchmark: wait, mpi or atomics");
     const char *name = *parser.args++;
+    ll_preload_drop_hook(); /* Runs without Lull must be so where a site preloads it too. */
     if (!strcmp(name, "wait"))
         return cli_bench_wait(parser.args);
     if (!strcmp(name, "mpi"))

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "cmd/common/children/paths.h"
-#include "cmd/common/list.h"
+#include "cmd/common/children/preload.h"
 #include "engine/job/launcher.h"
 #include "engine/ledger/part.h"
 
@@ -15,8 +15,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define HOOK_LIBRARY "liblull-hook.so"
 
 enum end { FRONT, BACK };
 
@@ -72,23 +70,10 @@ static int forward(const char *variable)
     return status ? status : forward_by_open_mpi_5(variable);
 }
 
-void ll_environment_drop_hook(void)
-{
-    const char *old = getenv("LD_PRELOAD");
-    if (!old || !strstr(old, HOOK_LIBRARY))
-        return;
-    char *list = ll_or_die(strdup(old));
-    unsetenv("LD_PRELOAD");
-    for (char *rest = list, *item; (item = strsep(&rest, " :"));)
-        if (*item && strcmp(basename(item), HOOK_LIBRARY) != 0)
-            add("LD_PRELOAD", ":", item, BACK);
-    free(list);
-}
-
 static int preload(void)
 {
     char path[PATH_MAX];
-    int status = ll_path_of_part(HOOK_LIBRARY, path);
+    int status = ll_path_of_part(LL_HOOK_LIBRARY, path);
     if (status)
         return status;
     /* The loader splits LD_PRELOAD at blanks and colons, and knows no quoting. */
@@ -98,7 +83,7 @@ static int preload(void)
             return ll_fail(errno, "cannot open %s: %s", path, strerror(errno));
         snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), fd);
     }
-    ll_environment_drop_hook(); /* The site's may be another release. */
+    ll_preload_drop_hook(); /* The site's may be another release. */
     /* Last, so that another preloaded tool still sees the program's own calls. */
     status = add("LD_PRELOAD", ":", path, BACK);
 #ifdef LL_SANITIZER_RUNTIME /* An instrumented hook needs its runtime ahead of libc. */

@@ -9,7 +9,4 @@
  * Returns 0 or a negative errno. */
 int ll_environment_prepare(const struct ll_config *config, const struct ll_job_handle *job);
 
-/* Takes any Lull out of LD_PRELOAD. */
-void ll_environment_drop_hook(void);
-
 #endif
