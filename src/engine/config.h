@@ -3,7 +3,7 @@
 #define LULL_ENGINE_CONFIG_H
 
 #include "base/kept.h"
-#include "engine/program.h"
+#include "base/program.h"
 #include "engine/settings.h"
 
 #define LL_CONFIG_VARIABLE "LULL_CONFIG"

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/sleep.h"
+#include "engine/job/ledger/account.h"
 #include "engine/job/self.h"
-#include "engine/ledger/account.h"
 #include "engine/policy/remote.h"
 #include "engine/spread.h"
 #include "engine/supply.h"

@@ -7,7 +7,7 @@
 #include "cmd/run/run.h"
 #include "engine/config.h"
 #include "engine/job/launcher.h"
-#include "engine/ledger/account.h"
+#include "engine/job/ledger/account.h"
 
 #include <errno.h>
 #include <lull/lull.h>

@@ -5,7 +5,7 @@
 #include "cmd/common/children/paths.h"
 #include "cmd/common/children/preload.h"
 #include "engine/job/launcher.h"
-#include "engine/ledger/part.h"
+#include "engine/job/ledger/part.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -10,8 +10,8 @@
 #include "base/sleep.h"
 #include "base/store.h"
 #include "engine/job/launcher.h"
-#include "engine/ledger/account.h"
-#include "engine/ledger/part.h"
+#include "engine/job/ledger/account.h"
+#include "engine/job/ledger/part.h"
 
 #include <dirent.h>
 #include <errno.h>

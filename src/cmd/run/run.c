@@ -11,7 +11,7 @@
 #include "cmd/run/inspect.h"
 #include "cmd/run/stuck.h"
 #include "cmd/run/summary.h"
-#include "engine/ledger/account.h"
+#include "engine/job/ledger/account.h"
 
 #include <lull/lull.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define LULL_CMD_SAVINGS_SAVINGS_H
 
 #include "cmd/common/list.h"
-#include "engine/ledger/record.h"
+#include "engine/job/ledger/record.h"
 
 #include <stdio.h>
 

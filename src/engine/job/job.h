@@ -5,10 +5,10 @@
 #ifndef LULL_ENGINE_JOB_JOB_H
 #define LULL_ENGINE_JOB_JOB_H
 
+#include "base/program.h"
 #include "engine/job/doorbell.h"
 #include "engine/job/labels.h"
-#include "engine/ledger/state.h"
-#include "engine/program.h"
+#include "engine/job/ledger/state.h"
 #include "engine/settings.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */

@@ -4,7 +4,7 @@
 #include "base/aside.h"
 #include "base/clock.h"
 #include "engine/config.h"
-#include "engine/ledger/account.h"
+#include "engine/job/ledger/account.h"
 
 #include <errno.h>
 #include <pthread.h>

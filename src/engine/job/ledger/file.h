@@ -1,8 +1,8 @@
 /* Putting a record into a ledger's folder, which all users and hosts share. */
-#ifndef LULL_ENGINE_LEDGER_FILE_H
-#define LULL_ENGINE_LEDGER_FILE_H
+#ifndef LULL_ENGINE_JOB_LEDGER_FILE_H
+#define LULL_ENGINE_JOB_LEDGER_FILE_H
 
-#include "engine/ledger/record.h"
+#include "engine/job/ledger/record.h"
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
 /* A host's part of a job. */
-#include "engine/ledger/part.h"
+#include "engine/job/ledger/part.h"
 
 #include "base/store.h"
 

@@ -1,7 +1,7 @@
 /* A host's part of a job: a copy of its counters, in a folder where `lull run` on another host
  * finds it. Parts last only until the summary is printed. */
-#ifndef LULL_ENGINE_LEDGER_PART_H
-#define LULL_ENGINE_LEDGER_PART_H
+#ifndef LULL_ENGINE_JOB_LEDGER_PART_H
+#define LULL_ENGINE_JOB_LEDGER_PART_H
 
 #include "engine/job/job.h"
 

@@ -1,6 +1,6 @@
 /* What a program is called, for the config files' rules and for the ledger. */
-#ifndef LULL_ENGINE_PROGRAM_H
-#define LULL_ENGINE_PROGRAM_H
+#ifndef LULL_BASE_PROGRAM_H
+#define LULL_BASE_PROGRAM_H
 
 enum { LL_PROGRAM_SIZE = 64 };
 

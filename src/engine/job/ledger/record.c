@@ -1,5 +1,5 @@
 /* Writing a record as a line. cmd/savings/parse.c reads it. */
-#include "engine/ledger/record.h"
+#include "engine/job/ledger/record.h"
 
 #include "base/clock.h"
 #include "base/text.h"

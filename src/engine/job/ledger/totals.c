@@ -1,5 +1,5 @@
 /* A job's counters on this host, added up as a record. */
-#include "engine/ledger/totals.h"
+#include "engine/job/ledger/totals.h"
 
 #include "base/clock.h"
 

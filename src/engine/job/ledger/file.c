@@ -3,7 +3,7 @@
  * Each user has a file for each host and month. So a million jobs make no million files; only one
  * host appends to a file, which is safe on NFS too; and nothing needs a lock, which some cluster
  * file systems lack. */
-#include "engine/ledger/file.h"
+#include "engine/job/ledger/file.h"
 
 #include "base/error.h"
 

@@ -1,5 +1,5 @@
 /* What a program is called. */
-#include "engine/program.h"
+#include "base/program.h"
 
 #include <limits.h>
 #include <stdbool.h>

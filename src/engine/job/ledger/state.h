@@ -1,9 +1,9 @@
 /* What a job keeps in its shared memory for the ledger, and for a summary of several hosts. */
-#ifndef LULL_ENGINE_LEDGER_STATE_H
-#define LULL_ENGINE_LEDGER_STATE_H
+#ifndef LULL_ENGINE_JOB_LEDGER_STATE_H
+#define LULL_ENGINE_JOB_LEDGER_STATE_H
 
-#include "engine/ledger/file.h"
-#include "engine/program.h"
+#include "base/program.h"
+#include "engine/job/ledger/file.h"
 #include "engine/settings.h"
 
 enum { LL_HOSTS_FOLDER_SIZE = LL_LONGEST_TEXT + 64 };

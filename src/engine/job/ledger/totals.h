@@ -1,6 +1,6 @@
 /* A job's counters on this host, added up as a record. */
-#ifndef LULL_ENGINE_LEDGER_TOTALS_H
-#define LULL_ENGINE_LEDGER_TOTALS_H
+#ifndef LULL_ENGINE_JOB_LEDGER_TOTALS_H
+#define LULL_ENGINE_JOB_LEDGER_TOTALS_H
 
 #include "engine/job/job.h"
 

@@ -1,6 +1,6 @@
 /* The ledger's format: a line of NAME=VALUE words for one job on one host. docs/site.md has it. */
-#ifndef LULL_ENGINE_LEDGER_RECORD_H
-#define LULL_ENGINE_LEDGER_RECORD_H
+#ifndef LULL_ENGINE_JOB_LEDGER_RECORD_H
+#define LULL_ENGINE_JOB_LEDGER_RECORD_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,13 +1,13 @@
 /* When a job's counters are saved, and by whom: see account.h. */
-#include "engine/ledger/account.h"
+#include "engine/job/ledger/account.h"
 
 #include "base/aside.h"
 #include "base/clock.h"
 #include "base/sleep.h"
 #include "base/store.h"
 #include "engine/job/launcher.h"
-#include "engine/ledger/part.h"
-#include "engine/ledger/totals.h"
+#include "engine/job/ledger/part.h"
+#include "engine/job/ledger/totals.h"
 
 #include <errno.h>
 #include <signal.h>

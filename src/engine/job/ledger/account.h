@@ -2,8 +2,8 @@
  *
  * There may be no `lull run`, and a job that reaches its time limit is killed without warning. So
  * whichever process is waiting saves them now and then, and the last to leave does so once more. */
-#ifndef LULL_ENGINE_LEDGER_ACCOUNT_H
-#define LULL_ENGINE_LEDGER_ACCOUNT_H
+#ifndef LULL_ENGINE_JOB_LEDGER_ACCOUNT_H
+#define LULL_ENGINE_JOB_LEDGER_ACCOUNT_H
 
 #include "engine/config.h"
 #include "engine/job/job.h"
