@@ -27,11 +27,11 @@ requirements:
     - jansson
     # For their headers. Lull loads these where a command needs them, and suits any MPI.
     - libhwloc
-    - libfabric
-    - mpich
+    - libxcrypt
+    - mpich 4.*
     - opencl-headers
   ignore_run_exports:
-    from_package: [libhwloc, libfabric, mpich]
+    from_package: [libhwloc, libxcrypt, mpich]
 
 tests:
   - requirements:

@@ -16,7 +16,7 @@ plain_build = pytest.mark.skipif(bool(SANITIZED), reason="sanitizers have frames
 
 @pytest.fixture(params=["default", "recorded", "logged"])
 def flags(request, tmp_path):
-    recorded = ["--out", tmp_path / "run", "--trace", "--log-calls"]
+    recorded = ["--out", tmp_path / "run", "--trace", "--log-calls", "--ledger", tmp_path]
     return {"default": [], "recorded": recorded, "logged": ["--log-calls"]}[request.param]
 
 

@@ -24,6 +24,7 @@ class Lull(CMakePackage):
     depends_on("pkgconfig", type="build")
     depends_on("jansson@2.13:")
     depends_on("hwloc@2:")
+    depends_on("libxcrypt")
     depends_on("libfabric", when="+libfabric")
     depends_on("mpi", when="+mpi")
     depends_on("opencl-c-headers", when="+opencl", type="build")
