@@ -98,6 +98,14 @@ void ll_futex_wake(_Atomic uint32_t *word, uint32_t bits)
     errno = saved;
 }
 
+void ll_sleep_on(struct pollfd *descriptors, int count, int64_t length)
+{
+    int saved = errno;
+    struct timespec span = ll_timespec(length);
+    syscall(SYS_ppoll, descriptors, count, &span, NULL, 0);
+    errno = saved;
+}
+
 void ll_yield(void)
 {
     syscall(SYS_sched_yield);

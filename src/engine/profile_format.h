@@ -56,6 +56,7 @@ enum profile_chunk_kind {
     PROFILE_BOARD, /* one struct ll_board */
     PROFILE_SITES,
     PROFILE_MOMENTS, /* one struct profile_moments */
+    PROFILE_POOLS,
 };
 
 struct profile_chunk {
@@ -136,6 +137,25 @@ enum { PROFILE_MOMENT_COUNT = 2040, PROFILE_FIRST_SHIFT = 16 };
 struct profile_moments {
     uint32_t shift, count;
     struct profile_moment moment[PROFILE_MOMENT_COUNT]; /* in order of their ends */
+};
+
+enum profile_pool_state {
+    PROFILE_POOL_PACED = 1,
+    PROFILE_POOL_SET,       /* left alone, as the user chose how it waits */
+    PROFILE_POOL_UNREACHED, /* left alone, as Lull did not recognise this build */
+    PROFILE_POOL_BUSY,      /* threads out of reach that seldom or never slept */
+};
+
+/* A thread pool. The job's memory holds the same. */
+struct profile_pool {
+    char runtime[24]; /* empty if it is not known */
+    char file[64];    /* the last part of its path */
+    char setting[24]; /* for PROFILE_POOL_SET */
+    int32_t state;
+    int32_t threads, cores;  /* the most that it had, and those that they may run on */
+    int32_t quota_hundredths; /* of a core; 0 for none */
+    int64_t used, crowded;   /* the time that it had work, and of that too few cores */
+    int64_t cpu;             /* for PROFILE_POOL_BUSY */
 };
 
 #endif

@@ -56,7 +56,7 @@ bool ll_pause_was_stolen(int64_t *queued_before, int64_t queued, int64_t pause)
 
 void ll_supply_judge(struct ll_supply supply, struct ll_rules *rules)
 {
-    int64_t demand = ll_max(1, ll_max(supply.ranks, supply.threads));
+    int64_t demand = ll_max(1, ll_max(supply.ranks + supply.workers, supply.threads));
     rules->throttled = supply.quota > 0 && supply.quota < (double)ll_min(demand, supply.cores);
     rules->cores = supply.cores;
     rules->sharers = (int)((demand + supply.cores - 1) / ll_max(1, supply.cores));
@@ -73,6 +73,27 @@ static double quota(int64_t now)
     return (double)ppm / LL_PPM;
 }
 
+void ll_supply_note_workers(int workers, int64_t until)
+{
+    struct ll_process *process = ll_self();
+    struct ll_job *job = ll_self_job();
+    process->workers = workers;
+    process->workers_until = until;
+    if (job && workers && process->world)
+        ll_raise(&job->workers_until, until);
+}
+
+static int workers_of_ranks(const struct ll_job *job, int64_t now)
+{
+    int64_t workers = 0;
+    for (int i = 0; now < job->workers_until && i < ll_job_process_count(job); i++) {
+        const struct ll_process *process = &job->process[i];
+        if (process->world && !process->finished && now < process->workers_until)
+            workers += process->workers;
+    }
+    return (int)workers;
+}
+
 struct ll_supply ll_supply_read(int threads, int64_t now)
 {
     struct ll_supply supply = {.cores = ll_host_cores(), .quota = quota(now), .threads = threads};
@@ -83,6 +104,7 @@ struct ll_supply ll_supply_read(int threads, int64_t now)
             cores += __builtin_popcountll(job->rank_cores[i]);
         supply.cores = (int)ll_max(supply.cores, cores);
         supply.ranks = job->ranks;
+        supply.workers = workers_of_ranks(job, now);
     }
     return supply;
 }

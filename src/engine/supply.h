@@ -9,6 +9,7 @@ struct ll_supply {
     double quota; /* in cores; 0 for none */
     int ranks;    /* of this job on this host */
     int threads;  /* of this process, that have waited */
+    int workers;  /* the threads of those ranks' pools, while these are in use */
 };
 
 /* Sets `starved` and `throttled`. */
@@ -31,6 +32,9 @@ int64_t ll_time_queued(void);
 /* Takes such a reading after a pause; returns whether the hypervisor, not another thread, had most
  * of the pause. Giving way would then have helped nobody here. */
 bool ll_pause_was_stolen(int64_t *queued_before, int64_t queued, int64_t pause);
+
+/* Counts so many threads of this process's pools as needing a core, until then. */
+void ll_supply_note_workers(int workers, int64_t until);
 
 /* The supply as it is now. Cheap enough to call a few times a second. */
 struct ll_supply ll_supply_read(int threads, int64_t now);

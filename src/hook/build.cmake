@@ -32,6 +32,7 @@ install(TARGETS lull-hook LIBRARY DESTINATION lib/lull)
 # time, or tracking their variables for a debugger, would only slow every build.
 set_source_files_properties(hook/runtimes/mpi/wrappers.c hook/runtimes/shmem/wrappers.c
                             PROPERTIES COMPILE_OPTIONS "-fno-lto;-g1")
+set_source_files_properties(hook/runtimes/threads/gates.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 # Merged stores take their constants from another page, which a host-bound loop has cold.
 set_source_files_properties(hook/runtimes/cuda/wrappers.c PROPERTIES
                             COMPILE_OPTIONS -fno-tree-vectorize)

@@ -9,12 +9,13 @@
 #include "engine/job/doorbell.h"
 #include "engine/job/labels.h"
 #include "engine/job/ledger/state.h"
+#include "engine/profile_format.h"
 #include "engine/settings.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
 #define LL_JOB_NAME "lull-job-v5-"
 #define LL_JOB_VARIABLE "LULL_JOB"
-enum { LL_JOB_MAX_PROCESSES = 4096 };
+enum { LL_JOB_MAX_PROCESSES = 4096, LL_JOB_MAX_POOLS = 8 };
 
 struct ll_tally {
     _Atomic int64_t waits, waited, given_back, delay, oversleeps;
@@ -52,6 +53,8 @@ struct ll_process {
     _Atomic int64_t polled; /* time in polling loops that were left to spin */
     struct ll_guard_tally guard;
     _Atomic struct ll_seat seat;
+    _Atomic int64_t workers, workers_until; /* threads of its pools that need a core, for now */
+    struct profile_pool pools[LL_JOB_MAX_POOLS];
 };
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the bell has its own cache lines
@@ -66,6 +69,7 @@ struct ll_job {
     _Atomic uint32_t changed;        /* one bit for each setting that `lull set` gave the job */
     _Atomic int32_t sleepers;        /* threads that are asleep in a wait */
     _Atomic uint32_t moves;          /* of ranks from core to core */
+    _Atomic int64_t workers_until;   /* the latest of its ranks' */
     struct ll_settings changes;
     struct ll_labels runtimes, reasons;
     struct ll_account account;
@@ -73,7 +77,7 @@ struct ll_job {
     struct ll_process process[LL_JOB_MAX_PROCESSES];
 };
 
-_Static_assert(sizeof(struct ll_job) == 6976 + 512 * LL_JOB_MAX_PROCESSES,
+_Static_assert(sizeof(struct ll_job) == 6976 + 1728 * LL_JOB_MAX_PROCESSES,
                "A new layout needs a new LL_JOB_NAME");
 
 struct ll_job_handle {

@@ -1,7 +1,7 @@
 /* The dlsym wrapper. It reaches programs that open their runtime themselves, as nvcc's static
  * runtime does, and it hides the wrappers from programs that only ask whether a runtime is there.
  */
-#include "hook/loader/call.h"
+#include "hook/loader/runtime.h"
 
 #include "base/clock.h"
 #include "base/imports.h"
@@ -58,6 +58,9 @@ static void *dlsym_before_wrapper(void *handle, const char *name)
 __attribute__((used)) dlsym_fn hook_route_dlsym(void *handle, const char *name, const void *caller);
 dlsym_fn hook_route_dlsym(void *handle, const char *name, const void *caller)
 {
+    for (const struct hook_runtime *const *runtime = hook_runtimes; *runtime; runtime++)
+        if ((*runtime)->on_lookup)
+            (*runtime)->on_lookup();
     if (!name || !hook_call_named(name))
         return real_dlsym();
     if (handle != RTLD_NEXT)

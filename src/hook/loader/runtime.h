@@ -37,6 +37,9 @@ struct hook_runtime {
     enum hook_yield (*on_yield)(const void *caller, const void *stack);
     bool (*on_network_turn)(bool moved);
 
+    /* Any thread is about to call dlsym, as programs do once they have opened a library. */
+    void (*on_lookup)(void);
+
     /* The call log. `spell` writes an argument of this kind in the runtime's own way, or returns
      * false. */
     bool (*spell)(const struct record *record, int kind, word value,

@@ -1,0 +1,181 @@
+/* How long the idle threads of a pool spin: see pool.h. */
+#include "engine/policy/pool.h"
+#include <stdlib.h>
+
+/* From a call until a sleeping thread works; the caller also wakes each one in turn. */
+#define WAKE_UP (30 * LL_US)
+#define WAKE_UP_OF_EACH (2 * LL_US)
+/* A shorter spin would save less than the wake-up costs. It is the first bin's upper edge. */
+#define SHORTEST_SPIN (32 * LL_US)
+/* A longer spin than the budget needs is free speed if it adds no more than this much CPU time. */
+#define SPARE_SPINNING 0.1
+/* Gaps are forgotten over this long, so that a new phase spends no more than its share of it. */
+#define MEMORY (250 * LL_MS)
+
+/* A look takes 25 us from cold caches. A suspicion is checked after a few time slices. */
+#define LOOK_PERIOD (25 * LL_MS)
+#define SUSPICIOUS_PERIOD (8 * LL_MS)
+/* Reading each thread's times takes as long again, and may take one part in so many of the time. */
+enum { PERIOD_IN_READINGS = 600, CROWDED_PERIOD_IN_READINGS = 200 };
+/* A thread that shares its core loses it this often in a period. Kernel workers take it less. */
+enum { SUSPICIOUS_PREEMPTIONS = 2 };
+
+/* An idle core takes this long to start a thread, and a kernel worker to give one back. */
+#define USUAL_QUEUING (15 * LL_US)
+/* One busy neighbour takes half of a core. Daemons take a few hundredths. */
+#define CROWDED_SHARE 0.15
+/* Sleeping can end the evidence for it. Each time that it comes straight back, it is believed for
+ * twice as long. */
+#define SHORTEST_HOLD (40 * LL_MS)
+#define LONGEST_HOLD (2 * LL_S)
+#define RELAPSE (100 * LL_MS)
+/* Among spinning threads, one that arrives together with another still meets it. */
+#define CROWDED_SPIN (1 * LL_US)
+
+/* A process that uses this much of its quota has none to spin away. */
+#define QUOTA_IN_USE 0.5
+/* Ten of the kernel's usual periods, since a group that is near its quota is not stopped in each. */
+#define THROTTLING_MEMORY (1 * LL_S)
+
+/* Timing one call in 16 costs each of them 2 ns. */
+enum { LONGEST_STRIDE = 16 };
+
+static int64_t upper_edge(int bin)
+{
+    return (SHORTEST_SPIN + bin % 2 * SHORTEST_SPIN / 2) << bin / 2;
+}
+
+int ll_pool_bin(int64_t gap)
+{
+    int bin = 0;
+    while (bin < LL_POOL_BINS - 1 && gap > upper_edge(bin))
+        bin++;
+    return bin;
+}
+
+int ll_pool_stride(int calls, int64_t span)
+{
+    if (span > SHORTEST_SPIN)
+        return 1;
+    return (int)ll_clamp(span < SHORTEST_SPIN / 2 ? 2 * calls : calls, 1, LONGEST_STRIDE);
+}
+
+void ll_pool_add_thread(struct ll_pool_evidence *evidence, struct ll_thread_times before,
+                        struct ll_thread_times now)
+{
+    int64_t queued = now.queued - before.queued;
+    evidence->wanted = ll_max(evidence->wanted, now.ran - before.ran + queued);
+    evidence->queued += ll_max(0, queued - (now.slices - before.slices) * USUAL_QUEUING);
+}
+
+static void learn_gaps(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
+                       int64_t elapsed)
+{
+    double kept = (double)MEMORY / (double)(MEMORY + elapsed);
+    for (int bin = 0; bin < LL_POOL_BINS; bin++) {
+        policy->count[bin] = policy->count[bin] * kept + (double)evidence->count[bin];
+        policy->time[bin] = policy->time[bin] * kept + (double)evidence->time[bin];
+    }
+}
+
+/* What would have come of spinning through the gaps up to a bin's upper edge. */
+struct outcome {
+    double sleeps, awake;
+};
+
+static struct outcome outcome_of(const struct ll_pool_policy *policy, int last_spun)
+{
+    struct outcome outcome = {0};
+    for (int bin = 0; bin < LL_POOL_BINS; bin++) {
+        outcome.sleeps += bin > last_spun ? policy->count[bin] : 0;
+        outcome.awake += bin > last_spun ? policy->count[bin] * (double)upper_edge(last_spun)
+                                         : policy->time[bin];
+    }
+    return outcome;
+}
+
+static int64_t spin_for_gaps(const struct ll_pool_policy *policy, double budget, int threads)
+{
+    if (budget <= 0)
+        return LL_FOREVER;
+    /* A gap of this length pays for its own wake-up. */
+    double affordable = (double)(WAKE_UP + WAKE_UP_OF_EACH * (threads - 1)) / budget;
+    double span = outcome_of(policy, LL_POOL_BINS - 1).awake;
+    int bin = 0;
+    while (outcome_of(policy, bin).sleeps * affordable > span)
+        bin++;
+    double most_awake = outcome_of(policy, bin).awake * (1 + SPARE_SPINNING);
+    while (bin < LL_POOL_BINS - 1 && outcome_of(policy, bin + 1).awake <= most_awake)
+        bin++;
+    return ll_min(upper_edge(bin), (int64_t)affordable);
+}
+
+/* A reading after a pause only raises a suspicion, as a daemon may have taken a time slice. */
+static void judge_times(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
+                        int64_t now)
+{
+    bool in_line = (double)evidence->queued > CROWDED_SHARE * (double)evidence->wanted;
+    bool was = policy->looked_at < policy->crowded_until, decides = was || policy->suspected;
+    if (in_line && was && now - policy->crowded_since > policy->hold) {
+        policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
+    } else if (in_line && !was && decides) {
+        bool relapse = policy->hold && now - policy->crowded_until < RELAPSE;
+        policy->hold = relapse ? ll_min(2 * policy->hold, LONGEST_HOLD) : SHORTEST_HOLD;
+        policy->crowded_since = now;
+    }
+    if (in_line && decides)
+        policy->crowded_until = now + policy->hold;
+    policy->suspected = !decides;
+    int64_t parts = was || in_line ? CROWDED_PERIOD_IN_READINGS : PERIOD_IN_READINGS;
+    policy->next_reading = now + evidence->cost * parts;
+}
+
+static bool is_throttled(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
+                         int64_t now)
+{
+    if (evidence->quota <= 0)
+        return false;
+    if (evidence->stopped)
+        policy->throttled_until = now + THROTTLING_MEMORY;
+    double allowed = evidence->quota * (double)(now - policy->looked_at);
+    bool could_run_out = evidence->quota < (double)ll_min(evidence->threads, evidence->cores);
+    return now < policy->throttled_until ||
+           (could_run_out && (double)evidence->ran >= QUOTA_IN_USE * allowed);
+}
+
+bool ll_pool_wants_times(const struct ll_pool_policy *policy, int64_t preemptions, int64_t now)
+{
+    if (!policy->looked_at || policy->suspected)
+        return true;
+    if (policy->looked_at < policy->crowded_until)
+        return now >= ll_min(policy->next_reading, policy->crowded_until);
+    return preemptions >= SUSPICIOUS_PREEMPTIONS && now >= policy->next_reading;
+}
+
+struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct ll_rules *rules,
+                                   const struct ll_pool_evidence *evidence, int64_t stock,
+                                   int64_t now)
+{
+    if (!policy->looked_at)
+        policy->looked_at = now;
+    learn_gaps(policy, evidence, now - policy->looked_at);
+    if (evidence->cost)
+        judge_times(policy, evidence, now);
+    bool crowded = now < policy->crowded_until;
+    bool throttled = is_throttled(policy, evidence, now);
+    policy->looked_at = now;
+
+    int64_t spin = spin_for_gaps(policy, rules->budget, evidence->threads);
+    if (evidence->rivals && evidence->threads + evidence->rivals > evidence->cores)
+        spin = ll_min(spin, SHORTEST_SPIN);
+    if (crowded || throttled)
+        spin = getenv("LLC") ? atoi(getenv("LLC")) : CROWDED_SPIN;
+    if (rules->mode == LL_MODE_SLEEP || rules->mode == LL_MODE_BLOCK)
+        spin = 0;
+    else if (rules->mode != LL_MODE_AUTO || !rules->max_sleep)
+        spin = stock;
+    int64_t period = policy->suspected ? SUSPICIOUS_PERIOD : LOOK_PERIOD;
+    return (struct ll_pool_pace){.spin = ll_min(spin, stock),
+                                 .short_of_cores = crowded || throttled,
+                                 .next_look = now + period};
+}
