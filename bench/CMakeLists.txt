@@ -6,9 +6,10 @@ set_target_properties(gpu-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LULL_PARTS}
 lull_warnings(gpu-load)
 install(TARGETS gpu-load RUNTIME DESTINATION lib/lull)
 
-# Shipped as source, to be compiled by whichever MPI the user wants measured.
+# Shipped as source, to be compiled by whichever MPI or OpenMP the user wants measured.
 configure_file(mpi_load.c ${LULL_PARTS}/mpi_load.c COPYONLY)
-install(FILES mpi_load.c DESTINATION lib/lull)
+configure_file(openmp_load.c ${LULL_PARTS}/openmp_load.c COPYONLY)
+install(FILES mpi_load.c openmp_load.c DESTINATION lib/lull)
 
 # Only checked here. Their benchmark compiles them beside each program's inputs.
 add_library(preloads OBJECT programs/stolen.c programs/unsteady.c)

@@ -3,14 +3,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/host.h"
 #include "cmd/common/children/paths.h"
 #include "cmd/common/children/process.h"
 #include "cmd/common/children/scratch.h"
+#include "cmd/common/host/cpus.h"
 #include "cmd/common/statistics/stats.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,17 +22,6 @@ const struct mpi_case mpi_cases[MPI_CASE_COUNT] = {
     {"idle", true, METRIC_CPU},          {"idle-recv", true, METRIC_CPU},
     {"idle-probe", true, METRIC_CPU},    {"wake", false, METRIC_LATENCY},
 };
-
-static int confine(int cores)
-{
-    cpu_set_t set;
-    if (sched_getaffinity(0, sizeof set, &set) == 0) {
-        for (int core = CPU_SETSIZE - 1; CPU_COUNT(&set) > cores; core--)
-            CPU_CLR(core, &set);
-        sched_setaffinity(0, sizeof set, &set);
-    }
-    return ll_host_cores();
-}
 
 /* Open MPI refuses root and extra ranks unless told, and would bind ranks outside the mask. */
 static void allow_open_mpi(void)
@@ -73,7 +61,7 @@ int mpi_bench_open(struct mpi_bench *bench)
     if (status)
         mpi_bench_close(bench);
     allow_open_mpi();
-    bench->cores = confine(bench->cores);
+    bench->cores = ll_cpus_confine(bench->cores);
     return status;
 }
 

@@ -21,6 +21,7 @@ int cli_tune(char **args);
 int cli_bench(char **args);
 int cli_bench_wait(char **args);
 int cli_bench_mpi(char **args);
+int cli_bench_threads(char **args);
 int cli_bench_atomics(char **args);
 
 void cli_print_version(void);

@@ -38,6 +38,11 @@ enum ll_variable {
     LL_MPICH_NOLOCAL,
     LL_MPICH_NO_LOCAL,
     LL_OMP_NUM_THREADS,
+    LL_OMP_WAIT_POLICY,
+    LL_GOMP_SPINCOUNT,
+    LL_KMP_BLOCKTIME,
+    LL_KMP_LIBRARY,
+    LL_OPENBLAS_THREAD_TIMEOUT,
     LL_VARIABLE_COUNT
 };
 extern const char *const ll_variable_names[LL_VARIABLE_COUNT];
@@ -48,6 +53,28 @@ struct ll_library_facts {
     char mpich_version[32], mpich_device[32], mpich_configure[4096];
     char providers[LL_NAMES_SIZE];  /* libfabric's, whatever FI_PROVIDER says */
     char transports[LL_NAMES_SIZE]; /* UCX's, whatever UCX_TLS says */
+};
+
+/* A library with a pool of threads that spin. */
+struct ll_pool_library {
+    const char *runtime;
+    const char *remedy; /* NULL if it is within Lull's reach */
+    char path[256];
+};
+
+/* A process that has loaded one, and its threads that did not sleep while they were watched. */
+struct ll_busy_pool {
+    int pid, threads;
+    char program[32];
+    struct ll_pool_library library;
+};
+
+enum { LL_MOST_POOL_ROWS = 16 };
+
+struct ll_pool_facts {
+    int installed_count, busy_count;
+    struct ll_pool_library installed[LL_MOST_POOL_ROWS];
+    struct ll_busy_pool busy[LL_MOST_POOL_ROWS];
 };
 
 struct ll_late_sleep {
@@ -80,6 +107,7 @@ struct ll_facts {
     int planned_ranks, launched_ranks;       /* on this host; below 1 if unknown */
     const char *variable[LL_VARIABLE_COUNT]; /* NULL if unset */
     struct ll_library_facts libraries;
+    struct ll_pool_facts pools;
     struct ll_sleep_facts sleeps;
     int gap_count;
     char gaps[LL_MOST_GAPS][LL_GAP_SIZE]; /* what could not be checked, and why */

@@ -60,6 +60,8 @@ int ll_gather(const struct ll_doctor_plan *plan, struct ll_facts *facts)
     if (facts->host.runnable < 0)
         ll_note_gap(facts, "load", "the running threads could not be counted");
     ll_gather_libraries(facts);
+    if (!*root)
+        ll_gather_pools(&facts->pools);
 
     if (plan->quick || *root)
         ll_note_gap(facts, "sleeps", plan->quick ? "--quick was given" : "--root was given");

@@ -20,6 +20,7 @@ void ll_gather_host(const char *root, struct ll_host_facts *host); /* keeps a gi
 int ll_count_runnable(const char *root, const struct ll_host_facts *host);
 int ll_gather_topology(const char *xml, struct ll_facts *facts); /* NULL for this machine's */
 void ll_gather_libraries(struct ll_facts *facts);
+void ll_gather_pools(struct ll_pool_facts *pools);
 int ll_measure_sleeps(struct ll_sleep_facts *sleeps);
 
 void ll_note_gap(struct ll_facts *facts, const char *what, const char *why);

@@ -87,6 +87,19 @@ static json_t *libraries_json(const struct ll_library_facts *found)
     return object;
 }
 
+static json_t *pools_json(const struct ll_pool_facts *pools)
+{
+    json_t *array = json_array();
+    for (int i = 0; i < pools->installed_count; i++) {
+        const struct ll_pool_library *pool = &pools->installed[i];
+        json_array_append_new(
+            array, json_pack("{ss so sb so}", "runtime", pool->runtime, "path", text(pool->path),
+                             "reached", !pool->remedy, "remedy",
+                             text(pool->remedy ? pool->remedy : "")));
+    }
+    return array;
+}
+
 static json_t *lateness_json(const struct ll_sleep_facts *sleeps)
 {
     json_t *array = json_array();
@@ -128,6 +141,7 @@ int cli_doctor_json(const struct ll_facts *facts, const struct ll_findings *find
     json_object_set_new(report, "topology", topology_json(&facts->topology));
     json_object_set_new(report, "gpus", gpus_json(&facts->gpus));
     json_object_set_new(report, "libraries", libraries_json(&facts->libraries));
+    json_object_set_new(report, "pools", pools_json(&facts->pools));
     json_object_set_new(report, "variables", variables);
     json_object_set_new(report, "sleep_lateness", lateness_json(&facts->sleeps));
     json_object_set_new(report, "work_after_sleep", work_json(&facts->sleeps));

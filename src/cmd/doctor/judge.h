@@ -11,6 +11,7 @@ void ll_judge(const struct ll_facts *facts, struct ll_findings *findings);
 void ll_judge_host(const struct ll_facts *facts, struct ll_findings *findings);
 void ll_judge_gpus(const struct ll_facts *facts, struct ll_findings *findings);
 void ll_judge_libraries(const struct ll_facts *facts, struct ll_findings *findings);
+void ll_judge_pools(const struct ll_facts *facts, struct ll_findings *findings);
 void ll_judge_sleeps(const struct ll_facts *facts, struct ll_findings *findings);
 
 #endif

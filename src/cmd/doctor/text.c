@@ -101,6 +101,12 @@ static void print_libraries(const struct ll_facts *facts)
         row("libfabric", "%s", found->providers);
     if (*found->transports)
         row("UCX", "%s", found->transports);
+    for (int i = 0; i < facts->pools.installed_count; i++) {
+        const struct ll_pool_library *pool = &facts->pools.installed[i];
+        row("thread pool", "%s: %s%s%s", pool->runtime, pool->path,
+            pool->remedy ? "; it spins out of Lull's reach. " : "",
+            pool->remedy ? pool->remedy : "");
+    }
     for (int i = 0; i < LL_VARIABLE_COUNT; i++)
         if (facts->variable[i])
             row("variable", "%s=%s", ll_variable_names[i], facts->variable[i]);

@@ -2,6 +2,7 @@
 #include "cmd/report/findings.h"
 
 #include "base/clock.h"
+#include "cmd/report/pools.h"
 #include "base/text.h"
 #include "cmd/report/totals.h"
 
@@ -168,6 +169,7 @@ ll_run_findings ll_run_find(const struct ll_run_data *run)
     find_provider(&findings, run);
     find_system_time(&findings, run);
     ll_find_waiting(&findings, run);
+    ll_find_pools(&findings, run);
     find_gaps(&findings, run);
     return findings;
 }

@@ -2,6 +2,7 @@
 #include "cmd/report/render.h"
 
 #include "base/clock.h"
+#include "cmd/report/pools.h"
 #include "cmd/common/explain/hangs.h"
 #include "cmd/common/json_text.h"
 #include "cmd/report/balance.h"
@@ -190,6 +191,7 @@ void ll_render_json(FILE *out, const struct ll_run_data *run)
     put(out, ",\n\"kernels\":", ll_json_calls(&run->kernels));
     put(out, ",\n\"regions\":", ll_json_calls(&run->regions));
     put(out, ",\n\"launches\":", ll_json_launches(run));
+    put(out, ",\n\"pools\":", ll_json_pools(run));
     fputs(",\n\"sites\":[", out);
     LL_EACH (site, run->sites)
         put(out, site == run->sites.items ? "\n" : ",\n", ll_json_site(site));

@@ -71,6 +71,7 @@ static bool read_chunk(void *context, const struct profile_chunk *chunk, void *d
     struct reader *reader = context;
     struct ll_process_data *process = reader->process;
     const struct profile_peer *peers = data;
+    const struct profile_pool *pools = data;
     if (chunk->kind == PROFILE_CALLS)
         return read_calls(thread_of(reader, chunk->thread), chunk, data);
     if (chunk->kind == PROFILE_SITES)
@@ -81,6 +82,8 @@ static bool read_chunk(void *context, const struct profile_chunk *chunk, void *d
         reader->board = memcpy(&board, data, sizeof board);
     if (chunk->kind == PROFILE_FACTS)
         read_facts(process, data, (char *)data + chunk->used);
+    for (size_t i = 0; chunk->kind == PROFILE_POOLS && i < chunk->used / sizeof *pools; i++)
+        ll_pools_add(reader->pools, &pools[i]);
     if (chunk->kind == PROFILE_EVENTS)
         process->events += (int64_t)(chunk->used / sizeof(struct profile_event));
     for (size_t i = 0; chunk->kind == PROFILE_PEERS && i < chunk->used / sizeof *peers; i++) {
@@ -137,7 +140,7 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
     if (!status && !run->processes.count)
         status = ll_fail(ENOENT,
                          "%s holds no profile; 'lull run --out' makes one for each process "
-                         "that calls CUDA, OpenCL, MPI or OpenSHMEM",
+                         "that calls CUDA, OpenCL, MPI or OpenSHMEM, or has a thread pool",
                          folder);
     if (!status)
         ll_run_total(run);
@@ -168,6 +171,7 @@ void ll_run_free(struct ll_run_data *run)
         free(process->path);
     }
     ll_findings_free(&run->hangs);
+    free(run->pools.items);
     free(run->sites.items);
     free(run->launches.items);
     free(run->processes.items);

@@ -4,6 +4,7 @@
 
 #include "cmd/common/explain/actor.h"
 #include "cmd/common/explain/finding.h"
+#include "cmd/common/pools.h"
 #include "engine/profile_format.h"
 
 #include <stdbool.h>
@@ -91,6 +92,7 @@ struct ll_run_data {
     int partial;                               /* processes that did not reach exit() */
     LL_LIST(struct ll_site) sites;             /* longest total first */
     LL_LIST(struct ll_launch) launches;
+    ll_pools pools;
     ll_run_findings hangs; /* from the waits that were in progress */
     bool shows_arguments;  /* set by the caller: see secrets.h */
 };

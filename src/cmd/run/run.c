@@ -9,6 +9,7 @@
 #include "cmd/run/environment.h"
 #include "cmd/run/hosts.h"
 #include "cmd/run/inspect.h"
+#include "cmd/run/pools.h"
 #include "cmd/run/stuck.h"
 #include "cmd/run/summary.h"
 #include "engine/job/ledger/account.h"
@@ -53,8 +54,8 @@ static void say_why_nothing_was_seen(const char *command)
     if (why)
         fprintf(stderr, "lull: nothing could be hooked, because %s %s\n", command, why);
     else
-        fputs("lull: saw no CUDA, OpenCL, MPI or OpenSHMEM call (a static or setuid program "
-              "that the command starts cannot be hooked)\n",
+        fputs("lull: saw no CUDA, OpenCL, MPI or OpenSHMEM call, and no thread pool (a static or "
+              "setuid program that the command starts cannot be hooked)\n",
               stderr);
 }
 
@@ -75,7 +76,8 @@ static void name_disabled(const struct ll_whole_job *whole)
 
 static void summarise(const struct ll_whole_job *whole, const char *command, int64_t wall)
 {
-    if (!ll_summary_print(stderr, whole, wall))
+    bool waited = ll_summary_print(stderr, whole, wall);
+    if (!ll_summary_print_pools(stderr, whole) && !waited)
         say_why_nothing_was_seen(command);
     name_disabled(whole);
     if (json_object_size(whole->host_names) > 1)

@@ -13,7 +13,7 @@
 #include "engine/settings.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
-#define LL_JOB_NAME "lull-job-v5-"
+#define LL_JOB_NAME "lull-job-v6-"
 #define LL_JOB_VARIABLE "LULL_JOB"
 enum { LL_JOB_MAX_PROCESSES = 4096, LL_JOB_MAX_POOLS = 8 };
 

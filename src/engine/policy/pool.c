@@ -25,12 +25,10 @@ enum { SUSPICIOUS_PREEMPTIONS = 2 };
 /* One busy neighbour takes half of a core. Daemons take a few hundredths. */
 #define CROWDED_SHARE 0.15
 /* Sleeping can end the evidence for it. Each time that it comes straight back, it is believed for
- * twice as long. */
-#define SHORTEST_HOLD (40 * LL_MS)
+ * four times as long. */
+#define SHORTEST_HOLD (8 * LL_MS)
 #define LONGEST_HOLD (2 * LL_S)
 #define RELAPSE (100 * LL_MS)
-/* Among spinning threads, one that arrives together with another still meets it. */
-#define CROWDED_SPIN (1 * LL_US)
 
 /* A process that uses this much of its quota has none to spin away. */
 #define QUOTA_IN_USE 0.5
@@ -110,23 +108,38 @@ static int64_t spin_for_gaps(const struct ll_pool_policy *policy, double budget,
     return ll_min(upper_edge(bin), (int64_t)affordable);
 }
 
-/* A reading after a pause only raises a suspicion, as a daemon may have taken a time slice. */
+static void begin_crowding(struct ll_pool_policy *policy, int64_t now)
+{
+    bool relapse = policy->hold && now - policy->changed_at < RELAPSE;
+    policy->hold = relapse ? ll_min(4 * policy->hold, LONGEST_HOLD) : SHORTEST_HOLD;
+    policy->crowded = true;
+    policy->changed_at = policy->in_line_at = now;
+}
+
+/* A reading after a pause only raises a suspicion, as a daemon may have taken a time slice. One
+ * that begins the crowding is checked as soon, as a new thread often starts on its creator's core.
+ */
 static void judge_times(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
                         int64_t now)
 {
     bool in_line = (double)evidence->queued > CROWDED_SHARE * (double)evidence->wanted;
-    bool was = policy->looked_at < policy->crowded_until, decides = was || policy->suspected;
-    if (in_line && was && now - policy->crowded_since > policy->hold) {
-        policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
-    } else if (in_line && !was && decides) {
-        bool relapse = policy->hold && now - policy->crowded_until < RELAPSE;
-        policy->hold = relapse ? ll_min(2 * policy->hold, LONGEST_HOLD) : SHORTEST_HOLD;
-        policy->crowded_since = now;
+    if (!policy->crowded) {
+        if (in_line && policy->suspected)
+            begin_crowding(policy, now);
+        policy->suspected = policy->crowded || !policy->suspected;
+    } else {
+        policy->suspected = false;
+        if (in_line && now - policy->changed_at > policy->hold)
+            policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
+        if (in_line) {
+            policy->in_line_at = now;
+        } else if (now - policy->in_line_at >= policy->hold) {
+            policy->crowded = false;
+            policy->changed_at = now;
+        }
     }
-    if (in_line && decides)
-        policy->crowded_until = now + policy->hold;
-    policy->suspected = !decides;
-    int64_t parts = was || in_line ? CROWDED_PERIOD_IN_READINGS : PERIOD_IN_READINGS;
+    bool recent = policy->hold && now - policy->changed_at < RELAPSE;
+    int64_t parts = policy->crowded || recent ? CROWDED_PERIOD_IN_READINGS : PERIOD_IN_READINGS;
     policy->next_reading = now + evidence->cost * parts;
 }
 
@@ -147,9 +160,13 @@ bool ll_pool_wants_times(const struct ll_pool_policy *policy, int64_t preemption
 {
     if (!policy->looked_at || policy->suspected)
         return true;
-    if (policy->looked_at < policy->crowded_until)
-        return now >= ll_min(policy->next_reading, policy->crowded_until);
-    return preemptions >= SUSPICIOUS_PREEMPTIONS && now >= policy->next_reading;
+    return (policy->crowded || preemptions >= SUSPICIOUS_PREEMPTIONS) && now >= policy->next_reading;
+}
+
+bool ll_pool_may_pace(const struct ll_rules *rules)
+{
+    return rules->max_sleep && (rules->mode == LL_MODE_AUTO || rules->mode == LL_MODE_SLEEP ||
+                                rules->mode == LL_MODE_BLOCK);
 }
 
 struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct ll_rules *rules,
@@ -161,18 +178,18 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
     learn_gaps(policy, evidence, now - policy->looked_at);
     if (evidence->cost)
         judge_times(policy, evidence, now);
-    bool crowded = now < policy->crowded_until;
+    bool crowded = policy->crowded;
     bool throttled = is_throttled(policy, evidence, now);
     policy->looked_at = now;
 
     int64_t spin = spin_for_gaps(policy, rules->budget, evidence->threads);
     if (evidence->rivals && evidence->threads + evidence->rivals > evidence->cores)
-        spin = ll_min(spin, SHORTEST_SPIN);
+        spin = ll_min(spin, getenv("LLR") ? atoi(getenv("LLR")) : SHORTEST_SPIN);
     if (crowded || throttled)
-        spin = getenv("LLC") ? atoi(getenv("LLC")) : CROWDED_SPIN;
+        spin = getenv("LLC") ? atoi(getenv("LLC")) : 0;
     if (rules->mode == LL_MODE_SLEEP || rules->mode == LL_MODE_BLOCK)
         spin = 0;
-    else if (rules->mode != LL_MODE_AUTO || !rules->max_sleep)
+    if (!ll_pool_may_pace(rules))
         spin = stock;
     int64_t period = policy->suspected ? SUSPICIOUS_PERIOD : LOOK_PERIOD;
     return (struct ll_pool_pace){.spin = ll_min(spin, stock),

@@ -47,7 +47,9 @@ struct ll_pool_policy {
     double count[LL_POOL_BINS], time[LL_POOL_BINS]; /* older gaps weigh less */
     int64_t looked_at, next_reading;
     bool suspected; /* so that the next reading of the threads decides */
-    int64_t crowded_since, crowded_until, hold;
+    bool crowded;
+    int64_t changed_at;       /* to or from that */
+    int64_t in_line_at, hold; /* when threads last stood in line, and how long that is believed */
     int64_t throttled_until;
 };
 
@@ -56,6 +58,9 @@ struct ll_pool_pace {
     bool short_of_cores; /* so that fewer threads would be faster */
     int64_t next_look;
 };
+
+/* False if the settings leave every pool as it is. */
+bool ll_pool_may_pace(const struct ll_rules *rules);
 
 /* `stock` is how long the runtime spins by itself, and no spin is longer. */
 struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct ll_rules *rules,

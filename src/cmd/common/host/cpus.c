@@ -1,6 +1,8 @@
 /* Sets of logical CPUs, in the kernel's notation. */
 #include "cmd/common/host/cpus.h"
 
+#include "base/host.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,4 +63,15 @@ int ll_cpus_shared(const cpu_set_t *a, const cpu_set_t *b)
     cpu_set_t both;
     CPU_AND(&both, a, b);
     return CPU_COUNT(&both);
+}
+
+int ll_cpus_confine(int cores)
+{
+    cpu_set_t set;
+    if (sched_getaffinity(0, sizeof set, &set) == 0) {
+        for (int core = CPU_SETSIZE - 1; CPU_COUNT(&set) > cores; core--)
+            CPU_CLR(core, &set);
+        sched_setaffinity(0, sizeof set, &set);
+    }
+    return ll_host_cores();
 }

@@ -16,4 +16,7 @@ struct ll_cpus_label ll_cpus_label(const cpu_set_t *cpus);
 /* How many CPUs are in both. */
 int ll_cpus_shared(const cpu_set_t *a, const cpu_set_t *b);
 
+/* Keeps this process to its first `cores` CPUs. Returns how many it then has. */
+int ll_cpus_confine(int cores);
+
 #endif

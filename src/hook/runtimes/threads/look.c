@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -167,8 +168,9 @@ void pool_look(struct pool *pool)
     if (pool->knob.variable) {
         bool chosen = now < pool->set_until, seen = pool->dispatch[0].size || gates_see_all();
         set_knob(&pool->knob, chosen || !seen ? LL_FOREVER : pace.spin);
-        note->state = chosen ? PROFILE_POOL_SET : seen ? PROFILE_POOL_PACED : PROFILE_POOL_UNREACHED;
-        snprintf(note->setting, sizeof note->setting, "%s", chosen ? "kmp_set_blocktime" : "");
+        const char *why = chosen ? "kmp_set_blocktime" : ll_pool_may_pace(&rules) ? "" : "Lull's settings";
+        note->state = *why ? PROFILE_POOL_SET : seen ? PROFILE_POOL_PACED : PROFILE_POOL_UNREACHED;
+        strcpy(note->setting, why);
     }
     if (getenv("LLDBG")) fprintf(stderr, "%d %.1f %s spin=%ld wanted=%ld queued=%ld short=%d cost=%ld riv=%d cores=%d took=%ld\n", getpid(), (double)(now%100000000000)/1e6, note->file, pace.spin/1000, evidence.wanted/1000, evidence.queued/1000, pace.short_of_cores, evidence.cost/1000, evidence.rivals, evidence.cores, (ll_now()-now)/1000);
     note->threads = (int32_t)ll_max(note->threads, evidence.threads);

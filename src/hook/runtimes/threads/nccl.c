@@ -56,7 +56,7 @@ bool nccl_recognise(const struct object *object)
 {
     static _Atomic uintptr_t watched;
     uintptr_t inside = object_function(object, "ncclGetVersion").start;
-    if (!inside)
+    if (!inside || ll_setting(LL_SET_DISABLE))
         return false;
     if (atomic_exchange(&watched, inside) != inside) {
         ll_import_redirect((const void *)inside, "recv", (void *)watch_recv);

@@ -85,6 +85,6 @@ void note_thread(const void *routine, int64_t cpu, int64_t sleeps)
     if (cpu / (sleeps + 1) < (*note.runtime ? SPINNERS_RUN : STRANGERS_RUN))
         return;
     /* A stranger may well have waited in MPI or for a GPU, where Lull chose to spin. */
-    if (*note.runtime || !ll_self()->runtimes)
+    if ((*note.runtime || !ll_self()->runtimes) && !ll_setting(LL_SET_DISABLE))
         note_publish(&note);
 }

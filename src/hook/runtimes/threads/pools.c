@@ -97,9 +97,8 @@ static void find_pool(void *context)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct question *question = context;
     struct object object = object_at(question->routine);
-    if (!kind_recognise(&object, question->routine, NULL))
+    if (!kind_recognise(&object, question->routine, NULL) || ll_setting(LL_SET_DISABLE))
         return;
-    ll_self();
     pthread_once(&once, watch_forks);
     pthread_mutex_lock(&lock);
     struct pool *pool = pool_at(question->routine);

@@ -77,9 +77,11 @@ static enum hook_yield pause_loop(void)
     return HOOK_PAUSED;
 }
 
-static void watch_program(int64_t now)
+/* By the thread's own clock, as a yield may last for another's time slice. */
+static void watch_program(void)
 {
-    int64_t span = now - loop.looked_at;
+    int64_t now = ll_clock(CLOCK_THREAD_CPUTIME_ID), span = now - loop.looked_at;
+    loop.looked_at = now;
     if (ll_yielder_worked(span, YIELDS_PER_LOOK, false))
         loop.began = now;
     if (now - loop.began < LL_YIELDER_NOTICED || ll_setting(LL_SET_POLL_LOOPS) == LL_LOOPS_OFF ||
@@ -102,10 +104,8 @@ __attribute__((noinline)) static enum hook_yield take(void)
     loop.yields = 0;
     if (loop.owner == OWNER_UNKNOWN)
         ll_aside(find_owner, NULL);
-    int64_t now = ll_now();
     if (loop.owner == OWNER_PROGRAM)
-        watch_program(now);
-    loop.looked_at = now;
+        watch_program();
     return HOOK_NOT_MINE;
 }
 
