@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # The search for harm takes hours, and is run only by name.
-PARTS=(wait shapes mpi shmem programs frameworks compare atomics sizing audit scaling savings startup explain)
+PARTS=(wait shapes mpi shmem threads programs frameworks compare atomics sizing audit scaling savings startup explain)
 LULL=build/bin/lull
 
 has_gpu() {
@@ -36,6 +36,7 @@ bench() {
     wait | atomics) $LULL bench "$@" ;;
     mpi | audit) "bench_$1" "${@:2}" ;;
     shmem) bench/shmem.py $LULL "${@:2}" ;;
+    threads) build/venv/bin/python bench/threads/twins.py $LULL "${@:2}" ;;
     programs) build/venv/bin/python bench/applications.py $LULL "${@:2}" ;;
     harm) PYTHONPATH=bench:tests build/venv/bin/python -m harm $LULL "${@:2}" ;;
     explain) PYTHONPATH=bench:tests build/venv/bin/python -m explain $LULL "${@:2}" ;;

@@ -1,4 +1,4 @@
-"""Searches for MPI programs whose results Lull changes, or which it surely slows by more than 3%.
+"""Searches for MPI and OpenMP programs whose results Lull changes, or that it surely slows by 3%.
 
 Ends with status 1 if it finds one.
 """
@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from . import openmp
 from .generate import Limits
 from .launch import Launcher
 from .libraries import LIBRARIES, PYPI, can_make_two_hosts
@@ -34,10 +35,10 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench harm", description=__doc__)
     add = parser.add_argument
     add("lull", type=lambda path: Path(path).resolve(), help="the lull program, given by ./dev")
-    add("--part", action="append", choices=PARTS, help="may be repeated (all)")
+    add("--part", action="append", choices=(*PARTS, "openmp"), help="may be repeated (all)")
     add("--mpi", action="append", choices=LIBRARIES, help="may be repeated (all)")
     add("--seed", type=int, default=1, help="(1)")
-    add("--programs", type=int, help="on each MPI (1000 for results, 100 for times)")
+    add("--programs", type=int, help="on each MPI (1000 for results, 100 for times and openmp)")
     add("--ranks", type=int, default=Limits.ranks, help="the most, from 2 to 256 (256)")
     add("--hosts", type=int, choices=(1, 2), default=2, help="the most (2)")
     add("--bytes", type=int, default=Limits.bytes, help="the most in a message (128 MiB)")
@@ -57,6 +58,16 @@ def parse_options() -> argparse.Namespace:
 
 def search_all(options: argparse.Namespace, scratch: Path) -> int:
     """Returns how many harms were found."""
+    parts = options.part or (*PARTS, *["openmp"] * (not options.mpi))
+    mpi_parts, harms = [part for part in parts if part != "openmp"], 0
+    if "openmp" in parts and not options.replay:
+        programs = options.programs or 100
+        harms = openmp.search(options.lull, scratch, options.seed, programs, options.seconds)
+    return harms + (search_mpi(options, mpi_parts, scratch) if mpi_parts or options.replay else 0)
+
+
+def search_mpi(options: argparse.Namespace, parts: list[str], scratch: Path) -> int:
+    """The same, on each MPI."""
     hosts = options.replay.hosts if options.replay else options.hosts
     if hosts == 2 and not can_make_two_hosts(scratch):
         if options.replay:
@@ -74,7 +85,7 @@ def search_all(options: argparse.Namespace, scratch: Path) -> int:
             except StockFails as failure:
                 say(f"fails without Lull on {name}: {failure}")
         else:
-            for part in options.part or PARTS:
+            for part in parts:
                 search.run(part, options.programs)
         harms += search.harms
     return harms

@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 # impi-devel is the headers and mpicc, and brings impi-rt.
-declare -A VERSIONS=([mpich]=5.0.2 [openmpi]=5.0.11 [impi-devel]=2021.18.1)
+declare -A VERSIONS=([mpich]=5.0.2 [openmpi]=5.0.11 [impi-devel]=2021.18.1
+    [scipy]=1.17.1 [onnxruntime]=1.32.0 [intel-openmp]=2026.2.1)
 PIP=(build/venv/bin/pip -q --disable-pip-version-check)
 
 if [[ $1 == mpi4py ]]; then

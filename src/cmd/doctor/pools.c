@@ -77,9 +77,7 @@ static void search(struct ll_pool_facts *pools, char *folders, const char *separ
 static void find_installed(struct ll_pool_facts *pools)
 {
     char folders[8192];
-    char *python[] = {"python3", "-I", "-c",
-                      "import site, sys; print(*sys.path, site.getusersitepackages(), sep='\\n')",
-                      NULL};
+    char *python[] = {"python3", "-c", "import sys; print(*sys.path, sep='\\n')", NULL};
     if (!ll_process_capture(python, folders, sizeof folders, TIME_ALLOWED))
         search(pools, folders, "\n", "{*.libs,torch/lib,onnxruntime/capi,nvidia/nccl/lib}/*.so*");
     const char *paths = getenv("LD_LIBRARY_PATH"), *conda = getenv("CONDA_PREFIX");

@@ -18,6 +18,7 @@ struct reader {
     struct ll_process_data *process;
     json_t *threads;        /* an index of the process's */
     struct ll_board *board; /* NULL until it is read */
+    ll_pools *pools;        /* the run's */
 };
 
 static struct ll_thread_data *thread_of(const struct reader *reader, int id)
@@ -105,9 +106,9 @@ static void name_program(struct ll_process_data *process)
             ll_or_die(strdup("program")), ll_or_die(strndup(command, strcspn(command, " \t\n")))};
 }
 
-static int read_process(struct ll_process_data *process)
+static int read_process(struct ll_process_data *process, ll_pools *pools)
 {
-    struct reader reader = {process, json_object(), NULL};
+    struct reader reader = {process, json_object(), NULL, pools};
     int status = ll_profile_walk(process->path, &process->header, ~(1U << PROFILE_EVENTS),
                                  read_chunk, &reader);
     json_decref(reader.threads);
@@ -134,7 +135,7 @@ int ll_run_read(struct ll_run_data *run, const char *folder)
         struct ll_process_data *process = LL_ADD(run->processes);
         if (asprintf(&process->path, "%s/%s", folder, entry->d_name) < 0)
             ll_or_die(NULL);
-        status = read_process(process);
+        status = read_process(process, &run->pools);
     }
     closedir(list);
     if (!status && !run->processes.count)

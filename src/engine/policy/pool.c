@@ -1,6 +1,5 @@
 /* How long the idle threads of a pool spin: see pool.h. */
 #include "engine/policy/pool.h"
-#include <stdlib.h>
 
 /* From a call until a sleeping thread works; the caller also wakes each one in turn. */
 #define WAKE_UP (30 * LL_US)
@@ -184,9 +183,9 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
 
     int64_t spin = spin_for_gaps(policy, rules->budget, evidence->threads);
     if (evidence->rivals && evidence->threads + evidence->rivals > evidence->cores)
-        spin = ll_min(spin, getenv("LLR") ? atoi(getenv("LLR")) : SHORTEST_SPIN);
+        spin = ll_min(spin, SHORTEST_SPIN);
     if (crowded || throttled)
-        spin = getenv("LLC") ? atoi(getenv("LLC")) : 0;
+        spin = 0;
     if (rules->mode == LL_MODE_SLEEP || rules->mode == LL_MODE_BLOCK)
         spin = 0;
     if (!ll_pool_may_pace(rules))

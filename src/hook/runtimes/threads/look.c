@@ -68,7 +68,7 @@ static int workers_in_use(int64_t now)
 {
     int workers = 0;
     for (int i = 0; i < pool_count; i++)
-        workers += pools[i].used_at && now - pools[i].used_at < LL_POOL_IN_USE ? pools[i].workers : 0;
+        workers += now - pools[i].used_at < LL_POOL_IN_USE ? pools[i].workers : 0;
     return workers;
 }
 
@@ -123,19 +123,24 @@ static void read_times(struct ll_pool_evidence *evidence, struct pool *pool, int
     pool->switches = usage.ru_nivcsw;
 }
 
-static void read_gaps(struct ll_pool_evidence *evidence, struct pool *pool, int64_t now)
+static void read_gaps(struct ll_pool_evidence *evidence, struct pool *pool)
 {
-    bool worked = false;
     for (int bin = 0; bin < LL_POOL_BINS; bin++) {
         evidence->count[bin] = pool->count[bin] ? atomic_exchange(&pool->count[bin], 0) : 0;
         evidence->time[bin] = pool->time[bin] ? atomic_exchange(&pool->time[bin], 0) : 0;
-        worked |= evidence->count[bin] > 0;
     }
-    if (!worked)
-        return;
-    int64_t used = ll_min(now - pool->policy.looked_at, LL_POOL_IN_USE);
-    pool->note.used += used;
-    pool->note.crowded += pool->was_short ? used : 0;
+}
+
+/* A pool that comes into use is a rival to the others, which must not wait for their next look. */
+static void note_use(struct pool *pool, int64_t now)
+{
+    if (now - pool->used_at < LL_POOL_IN_USE) {
+        pool->note.used += now - pool->used_at;
+        pool->note.crowded += pool->was_short ? now - pool->used_at : 0;
+    } else {
+        for (int i = 0; i < pool_count; i++)
+            pools[i].next_look = 0;
+    }
     pool->used_at = now;
 }
 
@@ -151,11 +156,13 @@ static void set_knob(const struct knob *knob, int64_t spin)
         variable_write(knob->variable, knob->size, value);
 }
 
-void pool_look(struct pool *pool)
+void pool_look(struct pool *pool, bool has_work)
 {
     int64_t now = ll_now();
     struct ll_pool_evidence evidence = {0};
-    read_gaps(&evidence, pool, now);
+    if (has_work)
+        note_use(pool, now);
+    read_gaps(&evidence, pool);
     read_supply(&evidence, pool, now);
     read_times(&evidence, pool, now);
     struct ll_rules rules = threads_rules();
@@ -172,7 +179,6 @@ void pool_look(struct pool *pool)
         note->state = *why ? PROFILE_POOL_SET : seen ? PROFILE_POOL_PACED : PROFILE_POOL_UNREACHED;
         strcpy(note->setting, why);
     }
-    if (getenv("LLDBG")) fprintf(stderr, "%d %.1f %s spin=%ld wanted=%ld queued=%ld short=%d cost=%ld riv=%d cores=%d took=%ld\n", getpid(), (double)(now%100000000000)/1e6, note->file, pace.spin/1000, evidence.wanted/1000, evidence.queued/1000, pace.short_of_cores, evidence.cost/1000, evidence.rivals, evidence.cores, (ll_now()-now)/1000);
     note->threads = (int32_t)ll_max(note->threads, evidence.threads);
     note->quota_hundredths = (int32_t)(evidence.quota * 100 + 0.5);
     note_publish(note);

@@ -113,7 +113,7 @@ static void find_pool(void *context)
         }
         pool->workers++;
         respect_choice(pool, ll_now());
-        pool_look(pool);
+        pool_look(pool, false);
     }
     pthread_mutex_unlock(&lock);
     question->pool = pool;
@@ -149,7 +149,7 @@ static void look(void *context)
         return;
     gates_follow_loader();
     if (pool)
-        pool_look(pool);
+        pool_look(pool, true);
     pthread_mutex_unlock(&lock);
 }
 

@@ -72,7 +72,7 @@ void pools_look_for_callers(void);
 /* ---- look.c: gathering a pool's evidence, and setting its knob ---- */
 
 /* Aside, and under the lock. */
-void pool_look(struct pool *pool);
+void pool_look(struct pool *pool, bool has_work);
 
 /* ---- gates.c: being told of the program's calls to a pool ---- */
 

@@ -1,0 +1,236 @@
+/* The pools' policy, in simulated time. */
+#include "unit.h"
+
+#include "engine/policy/pool.h"
+
+#define STOCK (200 * LL_MS)
+#define WAKE_UP (32 * LL_US)
+
+enum neighbour { NONE, ALWAYS, WHILE_SPINNING };
+
+struct world {
+    struct ll_pool_policy policy;
+    struct ll_rules rules;
+    struct ll_pool_evidence evidence; /* gathered since the last look */
+    struct ll_pool_pace pace;
+    enum neighbour neighbour;
+    int64_t now, preemptions, wanted, queued;
+    int64_t lost, spun, without_spin; /* since play() began */
+    int readings;
+};
+
+static struct world new_world(void)
+{
+    return (struct world){.rules = {.budget = 0.005, .max_sleep = LL_FOREVER},
+                          .evidence = {.threads = 2, .cores = 2},
+                          .now = LL_S};
+}
+
+static void look(struct world *world)
+{
+    struct ll_pool_evidence *evidence = &world->evidence;
+    if (ll_pool_wants_times(&world->policy, world->preemptions, world->now)) {
+        evidence->cost = 40 * LL_US * evidence->threads;
+        ll_pool_add_thread(evidence, (struct ll_thread_times){0},
+                           (struct ll_thread_times){world->wanted - world->queued, world->queued, 1});
+        world->wanted = world->queued = 0;
+        world->readings++;
+    }
+    world->pace = ll_pool_decide(&world->policy, &world->rules, evidence, STOCK, world->now);
+    world->preemptions = 0;
+    *evidence = (struct ll_pool_evidence){.threads = evidence->threads,
+                                          .rivals = evidence->rivals,
+                                          .cores = evidence->cores,
+                                          .quota = evidence->quota};
+}
+
+/* A call to the pool, after which its worker has nothing to do for `gap`. */
+static void call(struct world *world, int64_t gap)
+{
+    if (world->now >= world->pace.next_look)
+        look(world);
+    int64_t spin = world->pace.spin;
+    bool contended = world->neighbour == ALWAYS || (world->neighbour == WHILE_SPINNING && spin);
+    world->now += gap;
+    world->lost += gap > spin ? WAKE_UP : 0;
+    world->spun += ll_min(gap, spin);
+    world->without_spin += spin ? 0 : gap;
+    world->wanted += gap;
+    world->queued += contended ? gap / 2 : 0;
+    world->preemptions += contended;
+    world->evidence.ran += gap + ll_min(gap, spin);
+    world->evidence.count[ll_pool_bin(gap)]++;
+    world->evidence.time[ll_pool_bin(gap)] += gap;
+}
+
+/* Bursts of so many brief gaps and one other. */
+static void play(struct world *world, int brief, int64_t gap, int64_t length)
+{
+    world->lost = world->spun = world->without_spin = world->readings = 0;
+    for (int64_t end = world->now + length; world->now < end; call(world, gap))
+        for (int i = 0; i < brief; i++)
+            call(world, 60 * LL_US);
+}
+
+TEST(wake_ups_stay_within_the_budget_for_any_gaps)
+{
+    for (int brief = 0; brief < 100; brief = 3 * brief + 1) {
+        for (int64_t gap = LL_US; gap < 100 * LL_MS; gap += gap / 7) {
+            struct world world = new_world();
+            play(&world, brief, gap, 2 * LL_S);
+            assert_between(world.lost, 0, 0.005 * 2.05 * LL_S);
+        }
+    }
+}
+
+TEST(a_pool_spins_within_a_burst_and_sleeps_between_them)
+{
+    struct world world = new_world();
+    play(&world, 9, 10 * LL_MS, LL_S);
+    play(&world, 9, 10 * LL_MS, LL_S);
+    assert_between(world.pace.spin, 60 * LL_US, 200 * LL_US);
+    assert_between(world.spun, 0, 0.08 * LL_S);
+}
+
+TEST(a_new_phase_cannot_spend_what_a_long_idle_one_saved)
+{
+    struct world world = new_world();
+    play(&world, 0, LL_S, 1000 * LL_S);
+    play(&world, 0, 300 * LL_US, LL_S);
+    assert_between(world.lost, 0, 0.012 * LL_S);
+    assert_between(world.pace.spin, 300 * LL_US, STOCK);
+}
+
+TEST(a_wide_pool_is_dearer_to_wake)
+{
+    struct world narrow = new_world(), wide = new_world();
+    wide.evidence.threads = wide.evidence.cores = 64;
+    play(&narrow, 0, 10 * LL_MS, LL_S);
+    play(&wide, 0, 10 * LL_MS, LL_S);
+    assert_true(narrow.pace.spin < LL_MS && wide.pace.spin > 10 * LL_MS);
+}
+
+TEST(the_pace_follows_a_neighbour_within_200_ms)
+{
+    struct world world = new_world();
+    for (int64_t stay = 300 * LL_MS; stay < 3 * LL_S; stay += 413 * LL_MS) {
+        world.neighbour = NONE;
+        play(&world, 0, 60 * LL_US, stay);
+        assert_between(world.without_spin, 0, 100 * LL_MS);
+        world.neighbour = ALWAYS;
+        play(&world, 0, 60 * LL_US, stay);
+        assert_between(world.without_spin, stay - 150 * LL_MS, stay + LL_MS);
+        assert_true(world.pace.short_of_cores);
+    }
+}
+
+TEST(a_daemons_time_slice_changes_next_to_nothing)
+{
+    struct world world = new_world();
+    int64_t without_spin = 0;
+    for (int i = 0; i < 100; i++) {
+        world.neighbour = ALWAYS;
+        play(&world, 0, 60 * LL_US, 4 * LL_MS);
+        without_spin += world.without_spin;
+        world.neighbour = NONE;
+        play(&world, 0, 60 * LL_US, 200 * LL_MS + i * LL_MS);
+        without_spin += world.without_spin;
+    }
+    assert_between(without_spin, 0, 0.002 * (double)world.now);
+}
+
+TEST(crowding_that_sleep_hides_is_believed_for_ever_longer)
+{
+    struct world world = new_world();
+    world.neighbour = WHILE_SPINNING;
+    play(&world, 0, 60 * LL_US, 10 * LL_S);
+    assert_between(world.without_spin, 9.5 * LL_S, 10 * LL_S);
+}
+
+TEST(a_quiet_pool_has_its_threads_read_only_at_its_start)
+{
+    struct world world = new_world();
+    play(&world, 0, 60 * LL_US, 10 * LL_S);
+    assert_int_equal(world.readings, 2);
+}
+
+TEST(waking_an_idle_core_is_not_standing_in_line)
+{
+    struct ll_pool_evidence evidence = {0};
+    ll_pool_add_thread(&evidence, (struct ll_thread_times){0},
+                       (struct ll_thread_times){20 * LL_MS, 4 * LL_MS, 400});
+    assert_int_equal(evidence.queued, 0);
+}
+
+TEST(a_quota_stops_the_spinning_only_if_it_could_run_out)
+{
+    struct world world = new_world();
+    world.evidence.quota = 2;
+    play(&world, 0, LL_MS, LL_S);
+    assert_int_equal(world.without_spin, 0);
+    world.evidence.stopped = true; /* by other processes in its cgroup */
+    play(&world, 0, LL_MS, LL_S / 2);
+    assert_int_equal(world.pace.spin, 0);
+    world = new_world();
+    world.evidence.quota = 1;
+    play(&world, 0, LL_MS, LL_S);
+    assert_between(world.without_spin, 0.98 * LL_S, LL_S);
+}
+
+TEST(rivals_shorten_the_spin_only_if_the_cores_are_too_few)
+{
+    struct world world = new_world();
+    world.evidence.rivals = 2;
+    play(&world, 0, LL_MS, LL_S);
+    assert_between(world.pace.spin, 1, 50 * LL_US);
+    world.evidence.cores = 4;
+    play(&world, 0, LL_MS, LL_S);
+    assert_between(world.pace.spin, LL_MS, STOCK);
+}
+
+static int64_t spin_under(enum ll_mode mode, double budget)
+{
+    struct world world = new_world();
+    world.rules.mode = mode;
+    world.rules.budget = budget;
+    play(&world, 0, LL_MS, LL_S);
+    return world.pace.spin;
+}
+
+TEST(the_settings_rule)
+{
+    assert_int_equal(spin_under(LL_MODE_OFF, 0.005), STOCK);
+    assert_int_equal(spin_under(LL_MODE_SPIN, 0.005), STOCK);
+    assert_int_equal(spin_under(LL_MODE_BLOCK, 0.005), 0);
+    assert_int_equal(spin_under(LL_MODE_AUTO, 0), STOCK);
+    assert_between(spin_under(LL_MODE_AUTO, 0.1), 1, 100 * LL_US);
+}
+
+TEST(only_calls_that_come_very_often_go_untimed)
+{
+    int stride = 0;
+    for (int i = 0; i < 10; i++)
+        stride = ll_pool_stride(stride, stride * LL_US / 2);
+    assert_int_equal(stride, 16);
+    assert_int_equal(ll_pool_stride(stride, 60 * LL_US), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wake_ups_stay_within_the_budget_for_any_gaps),
+        cmocka_unit_test(a_pool_spins_within_a_burst_and_sleeps_between_them),
+        cmocka_unit_test(a_new_phase_cannot_spend_what_a_long_idle_one_saved),
+        cmocka_unit_test(a_wide_pool_is_dearer_to_wake),
+        cmocka_unit_test(the_pace_follows_a_neighbour_within_200_ms),
+        cmocka_unit_test(a_daemons_time_slice_changes_next_to_nothing),
+        cmocka_unit_test(crowding_that_sleep_hides_is_believed_for_ever_longer),
+        cmocka_unit_test(a_quiet_pool_has_its_threads_read_only_at_its_start),
+        cmocka_unit_test(waking_an_idle_core_is_not_standing_in_line),
+        cmocka_unit_test(a_quota_stops_the_spinning_only_if_it_could_run_out),
+        cmocka_unit_test(rivals_shorten_the_spin_only_if_the_cores_are_too_few),
+        cmocka_unit_test(the_settings_rule),
+        cmocka_unit_test(only_calls_that_come_very_often_go_untimed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
