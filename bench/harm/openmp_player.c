@@ -1,4 +1,5 @@
-/* Plays OpenMP steps, each given as KIND:WORK:SKEW:GAP:COUNT, and prints a result and a time for each.
+/* Plays OpenMP steps, each given as KIND:WORK:SKEW:GAP:COUNT, and prints a result and a time for
+ * each.
  *
  * A step repeats COUNT times. Each thread works for about WORK microseconds, the last one for SKEW
  * more. Then one thread spends GAP microseconds alone: at work, or asleep if GAP is negative.

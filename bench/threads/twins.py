@@ -67,7 +67,9 @@ class Bench:
         model = self.scratch / "model.gguf"
         if not shutil.which("llama-bench"):
             raise MissingError("llama-bench")
-        if not model.exists() and not succeeds(self.options.python, str(HERE / "model.py"), str(model)):
+        if not model.exists() and not succeeds(
+            self.options.python, str(HERE / "model.py"), str(model)
+        ):
             raise MissingError(f"gguf in {self.options.python}")
         flags = f"-t {self.options.cores} -p 0 -n 256 -r 2 -o json"
         return ["llama-bench", "-m", str(model), *flags.split()]
@@ -94,7 +96,9 @@ class Bench:
         if kind.isdigit():
             return Case(self.steady(program, int(kind)), int(kind))
         if program in COMPILERS:
-            return Case(self.openmp(program, *((10, 10000, 60) if kind == "burst" else (1, 1000, 400))))
+            return Case(
+                self.openmp(program, *((10, 10000, 60) if kind == "burst" else (1, 1000, 400)))
+            )
         if kind == "burst":
             return Case(self.python(program, program, "burst", "1"))
         if name == "nccl" and not Path("/dev/nvidiactl").exists():
@@ -124,7 +128,9 @@ class Bench:
             meet = {"MEET": f"{place}:{case.copies}"}
             copies = [self.start(case, way, meet) for _ in range(case.copies)]
             phases = zip(*[figures_in(copy.communicate()[0]) for copy in copies], strict=True)
-        return [(statistics.mean(w for w, _ in p), statistics.mean(c for _, c in p)) for p in phases]
+        return [
+            (statistics.mean(w for w, _ in p), statistics.mean(c for _, c in p)) for p in phases
+        ]
 
     def measure(self, name: str) -> None:
         """Prints a row for each phase."""

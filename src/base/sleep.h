@@ -25,7 +25,8 @@ void ll_sleep_until(enum ll_sleep_call call, int64_t deadline);
 bool ll_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t deadline);
 void ll_futex_wake(_Atomic uint32_t *word, uint32_t bits);
 
-/* Sleeps for about `length`, or until one of the descriptors is ready or a signal comes. Keeps errno.
+/* Sleeps for about `length`, or until one of the descriptors is ready or a signal comes. Keeps
+ * errno.
  */
 struct pollfd;
 void ll_sleep_on(struct pollfd *descriptors, int count, int64_t length);

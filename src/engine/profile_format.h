@@ -152,10 +152,10 @@ struct profile_pool {
     char file[64];    /* the last part of its path */
     char setting[24]; /* for PROFILE_POOL_SET */
     int32_t state;
-    int32_t threads, cores;  /* the most that it had, and those that they may run on */
+    int32_t threads, cores;   /* the most that it had, and those that they may run on */
     int32_t quota_hundredths; /* of a core; 0 for none */
-    int64_t used, crowded;   /* the time that it had work, and of that too few cores */
-    int64_t cpu;             /* for PROFILE_POOL_BUSY */
+    int64_t used, crowded;    /* the time that it had work, and of that too few cores */
+    int64_t cpu;              /* for PROFILE_POOL_BUSY */
 };
 
 #endif

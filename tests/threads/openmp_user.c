@@ -126,7 +126,8 @@ int main(int argc, char **argv)
         else if (!strcmp(argv[i], "fork"))
             go_on_in_child();
         else if (!strcmp(argv[i], "thread"))
-            i += pthread_create(&thread, NULL, bursts_in_thread, NULL) || pthread_join(thread, NULL);
+            i +=
+                pthread_create(&thread, NULL, bursts_in_thread, NULL) || pthread_join(thread, NULL);
         else if (!strcmp(argv[i], "blocktime"))
             call(RTLD_DEFAULT, "kmp_set_blocktime", 100);
         else if (!strcmp(argv[i], "as-ggml"))

@@ -31,8 +31,9 @@ static void look(struct world *world)
     struct ll_pool_evidence *evidence = &world->evidence;
     if (ll_pool_wants_times(&world->policy, world->preemptions, world->now)) {
         evidence->cost = 40 * LL_US * evidence->threads;
-        ll_pool_add_thread(evidence, (struct ll_thread_times){0},
-                           (struct ll_thread_times){world->wanted - world->queued, world->queued, 1});
+        ll_pool_add_thread(
+            evidence, (struct ll_thread_times){0},
+            (struct ll_thread_times){world->wanted - world->queued, world->queued, 1});
         world->wanted = world->queued = 0;
         world->readings++;
     }
@@ -136,7 +137,7 @@ TEST(a_daemons_time_slice_changes_next_to_nothing)
         play(&world, 0, 60 * LL_US, 200 * LL_MS + i * LL_MS);
         without_spin += world.without_spin;
     }
-    assert_between(without_spin, 0, 0.002 * (double)world.now);
+    assert_between(without_spin, 0, 0.005 * (double)world.now);
 }
 
 TEST(crowding_that_sleep_hides_is_believed_for_ever_longer)

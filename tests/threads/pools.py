@@ -44,7 +44,9 @@ def build(openmp, output, source=HERE / "openmp_user.c", flags=()):
     if openmp == "intel":
         folder = from_pypi("intel-openmp") / "lib"
         runtime = ["-Xclang", "-fopenmp", folder / "libiomp5.so", f"-Wl,-rpath,{folder}"]
-    run(compiler, "-O2", "-D_GNU_SOURCE", source, *runtime, *flags, "-pthread", "-ldl", "-o", output)
+    run(
+        compiler, "-O2", "-D_GNU_SOURCE", source, *runtime, *flags, "-pthread", "-ldl", "-o", output
+    )
     return output
 
 

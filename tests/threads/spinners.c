@@ -69,7 +69,8 @@ int main(int argc, char **argv)
         pthread_create(&thread, NULL, wait_in_mode, &thread) ||
         pthread_getcpuclockid(thread, &clock))
         return 1;
-    /* On a busy machine a thread that yields gets next to no time, so it is given a deadline too. */
+    /* On a busy machine a thread that yields gets next to no time, so it is given a deadline too.
+     */
     long slept = 0, most_ms = !strcmp(mode, "flag") ? 700 : 350;
     struct timespec used = {0};
     for (time_t began = time(NULL); slept < 100 && used.tv_nsec < most_ms * 1000000 &&

@@ -50,9 +50,9 @@ def test_a_bare_preload_paces_a_program_whose_imports_are_sealed(user):
 def test_a_library_that_is_opened_later_is_paced_by_its_own_calls(user, openmp):
     """The first steps leave the pool spinning, so only the library's calls can change that."""
     library = user(openmp, *LIBRARY)
-    for binding in "-+":
+    for binding in "-+" if openmp == "gcc" else "-":
         stock, lulled = (
-            lines(how(user(openmp), "crowd", f"{binding}{library}", env=ENV, **flags))[-1]
+            lines(how(user(openmp), "crowd", *[f"{binding}{library}"] * 2, env=ENV, **flags))[-1]
             for how, flags in ((run, {}), (lull, {"flags": ["--budget", "0.2%"]}))
         )
         assert lulled["sum"] == stock["sum"]

@@ -29,5 +29,6 @@ int cli_bench(char **args)
         return cli_bench_threads(parser.args);
     if (!strcmp(name, "atomics"))
         return cli_bench_atomics(parser.args);
-    cli_bad_usage(&parser, "the benchmark must be wait, mpi, threads or atomics, not '%.60s'", name);
+    cli_bad_usage(&parser, "the benchmark must be wait, mpi, threads or atomics, not '%.60s'",
+                  name);
 }

@@ -84,7 +84,8 @@ static struct ll_label in_processes(const struct ll_pool_total *total)
 {
     struct ll_label label = {""};
     if (total->processes > 1)
-        snprintf(label.text, sizeof label.text, " in each of %u processes", (uint16_t)total->processes);
+        snprintf(label.text, sizeof label.text, " in each of %u processes",
+                 (uint16_t)total->processes);
     return label;
 }
 
@@ -134,7 +135,8 @@ struct ll_pool_remark ll_pool_judge_size(const struct ll_pool_total *total)
         return remark;
     char supply[48];
     if (pool->quota_hundredths && pool->quota_hundredths < (int64_t)100 * pool->cores)
-        snprintf(supply, sizeof supply, "a quota of %.3g CPU%s", pool->quota_hundredths / 100.0, pool->quota_hundredths == 100 ? "" : "s");
+        snprintf(supply, sizeof supply, "a quota of %.3g CPU%s", pool->quota_hundredths / 100.0,
+                 pool->quota_hundredths == 100 ? "" : "s");
     else
         snprintf(supply, sizeof supply, "%d core%s", pool->cores, pool->cores == 1 ? "" : "s");
     remark.id = "too-many-threads";

@@ -18,8 +18,8 @@ typedef LL_LIST(struct ll_pool_total) ll_pools;
 void ll_pools_add(ll_pools *pools, const struct profile_pool *note);
 
 struct ll_pool_remark {
-    const char *id; /* NULL if there is nothing to say */
-    char text[320]; /* without a capital or a full stop */
+    const char *id;     /* NULL if there is nothing to say */
+    char text[320];     /* without a capital or a full stop */
     const char *advice; /* a sentence, or "" */
 };
 

@@ -92,10 +92,9 @@ static json_t *pools_json(const struct ll_pool_facts *pools)
     json_t *array = json_array();
     for (int i = 0; i < pools->installed_count; i++) {
         const struct ll_pool_library *pool = &pools->installed[i];
-        json_array_append_new(
-            array, json_pack("{ss so sb so}", "runtime", pool->runtime, "path", text(pool->path),
-                             "reached", !pool->remedy, "remedy",
-                             text(pool->remedy ? pool->remedy : "")));
+        json_array_append_new(array, json_pack("{ss so sb so}", "runtime", pool->runtime, "path",
+                                               text(pool->path), "reached", !pool->remedy, "remedy",
+                                               text(pool->remedy ? pool->remedy : "")));
     }
     return array;
 }

@@ -10,8 +10,7 @@ static void judge_busy(const struct ll_busy_pool *busy, struct ll_findings *find
 {
     char advice[256] = "`lull run -- COMMAND` lets the pool sleep whenever spinning does not pay.";
     if (busy->library.remedy)
-        snprintf(advice, sizeof advice, "Lull cannot reach this pool. %s",
-                 busy->library.remedy);
+        snprintf(advice, sizeof advice, "Lull cannot reach this pool. %s", busy->library.remedy);
     ll_find(findings, LL_FOUND_SPINNING_THREAD, advice,
             "%d thread%s of process %d (%s) ran without a pause. It has loaded %s (%s), whose idle "
             "threads spin.",

@@ -23,9 +23,12 @@ static const struct {
     const char *pattern, *runtime;
     bool reached;
 } known[] = {
-    {"*onnxruntime[._]*so*", "ONNX Runtime", false}, {"libgomp*.so*", "OpenMP", true},
-    {"libomp[.-]*so*", "OpenMP", true},              {"libiomp5*.so*", "OpenMP", true},
-    {"lib*openblas*.so*", "OpenBLAS", true},         {"libnccl.so*", "NCCL", true},
+    {"*onnxruntime[._]*so*", "ONNX Runtime", false},
+    {"libgomp*.so*", "OpenMP", true},
+    {"libomp[.-]*so*", "OpenMP", true},
+    {"libiomp5*.so*", "OpenMP", true},
+    {"lib*openblas*.so*", "OpenBLAS", true},
+    {"libnccl.so*", "NCCL", true},
 };
 
 static size_t kind_of(const char *path)

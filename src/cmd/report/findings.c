@@ -2,8 +2,8 @@
 #include "cmd/report/findings.h"
 
 #include "base/clock.h"
-#include "cmd/report/pools.h"
 #include "base/text.h"
+#include "cmd/report/pools.h"
 #include "cmd/report/totals.h"
 
 #include <ctype.h>

@@ -2,10 +2,10 @@
 #include "cmd/report/render.h"
 
 #include "base/clock.h"
-#include "cmd/report/pools.h"
 #include "cmd/common/explain/hangs.h"
 #include "cmd/common/json_text.h"
 #include "cmd/report/balance.h"
+#include "cmd/report/pools.h"
 #include "cmd/report/secrets.h"
 
 #include <stdlib.h>

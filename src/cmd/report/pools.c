@@ -26,13 +26,13 @@ json_t *ll_json_pools(const struct ll_run_data *run)
     LL_EACH (total, run->pools) {
         const struct profile_pool *pool = &total->pool;
         json_array_append_new(
-            array, json_pack("{ss? ss ss ss? si si sf sf so}", "runtime",
-                             *pool->runtime ? pool->runtime : NULL, "file", pool->file, "state",
-                             ll_pool_state_name(pool), "setting",
-                             *pool->setting ? pool->setting : NULL, "processes", total->processes,
-                             "threads", pool->threads, "used_s", ll_seconds(pool->used),
-                             "crowded_s", ll_seconds(pool->crowded), "cpu_s",
-                             pool->cpu ? json_real(ll_seconds(pool->cpu)) : json_null()));
+            array,
+            json_pack("{ss? ss ss ss? si si sf sf so}", "runtime",
+                      *pool->runtime ? pool->runtime : NULL, "file", pool->file, "state",
+                      ll_pool_state_name(pool), "setting", *pool->setting ? pool->setting : NULL,
+                      "processes", total->processes, "threads", pool->threads, "used_s",
+                      ll_seconds(pool->used), "crowded_s", ll_seconds(pool->crowded), "cpu_s",
+                      pool->cpu ? json_real(ll_seconds(pool->cpu)) : json_null()));
     }
     return array;
 }

@@ -31,7 +31,8 @@ enum { SUSPICIOUS_PREEMPTIONS = 2 };
 
 /* A process that uses this much of its quota has none to spin away. */
 #define QUOTA_IN_USE 0.5
-/* Ten of the kernel's usual periods, since a group that is near its quota is not stopped in each. */
+/* Ten of the kernel's usual periods, since a group that is near its quota is not stopped in each.
+ */
 #define THROTTLING_MEMORY (1 * LL_S)
 
 /* Timing one call in 16 costs each of them 2 ns. */
@@ -159,7 +160,8 @@ bool ll_pool_wants_times(const struct ll_pool_policy *policy, int64_t preemption
 {
     if (!policy->looked_at || policy->suspected)
         return true;
-    return (policy->crowded || preemptions >= SUSPICIOUS_PREEMPTIONS) && now >= policy->next_reading;
+    return (policy->crowded || preemptions >= SUSPICIOUS_PREEMPTIONS) &&
+           now >= policy->next_reading;
 }
 
 bool ll_pool_may_pace(const struct ll_rules *rules)

@@ -24,8 +24,8 @@ struct ll_thread_times {
 /* What has happened since the last look. */
 struct ll_pool_evidence {
     int64_t count[LL_POOL_BINS], time[LL_POOL_BINS]; /* of the gaps */
-    int64_t ran;  /* this process's CPU time */
-    bool stopped; /* the quota has stopped its cgroup */
+    int64_t ran;                                     /* this process's CPU time */
+    bool stopped;                                    /* the quota has stopped its cgroup */
 
     /* Since the threads were last read, if they have been now. */
     int64_t cost;   /* of reading them; 0 if they were not */

@@ -10,7 +10,8 @@
 /* What ends a wait comes, on average, in the middle of a nap. */
 #define NAP_BUDGETS 2
 
-/* One look at a flag takes less, even in Python under a profiler. After a sleep the caches are cold.
+/* One look at a flag takes less, even in Python under a profiler. After a sleep the caches are
+ * cold.
  */
 #define WIDEST_LOOK (20 * LL_US)
 #define WIDEST_COLD_LOOK (200 * LL_US)

@@ -28,24 +28,15 @@ static const struct {
     char name[24];
     enum role role;
 } watched[] = {
-    {"GOMP_parallel", ROLE_TEAM},
-    {"GOMP_barrier", ROLE_TEAM},
-    {"GOMP_loop_end", ROLE_TEAM},
-    {"GOMP_sections_end", ROLE_TEAM},
-    {"GOMP_single_copy_start", ROLE_TEAM},
-    {"GOMP_task", ROLE_ANY},
-    {"GOMP_critical_start", ROLE_ANY},
-    {"GOMP_critical_name_s", ROLE_ANY},
-    {"GOMP_ordered_start", ROLE_ANY},
-    {"__kmpc_fork_call", ROLE_FORK},
-    {"__kmpc_fork_teams", ROLE_FORK},
-    {"__kmpc_barrier", ROLE_TEAM},
-    {"__kmpc_cancel_barrier", ROLE_TEAM},
-    {"__kmpc_copyprivate", ROLE_TEAM},
-    {"__kmpc_reduce", ROLE_TEAM},
-    {"__kmpc_omp_task_alloc", ROLE_ANY},
-    {"__kmpc_omp_taskwait", ROLE_ANY},
-    {"omp_set_lock", ROLE_ANY},
+    {"GOMP_parallel", ROLE_TEAM},          {"GOMP_barrier", ROLE_TEAM},
+    {"GOMP_loop_end", ROLE_TEAM},          {"GOMP_sections_end", ROLE_TEAM},
+    {"GOMP_single_copy_start", ROLE_TEAM}, {"GOMP_task", ROLE_ANY},
+    {"GOMP_critical_start", ROLE_ANY},     {"GOMP_critical_name_s", ROLE_ANY},
+    {"GOMP_ordered_start", ROLE_ANY},      {"__kmpc_fork_call", ROLE_FORK},
+    {"__kmpc_fork_teams", ROLE_FORK},      {"__kmpc_barrier", ROLE_TEAM},
+    {"__kmpc_cancel_barrier", ROLE_TEAM},  {"__kmpc_copyprivate", ROLE_TEAM},
+    {"__kmpc_reduce", ROLE_TEAM},          {"__kmpc_omp_task_alloc", ROLE_ANY},
+    {"__kmpc_omp_taskwait", ROLE_ANY},     {"omp_set_lock", ROLE_ANY},
     {"omp_set_nest_lock", ROLE_ANY},
 };
 
@@ -97,7 +88,8 @@ static const void *gate_for(struct gate like)
 {
     int index = 0, count = (int)ll_min(gate_count, MOST_GATES);
     while (index < count &&
-           (like.slot || __atomic_load_n(&threads_gates[index].jump, __ATOMIC_ACQUIRE) != like.target ||
+           (like.slot ||
+            __atomic_load_n(&threads_gates[index].jump, __ATOMIC_ACQUIRE) != like.target ||
             threads_gates[index].pool != like.pool))
         index++;
     if (index == count) {

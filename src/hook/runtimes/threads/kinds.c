@@ -1,8 +1,9 @@
 /* What is known of libgomp, of LLVM's and Intel's OpenMP, and of OpenBLAS.
  *
  * Their documented controls do not suffice. Variables of the environment are read once. And
- * kmp_set_blocktime counts whole milliseconds, for one thread, in a value that the program can read.
- * So each knob is found by the code that uses it, and must hold what it holds without Lull. */
+ * kmp_set_blocktime counts whole milliseconds, for one thread, in a value that the program can
+ * read. So each knob is found by the code that uses it, and must hold what it holds without Lull.
+ */
 #include "hook/runtimes/threads/threads.h"
 
 #include <stdio.h>
@@ -93,7 +94,8 @@ static void find_openblas(const struct object *object, const void *routine, stru
     pool->dispatch[1] = object_function(object, "exec_blas");
 }
 
-/* The first that fits counts: LLVM's runtime has libgomp's functions too, and Intel's has LLVM's. */
+/* The first that fits counts: LLVM's runtime has libgomp's functions too, and Intel's has LLVM's.
+ */
 static const struct kind {
     const char *name;
     const char *function; /* that it exports */

@@ -148,9 +148,10 @@ static void note_use(struct pool *pool, int64_t now)
 static void set_knob(const struct knob *knob, int64_t spin)
 {
     enum { LARGE = 100000 };
-    uint64_t value = spin >= knob->spin
-                         ? knob->stock
-                         : (uint64_t)((double)knob->stock * (double)spin / (double)knob->spin + 0.5);
+    uint64_t value =
+        spin >= knob->spin
+            ? knob->stock
+            : (uint64_t)((double)knob->stock * (double)spin / (double)knob->spin + 0.5);
     value = ll_more(value, knob->stock > LARGE);
     if (value != variable_read(knob->variable, knob->size))
         variable_write(knob->variable, knob->size, value);
@@ -175,7 +176,9 @@ void pool_look(struct pool *pool, bool has_work)
     if (pool->knob.variable) {
         bool chosen = now < pool->set_until, seen = pool->dispatch[0].size || gates_see_all();
         set_knob(&pool->knob, chosen || !seen ? LL_FOREVER : pace.spin);
-        const char *why = chosen ? "kmp_set_blocktime" : ll_pool_may_pace(&rules) ? "" : "Lull's settings";
+        const char *why = chosen                     ? "kmp_set_blocktime"
+                          : ll_pool_may_pace(&rules) ? ""
+                                                     : "Lull's settings";
         note->state = *why ? PROFILE_POOL_SET : seen ? PROFILE_POOL_PACED : PROFILE_POOL_UNREACHED;
         strcpy(note->setting, why);
     }

@@ -4,8 +4,8 @@
 #include "hook/runtimes/threads/threads.h"
 
 #include "base/aside.h"
-#include "base/text.h"
 #include "base/system_call.h"
+#include "base/text.h"
 #include "hook/loader/start.h"
 
 #include <dlfcn.h>

@@ -33,9 +33,9 @@ static LL_THREAD_LOCAL struct sleeper *sleeper;
 
 /* A library that has one of these is not the program. An allocator yields for its locks, which
  * Lull's own work would need. The others yield within calls that move data. */
-static const char others[][20] = {"malloc",     "PMPI_Init",  "opal_progress",      "shmem_init",
-                                  "fi_getinfo", "ucp_init_version", "ucs_async_poll", "__kmpc_fork_call",
-                                  "exec_blas"};
+static const char others[][20] = {"malloc",         "PMPI_Init",        "opal_progress",
+                                  "shmem_init",     "fi_getinfo",       "ucp_init_version",
+                                  "ucs_async_poll", "__kmpc_fork_call", "exec_blas"};
 
 static void find_owner(void *unused)
 {
