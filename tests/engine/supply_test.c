@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/host.h"
+#include "engine/job/self.h"
 #include "engine/supply.h"
 
 #include <ftw.h>
@@ -130,6 +131,19 @@ TEST(time_queued_grows_beside_a_rival)
     assert_true(ll_time_queued() - before > 20 * LL_MS);
 }
 
+TEST(a_ranks_pool_needs_cores_only_while_it_is_in_use)
+{
+    struct ll_rules rules = {0};
+    ll_self_enter_ranks(0, 1);
+    ll_supply_note_workers(ll_host_cores(), 2 * LL_S);
+    ll_supply_judge(ll_supply_read(1, LL_S), &rules);
+    assert_true(rules.starved);
+    struct ll_supply later = ll_supply_read(1, 3 * LL_S);
+    ll_self_leave_ranks();
+    assert_int_equal(later.ranks, 1);
+    assert_int_equal(later.workers, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +153,7 @@ int main(void)
         cmocka_unit_test(demand_is_held_against_both),
         cmocka_unit_test(a_pause_that_no_other_thread_had_was_stolen),
         cmocka_unit_test(time_queued_grows_beside_a_rival),
+        cmocka_unit_test(a_ranks_pool_needs_cores_only_while_it_is_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

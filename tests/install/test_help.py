@@ -10,7 +10,7 @@ COMMANDS = [
     "lull",
     *(f"lull {name}" for name in ("run", "set", "report", "doctor", "compare", "tune", "bench")),
     "lull savings",
-    *(f"lull bench {name}" for name in ("wait", "mpi", "atomics")),
+    *(f"lull bench {name}" for name in ("wait", "mpi", "threads", "atomics")),
     "lull-audit",
 ]
 

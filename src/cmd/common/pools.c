@@ -143,8 +143,8 @@ struct ll_pool_remark ll_pool_judge_size(const struct ll_pool_total *total)
     remark.advice = strcmp(pool->runtime, "OpenBLAS") ? FEWER("OMP_NUM_THREADS")
                                                       : FEWER("OPENBLAS_NUM_THREADS");
     snprintf(remark.text, sizeof remark.text,
-             "%s's %d threads%s were short of CPU time for %.0f%% of their work, with %s",
-             pool->runtime, pool->threads, in_processes(total).text,
+             "the %d threads of %s%s were short of CPU time for %.0f%% of their work, with %s",
+             pool->threads, pool->file, in_processes(total).text,
              100 * (double)ll_min(pool->crowded, pool->used) / (double)pool->used, supply);
     return remark;
 }

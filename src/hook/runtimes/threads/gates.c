@@ -106,7 +106,7 @@ static const void *gate_for(struct gate like)
 
 static struct pool *steered_pool_at(const void *function)
 {
-    struct pool *pool = pool_at(function);
+    struct pool *pool = pool_loaded_at(function);
     return pool && pool->knob.variable ? pool : NULL;
 }
 

@@ -13,8 +13,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Runtimes bind their threads only after they have started, and users can move them. */
-#define CORES_LIFETIME (1 * LL_S)
+/* Runtimes bind their threads only after they have started, and may leave some without work. Each
+ * thread takes a microsecond to count, and that is to stay under a thousandth of the time. */
+#define COUNT_LIFETIME (100 * LL_MS)
+#define COUNT_LIFETIME_OF_EACH (1 * LL_MS)
 /* The kernel's usual period: a group is stopped at most once in it. */
 #define THROTTLING_LIFETIME (100 * LL_MS)
 
@@ -51,24 +53,39 @@ static void read_threads(struct ll_pool_evidence *evidence, struct pool *pool)
     read_thread(evidence, pool->caller, &pool->caller_times);
 }
 
-static int count_cores(const struct pool *pool)
+static void count_threads(struct pool *pool, int64_t now)
 {
     cpu_set_t cores, more;
     int count;
-    const struct member *all = members(&count);
-    if (sched_getaffinity(0, sizeof cores, &cores))
-        return ll_host_cores();
-    for (int i = 0; i < count; i++)
-        if (all[i].pool == pool && all[i].tid && !sched_getaffinity(all[i].tid, sizeof more, &more))
+    struct member *all = members(&count);
+    CPU_ZERO(&cores);
+    sched_getaffinity(0, sizeof cores, &cores);
+    int resting = 0;
+    for (struct member *member = all; member < all + count; member++) {
+        if (member->pool != pool || !member->tid)
+            continue;
+        if (!sched_getaffinity(member->tid, sizeof more, &more))
             CPU_OR(&cores, &cores, &more);
-    return CPU_COUNT(&cores);
+        resting += member_read_cpu(member) <= 0;
+    }
+    /* A thread rests only if it has slept through some of the pool's work. */
+    if (pool->calls_uncounted)
+        pool->resting = resting;
+    pool->calls_uncounted = false;
+    pool->note.cores = CPU_COUNT(&cores) ? CPU_COUNT(&cores) : ll_host_cores();
+    pool->counted_at = now;
+}
+
+static int working(const struct pool *pool)
+{
+    return (int)ll_max(0, pool->workers - pool->resting);
 }
 
 static int workers_in_use(int64_t now)
 {
     int workers = 0;
     for (int i = 0; i < pool_count; i++)
-        workers += now - pools[i].used_at < LL_POOL_IN_USE ? pools[i].workers : 0;
+        workers += now - pools[i].used_at < LL_POOL_IN_USE ? working(&pools[i]) : 0;
     return workers;
 }
 
@@ -87,16 +104,15 @@ static int64_t stopped_at(int64_t now)
 
 static void read_supply(struct ll_pool_evidence *evidence, struct pool *pool, int64_t now)
 {
-    if (now - pool->cores_at >= ll_min(CORES_LIFETIME, pool->note.used)) {
-        pool->note.cores = count_cores(pool);
-        pool->cores_at = now;
-    }
+    if (now - pool->counted_at >=
+        ll_min(pool->note.used, COUNT_LIFETIME + pool->workers * COUNT_LIFETIME_OF_EACH))
+        count_threads(pool, now);
     int workers = workers_in_use(now);
     ll_supply_note_workers(workers, now + LL_POOL_IN_USE);
     struct ll_supply supply = ll_supply_read(1, now);
-    evidence->threads = pool->workers + 1;
-    evidence->rivals = (int)ll_max(0, (supply.ranks ? supply.ranks - 1 + supply.workers : workers) -
-                                          pool->workers);
+    int wanted = supply.ranks ? supply.ranks + supply.workers : workers + 1;
+    evidence->threads = working(pool) + 1;
+    evidence->rivals = (int)ll_max(0, wanted - evidence->threads);
     evidence->cores = (int)ll_max(pool->note.cores, supply.cores);
     evidence->quota = supply.quota;
     evidence->stopped = supply.quota > 0 && stopped_at(now) > pool->policy.looked_at;
@@ -165,6 +181,7 @@ void pool_look(struct pool *pool, bool has_work)
         note_use(pool, now);
     read_gaps(&evidence, pool);
     read_supply(&evidence, pool, now);
+    pool->calls_uncounted |= has_work;
     read_times(&evidence, pool, now);
     struct ll_rules rules = threads_rules();
     struct ll_pool_pace pace =
@@ -182,7 +199,7 @@ void pool_look(struct pool *pool, bool has_work)
         note->state = *why ? PROFILE_POOL_SET : seen ? PROFILE_POOL_PACED : PROFILE_POOL_UNREACHED;
         strcpy(note->setting, why);
     }
-    note->threads = (int32_t)ll_max(note->threads, evidence.threads);
+    note->threads = (int32_t)ll_max(note->threads, pool->workers + 1);
     note->quota_hundredths = (int32_t)(evidence.quota * 100 + 0.5);
     note_publish(note);
 }

@@ -6,7 +6,6 @@
 #include "base/aside.h"
 #include "base/system_call.h"
 #include "base/text.h"
-#include "hook/loader/start.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,7 +21,7 @@ typedef int (*create_fn)(pthread_t *, const pthread_attr_t *, void *(*)(void *),
 
 LL_THREAD_LOCAL struct member *this_member;
 static struct member table[MOST_MEMBERS];
-HOOK_WARM static _Atomic int ever_used;
+static _Atomic int ever_used;
 static create_fn _Atomic real_create;
 static pthread_key_t key;
 static bool has_key, anyone_reads;
@@ -73,15 +72,21 @@ static void judge(void *context)
 }
 
 /* The clock of a thread's CPU time is made from its id, as pthread_getcpuclockid does. */
-static void consider(struct member *member)
+int64_t member_read_cpu(struct member *member)
 {
     enum { OF_ONE_THREAD = 6 };
     struct timespec cpu = {0};
-    if (member->pool || member->answered_for || !member->tid)
-        return;
     ll_system_call(SYS_clock_gettime, (clockid_t)(~(unsigned)member->tid << 3 | OF_ONE_THREAD),
                    (long)&cpu);
-    member->cpu = cpu.tv_sec * LL_S + cpu.tv_nsec;
+    int64_t now = cpu.tv_sec * LL_S + cpu.tv_nsec;
+    return now - atomic_exchange(&member->cpu, now);
+}
+
+static void consider(struct member *member)
+{
+    if (member->pool || member->answered_for || !member->tid)
+        return;
+    member_read_cpu(member);
     if (member->cpu >= NOTABLE_CPU && !atomic_exchange(&member->answered_for, true))
         ll_aside(judge, member);
 }
@@ -95,7 +100,7 @@ static void end_member(void *member)
     release(member);
 }
 
-__attribute__((destructor)) static void consider_those_left(void)
+static void consider_those_left(void)
 {
     for (int i = 0; i < ever_used; i++)
         consider(&table[i]);
@@ -120,6 +125,8 @@ static void *start_member(void *context)
 static void prepare(void)
 {
     anyone_reads = getenv(LL_JOB_VARIABLE) || getenv(ll_setting_table[LL_SET_OUT].variable);
+    if (anyone_reads)
+        atexit(consider_those_left);
     has_key = !pthread_key_create(&key, end_member);
     pthread_atfork(NULL, NULL, forget_in_child);
     real_create = (create_fn)hook_real_dlsym(RTLD_NEXT, "pthread_create");
@@ -149,6 +156,7 @@ HOOK_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
     member->routine = routine;
     member->argument = argument;
     member->times = (struct ll_thread_times){0};
+    member->cpu = 0;
     member->answered_for = false;
     member->pool = pool;
     int status = real_create(thread, attributes, start_member, member);

@@ -8,6 +8,8 @@
 
 /* Other threads of the program may go on with the stock block time meanwhile. */
 #define CHOICE_MEMORY (1 * LL_S)
+/* A runtime creates threads under a lock of its own, which a fork takes after Lull's. */
+#define LOCK_PATIENCE (100 * LL_MS)
 
 struct pool pools[MOST_POOLS];
 _Atomic int pool_count;
@@ -20,7 +22,7 @@ static LL_THREAD_LOCAL struct {
     int stride;
 } last_call;
 
-struct pool *pool_at(const void *address)
+static struct pool *pool_at(const void *address)
 {
     for (int i = pool_count; i--;)
         if (ll_code_holds(&pools[i].code, address))
@@ -41,8 +43,8 @@ static void after_fork(void)
 
 static void start_afresh(struct pool *pool)
 {
-    pool->workers = pool->caller = pool->note.threads = 0;
-    pool->next_look = pool->used_at = pool->cores_at = pool->note.used = pool->note.crowded = 0;
+    pool->workers = pool->resting = pool->caller = pool->note.threads = 0;
+    pool->next_look = pool->used_at = pool->counted_at = pool->note.used = pool->note.crowded = 0;
     pool->policy = (struct ll_pool_policy){0};
 }
 
@@ -58,14 +60,16 @@ static void watch_forks(void)
     pthread_atfork(before_fork, after_fork, in_child);
 }
 
-/* A knob that no longer holds what Lull set is in a library that was closed and opened again. */
-static bool is_current(const struct pool *pool, const struct object *object, const void *routine)
+struct pool *pool_loaded_at(const void *address)
 {
-    const struct knob *knob = &pool->knob;
-    struct ll_code code = object_segment(object, routine, PF_R | PF_X);
-    return code.start == pool->code.start && code.size == pool->code.size &&
-           !strncmp(object_name(object), pool->note.file, sizeof pool->note.file - 1) &&
-           (!knob->variable || variable_read(knob->variable, knob->size) <= knob->stock);
+    struct pool *pool = pool_at(address);
+    if (!pool)
+        return NULL;
+    struct object object = object_at(address);
+    struct ll_code code = object_segment(&object, address, PF_R | PF_X);
+    bool same = code.start == pool->code.start && code.size == pool->code.size &&
+                !strncmp(object_name(&object), pool->note.file, sizeof pool->note.file - 1);
+    return same ? pool : NULL;
 }
 
 static struct pool *add_pool(const struct object *object, const void *routine)
@@ -87,6 +91,14 @@ static void respect_choice(struct pool *pool, int64_t now)
     pool->set_until = now + CHOICE_MEMORY;
 }
 
+/* Remembers routines that are no pool's, for programs that start a thread for each task. */
+static const void *_Atomic *stranger_like(const void *routine)
+{
+    enum { REMEMBERED = 31 };
+    static const void *_Atomic strangers[REMEMBERED];
+    return &strangers[(uintptr_t)routine % REMEMBERED];
+}
+
 struct question {
     const void *routine;
     struct pool *pool;
@@ -97,15 +109,15 @@ static void find_pool(void *context)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct question *question = context;
     struct object object = object_at(question->routine);
-    if (!kind_recognise(&object, question->routine, NULL) || ll_setting(LL_SET_DISABLE))
+    if (!kind_recognise(&object, question->routine, NULL) || ll_setting(LL_SET_DISABLE)) {
+        *stranger_like(question->routine) = question->routine;
         return;
-    pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&lock);
-    struct pool *pool = pool_at(question->routine);
-    if (pool && !is_current(pool, &object, question->routine)) {
-        ll_code_set(&pool->code, (struct ll_code){0});
-        pool = NULL;
     }
+    pthread_once(&once, watch_forks);
+    struct timespec deadline = ll_timespec(ll_clock(CLOCK_REALTIME) + LOCK_PATIENCE);
+    if (pthread_mutex_timedlock(&lock, &deadline))
+        return;
+    struct pool *pool = pool_loaded_at(question->routine);
     if (pool || (pool = add_pool(&object, question->routine))) {
         if (pool->knob.variable && !gates_watch(pool)) {
             pool->knob.variable = NULL;
@@ -122,7 +134,8 @@ static void find_pool(void *context)
 static void publish(void *context)
 {
     struct pool *pool = context;
-    pthread_mutex_lock(&lock);
+    if (pthread_mutex_trylock(&lock))
+        return;
     pool->note.threads = (int32_t)ll_max(pool->note.threads, pool->workers + 1);
     note_publish(&pool->note);
     pthread_mutex_unlock(&lock);
@@ -138,7 +151,8 @@ struct pool *pool_of_routine(const void *routine)
         return question.pool;
     }
     question.pool = NULL;
-    ll_aside(find_pool, &question);
+    if (*stranger_like(routine) != routine)
+        ll_aside(find_pool, &question);
     return question.pool;
 }
 

@@ -36,9 +36,11 @@ struct pool {
     /* The rest is under the lock. */
     struct profile_pool note;
     struct ll_pool_policy policy;
-    int64_t used_at, cores_at, process_time, switches;
+    int64_t used_at, counted_at, process_time, switches;
     bool was_short, callers_sought;
-    int caller; /* the thread that last gave it work */
+    bool calls_uncounted; /* it has been called since its threads were counted */
+    int resting;          /* workers that have had no work lately, as when teams have shrunk */
+    int caller;           /* the thread that last gave it work */
     struct ll_thread_times caller_times;
 };
 
@@ -59,8 +61,8 @@ extern _Atomic int pool_count;
 /* Before a thread is created. Returns the pool that it will work for, or NULL. */
 struct pool *pool_of_routine(const void *routine);
 
-/* The pool whose code holds `address`, or NULL. */
-struct pool *pool_at(const void *address);
+/* The pool whose code holds `address`, or NULL; not one whose library has been closed. */
+struct pool *pool_loaded_at(const void *address);
 
 /* Notes a call to a pool. `is_work` says that no wait outlasts the gap since this thread's last
  * such call. Returns how many calls may now go unnoted. */
@@ -90,7 +92,7 @@ struct member {
     _Atomic int tid; /* 0 until it runs, and after its end */
     struct pool *_Atomic pool;
     void *(*routine)(void *), *argument;
-    int64_t cpu;
+    _Atomic int64_t cpu;          /* as last read */
     struct ll_thread_times times; /* under the pools' lock */
     _Atomic bool answered_for;    /* it is no stranger, or has been noted as one */
 };
@@ -99,6 +101,9 @@ extern LL_THREAD_LOCAL struct member *this_member;
 
 /* The first of `*count` members, of which some are not in use. */
 struct member *members(int *count);
+
+/* Reads its CPU time again, and returns how much that has grown. */
+int64_t member_read_cpu(struct member *member);
 
 /* ---- notes.c: telling the summary and the report ---- */
 

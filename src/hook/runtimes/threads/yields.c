@@ -32,10 +32,11 @@ struct sleeper {
 static LL_THREAD_LOCAL struct sleeper *sleeper;
 
 /* A library that has one of these is not the program. An allocator yields for its locks, which
- * Lull's own work would need. The others yield within calls that move data. */
-static const char others[][20] = {"malloc",         "PMPI_Init",        "opal_progress",
-                                  "shmem_init",     "fi_getinfo",       "ucp_init_version",
-                                  "ucs_async_poll", "__kmpc_fork_call", "exec_blas"};
+ * Lull's own work would need. The others yield within calls that move data or compute. */
+static const char others[][24] = {
+    "malloc",           "PMPI_Init",      "opal_progress",    "shmem_init", "fi_getinfo",
+    "ucp_init_version", "ucs_async_poll", "__kmpc_fork_call", "exec_blas",  "mkl_serv_thread_yield",
+    "mkl_blas_dgemm"};
 
 static void find_owner(void *unused)
 {
@@ -82,7 +83,7 @@ static void watch_program(void)
 {
     int64_t now = ll_clock(CLOCK_THREAD_CPUTIME_ID), span = now - loop.looked_at;
     loop.looked_at = now;
-    if (ll_yielder_worked(span, YIELDS_PER_LOOK, false))
+    if (span < 0 /* in a forked child */ || ll_yielder_worked(span, YIELDS_PER_LOOK, false))
         loop.began = now;
     if (now - loop.began < LL_YIELDER_NOTICED || ll_setting(LL_SET_POLL_LOOPS) == LL_LOOPS_OFF ||
         hook_mode() == LL_MODE_OFF)
