@@ -73,7 +73,7 @@ static void nap(int64_t length, int64_t now)
     struct ll_tally *tally = &ll_self()->tally;
     ll_count(&tally->waits, !proxy->slept);
     ll_sleep_on(proxy->sockets, proxy->count, length);
-    int64_t woke = proxy->left_at = ll_now();
+    int64_t woke = ll_now();
     proxy->slept += woke - now;
     ll_count(&tally->waited, woke - ll_max(proxy->idle_since, proxy->counted_until));
     ll_count(&tally->given_back, woke - now);
@@ -100,16 +100,17 @@ enum hook_yield nccl_take_yield(void)
         proxy->idle_since = now;
         proxy->slept = 0;
     }
-    proxy->left_at = now;
     struct ll_rules rules = threads_rules();
     int64_t length = ll_proxy_nap(&rules, now - proxy->idle_since, proxy->slept);
-    bool naps = length && proxy->count && !proxy->moved;
-    if (naps)
-        nap(length, now);
-    else if (length)
+    if (length && !proxy->count)
         note_unreached(now);
+    if (length && proxy->count && !proxy->moved)
+        nap(length, now);
+    else
+        ll_yield(); /* Here, so that another thread's time slice is not taken for work. */
+    proxy->left_at = ll_now();
     proxy->moves_of_helpers = moves;
     proxy->moved = false;
     proxy->count = 0;
-    return naps ? HOOK_PAUSED : HOOK_YIELD;
+    return HOOK_PAUSED;
 }

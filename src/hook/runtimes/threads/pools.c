@@ -124,7 +124,8 @@ static void find_pool(void *context)
             pool->note.state = PROFILE_POOL_UNREACHED;
         }
         pool->workers++;
-        respect_choice(pool, ll_now());
+        int64_t now = last_call.at[pool - pools] = ll_now();
+        respect_choice(pool, now);
         pool_look(pool, false);
     }
     pthread_mutex_unlock(&lock);
