@@ -113,9 +113,12 @@ class Bench:
         """One copy."""
         lull = [self.options.lull, "run", "--quiet", *case.lull_flags, "--"]
         env = {name: value for name, value in os.environ.items() if name not in PASSIVE}
+        env |= extra
+        if way == "passive":
+            env |= PASSIVE
         return subprocess.Popen(
             [*lull * (way == "lull"), *case.command],
-            env=env | extra | (PASSIVE if way == "passive" else {}),
+            env=env,
             cwd=self.scratch,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -9,7 +9,7 @@ target_link_libraries(spinners PRIVATE standin-nccl Threads::Threads)
 # Only checked here. The tests and benchmarks compile these for each OpenMP.
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
-  add_library(openmp-programs OBJECT EXCLUDE_FROM_ALL openmp_user.c ../../bench/openmp_load.c
+  add_library(openmp-programs OBJECT EXCLUDE_FROM_ALL opens.c openmp_user.c ../../bench/openmp_load.c
               ../../bench/harm/openmp_player.c)
   target_link_libraries(openmp-programs PRIVATE OpenMP::OpenMP_C)
 endif()

@@ -157,6 +157,7 @@ def test_generated_programs_give_the_same_results(compiler, tmp_path):
         assert pair.changed() is None
 
 
+@pytest.mark.alone
 def test_the_benchmark_compares_three_ways():
     result = run(LULL, "bench", "threads", "--cases", "burst", "--runs", "1", "--json")
     [row] = json.loads(result.stdout)["cases"]

@@ -208,7 +208,7 @@ static void take_slot(const struct ll_import *import, void *context)
         !role_of(scan, import->name, &gate.role))
         return;
     /* An object is listed before it is relocated, and its pages are sealed only after that. */
-    gate.target = __atomic_load_n(import->slot, __ATOMIC_RELAXED);
+    gate.target = *import->slot;
     bool is_call = import->kind == LL_IMPORT_CALL;
     if (import->read_only ? !scan->changes.open_page && is_writable(import->slot)
                           : is_call && (uintptr_t)gate.target < scan->object.base &&

@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -197,7 +196,7 @@ void pool_look(struct pool *pool, bool has_work)
                           : ll_pool_may_pace(&rules) ? ""
                                                      : "Lull's settings";
         note->state = *why ? PROFILE_POOL_SET : seen ? PROFILE_POOL_PACED : PROFILE_POOL_UNREACHED;
-        strcpy(note->setting, why);
+        snprintf(note->setting, sizeof note->setting, "%s", why);
     }
     note->threads = (int32_t)ll_max(note->threads, pool->workers + 1);
     note->quota_hundredths = (int32_t)(evidence.quota * 100 + 0.5);

@@ -22,6 +22,7 @@ struct knob {
 };
 
 /* One loaded copy of a runtime. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what calls write has its own lines
 struct pool {
     _Alignas(64) struct ll_code code;
     struct knob knob;           /* `variable` is NULL if the pool is left alone */
@@ -89,12 +90,12 @@ bool gates_see_all(void);
 
 struct member {
     _Atomic bool taken;
-    _Atomic int tid; /* 0 until it runs, and after its end */
+    _Atomic bool answered_for; /* it is no stranger, or has been noted as one */
+    _Atomic int tid;           /* 0 until it runs, and after its end */
     struct pool *_Atomic pool;
     void *(*routine)(void *), *argument;
     _Atomic int64_t cpu;          /* as last read */
     struct ll_thread_times times; /* under the pools' lock */
-    _Atomic bool answered_for;    /* it is no stranger, or has been noted as one */
 };
 
 extern LL_THREAD_LOCAL struct member *this_member;
