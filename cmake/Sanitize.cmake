@@ -46,7 +46,7 @@ function(lull_sanitize_exceptions)
                PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
 
   # These stand for other people's programs and preloaded tools.
-  foreach(target bystander bystander_static profiler progress_thief sleep_witness faulty_mpi)
+  foreach(target bystander bystander_static profiler progress_thief other_clock sleep_witness faulty_mpi)
     if(TARGET ${target})
       target_compile_options(${target} PRIVATE -fno-sanitize=all)
       target_link_options(${target} PRIVATE -fno-sanitize=all)

@@ -72,6 +72,7 @@ target_compile_definitions(bystander_static PRIVATE STATIC)
 target_link_options(bystander_static PRIVATE -static)
 add_library(no_timeouts MODULE programs/no_timeouts.c)
 add_library(sleep_witness MODULE programs/sleep_witness.c)
+add_library(other_clock MODULE programs/other_clock.c)
 add_library(profiler MODULE programs/profiler.c)
 add_library(progress_thief MODULE programs/progress_thief.c)
 

@@ -2,6 +2,7 @@
 #include "base/sleep.h"
 
 #include "base/clock.h"
+#include "base/system_call.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -34,7 +35,10 @@ static void restore_slack(int slack)
 
 static long futex_until(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t deadline)
 {
-    struct timespec at = ll_timespec(deadline);
+    /* A preloaded library may have changed the clock, as libfaketime does. */
+    struct timespec at = {0};
+    ll_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&at);
+    at = ll_timespec(at.tv_sec * LL_S + at.tv_nsec + ll_max(0, deadline - ll_now()));
     return syscall(SYS_futex, word, FUTEX_WAIT_BITSET, expected, &at, NULL, bits);
 }
 

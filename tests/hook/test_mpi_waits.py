@@ -3,7 +3,7 @@
 import platform
 
 import pytest
-from harness import BIN, LIB, lull, report, run, summary
+from harness import BIN, LIB, LULL, lull, report, run, summary
 
 THIEF = {"LD_PRELOAD": str(LIB / "libprogress_thief.so")}
 
@@ -99,6 +99,14 @@ def test_a_sleeper_is_rung(debian_mpi, case):
     command = [*debian_mpi.launch(2), debian_mpi.build("mpi_waits.c"), case]
     env = {**debian_mpi.env, "LD_PRELOAD": str(LIB / "libno_timeouts.so")}
     assert 1 <= sleeps(lull(*command, env=env, flags=["--wait=block"], timeout=20)) <= 8
+
+
+def test_sleeps_time_out_under_a_preloaded_clock(debian_mpi):
+    """The sender has no Lull, and so cannot ring."""
+    program = [debian_mpi.build("mpi_waits.c"), "receive"]
+    clock = ["env", f"LD_PRELOAD={LIB}/libother_clock.so"]
+    command = [*debian_mpi.launch(1), *program, ":", "-n", 1, *clock, LULL, "run", "--", *program]
+    assert sleeps(run(*command, env=debian_mpi.env, timeout=30)) > 10
 
 
 @pytest.mark.parametrize("serial_first", [True, False])
