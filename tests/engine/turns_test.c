@@ -67,7 +67,9 @@ static int take_turns(struct ll_turns *turns, int64_t *now, int count, int64_t l
 {
     int busy = 0;
     while (count--) {
-        ll_turns_leave(turns, action, *now);
+        int64_t from = *now;
+        *now += action == LL_SLEEP ? 5 * LL_MS : action == LL_YIELD ? LL_MS : 0;
+        ll_turns_leave(turns, action, from, *now);
         busy += ll_turns_show_work(turns, *now += length);
     }
     return busy;
@@ -83,6 +85,17 @@ TEST(a_run_of_slow_turns_is_work_but_interrupts_and_cold_starts_are_not)
     }
     assert_int_equal(take_turns(&turns, &now, 20, 30 * LL_US, LL_SLEEP), 0);
     assert_between(take_turns(&turns, &now, 100, 8 * LL_US, LL_SPIN), 95, 100);
+}
+
+TEST(ranks_that_share_cores_see_work_in_turns_that_are_far_apart)
+{
+    struct ll_turns turns = {.crowded = true};
+    int64_t now = LL_S;
+    assert_int_equal(take_turns(&turns, &now, 100, 300, LL_YIELD), 0);
+    assert_int_equal(take_turns(&turns, &now, 20, 5 * LL_US, LL_YIELD), 0);
+    assert_int_equal(take_turns(&turns, &now, 20, 40 * LL_US, LL_SLEEP), 0);
+    assert_int_equal(take_turns(&turns, &now, 20, 40 * LL_US, LL_YIELD), 20);
+    assert_int_equal(take_turns(&turns, &now, 20, 300 * LL_US, LL_SLEEP), 20);
 }
 
 TEST(a_rank_that_serves_peers_stays_awake_between_their_requests)
@@ -160,6 +173,7 @@ int main(void)
         cmocka_unit_test(the_short_test_of_a_turn_never_disagrees_with_the_long_one),
         cmocka_unit_test(plain_yields_need_evidence_and_run_out),
         cmocka_unit_test(a_run_of_slow_turns_is_work_but_interrupts_and_cold_starts_are_not),
+        cmocka_unit_test(ranks_that_share_cores_see_work_in_turns_that_are_far_apart),
         cmocka_unit_test(a_rank_that_serves_peers_stays_awake_between_their_requests),
         cmocka_unit_test(a_loop_offers_its_core_soon_and_a_long_one_loses_little),
         cmocka_unit_test(only_proof_or_the_users_word_lets_a_loop_sleep),

@@ -25,7 +25,7 @@ struct ll_turns {
     bool crowded;         /* as of the last wait */
     bool sparse;          /* the library polls hundreds of times between two turns */
 
-    int64_t left_at, quickest, slow_since;
+    int64_t left_at, slept, quickest, slow_since;
     int slow;
 };
 
@@ -86,11 +86,12 @@ static inline void ll_turns_end_wait(struct ll_turns *turns, bool yields_help)
 /* At a turn of a wait: whether the library has been at work since Lull left the last. */
 bool ll_turns_show_work(struct ll_turns *turns, int64_t now);
 
-/* Lull leaves a turn in which it did `action`. The turn after a sleep is slow for want of a warm
- * cache, so it is not timed. */
-static inline void ll_turns_leave(struct ll_turns *turns, enum ll_action action, int64_t now)
+/* Lull leaves a turn that began at `from`, and in which it did `action`. */
+static inline void ll_turns_leave(struct ll_turns *turns, enum ll_action action, int64_t from,
+                                  int64_t now)
 {
-    turns->left_at = action == LL_SLEEP ? 0 : now;
+    turns->slept = action == LL_SLEEP ? now - from : 0;
+    turns->left_at = now;
 }
 
 #endif

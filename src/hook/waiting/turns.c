@@ -22,7 +22,7 @@ bool hook_turns_next(struct hook_turns *turns, bool moved)
         ll_waiter_saw_progress(&turns->waiter, now);
     else
         action = ll_waiter_pause(&turns->waiter);
-    ll_turns_leave(&turns->pace, action, action == LL_YIELD ? ll_now() : now);
+    ll_turns_leave(&turns->pace, action, now, action == LL_SPIN ? now : ll_now());
     return moving;
 }
 
