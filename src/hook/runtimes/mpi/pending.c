@@ -58,6 +58,11 @@ static void restart(struct mpi_request *request, bool cancelled)
                   mpi_count_message(request->group, request->peer, request->kind == BOARD_SEND));
 }
 
+void mpi_pending_started(const word *args)
+{
+    restart(mpi_known_request(mpi_handle_at(args[0], 0)), false);
+}
+
 void mpi_pending_after(const struct hook_call *row, const word *args)
 {
     const struct mpi_traits *traits = mpi_traits_of(row);

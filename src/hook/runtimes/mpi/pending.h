@@ -102,6 +102,9 @@ HOOK_INLINE void mpi_pending_posted(const word *args, bool sends)
     mpi_note_request_of(mpi_handle_at(args[REQUEST], 0), need, (int)args[COUNT]);
 }
 
+/* After an MPI_Start that succeeded. */
+void mpi_pending_started(const word *args);
+
 /* Before any call that may block; and after any call of another rank's concern that succeeded. */
 void mpi_pending_before(const struct hook_call *row, const word *args);
 void mpi_pending_after(const struct hook_call *row, const word *args);

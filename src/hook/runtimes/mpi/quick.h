@@ -6,9 +6,10 @@
 
 #include "hook/runtimes/mpi/pending.h"
 
-#define MPI_IS_INLINED(role)                                              \
-    ((role) == MPI_POLL || (role) == MPI_SEND || (role) == MPI_RECEIVE || \
-     (role) == MPI_COMPLETE || (role) == MPI_GROUP)
+#define MPI_IS_INLINED(index, role)                                             \
+    ((role) == MPI_POLL || (role) == MPI_SEND || (role) == MPI_RECEIVE ||       \
+     (role) == MPI_COMPLETE || (role) == MPI_GROUP || (index) == INDEX_Start || \
+     (index) == INDEX_Put || (index) == INDEX_Get)
 
 enum { MPI_SMALL_COUNT = 256 };
 
@@ -83,7 +84,7 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
 HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
                              struct hook_call *row, const word *args, const struct hook_site *site)
 {
-    if (!MPI_IS_INLINED(role) && role != MPI_LOCAL)
+    if (!MPI_IS_INLINED(index, role) && role != MPI_LOCAL)
         return mpi_dispatch(row, args, site);
     struct mpi_thread *thread = mpi_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
@@ -92,9 +93,10 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
     if (role == MPI_LOCAL)
         return hook_invoke(real, arity, args);
     if (thread->call.seal ||
-        (role == MPI_POLL ? !thread->polls_to_skip
-                          : thread->loop.run.misses > 0 || !thread->turns.untimed ||
-                                (thread->unreached && mpi_anyone_asleep())))
+        (role == MPI_POLL
+             ? !thread->polls_to_skip
+             : thread->loop.run.misses > 0 || (mpi_role_blocks(role) && !thread->turns.untimed) ||
+                   (thread->unreached && mpi_anyone_asleep())))
         return mpi_dispatch(row, args, site);
 
     word result, seal;
@@ -103,6 +105,14 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         result = hook_invoke(real, arity, args);
         if ((int)result || mpi_found_nothing(index, arity, args))
             return result;
+    } else if (!mpi_role_blocks(role)) {
+        mpi_call_begin(thread, row, args, site->stack, &seal);
+        result = hook_invoke(real, arity, args);
+        mpi_call_end(thread);
+        if (index == INDEX_Start && !(int)result) {
+            mpi_note_request(thread, 0, true);
+            mpi_pending_started(args);
+        }
     } else {
         thread->turns.untimed--;
         mpi_call_begin(thread, row, args, site->stack, &seal);

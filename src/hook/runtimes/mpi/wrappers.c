@@ -75,7 +75,7 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
     HOOK_INLINE word enter_##name(struct hook_call *row, const word *args,       \
                                   const struct hook_site *site)                  \
     {                                                                            \
-        return MPI_IS_INLINED(MPI_##role)                                        \
+        return MPI_IS_INLINED(INDEX_##name, MPI_##role)                          \
                    ? mpi_enter(INDEX_##name, MPI_##role, arity, row, args, site) \
                    : enter_any(row, args, site);                                 \
     }                                                                            \
