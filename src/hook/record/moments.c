@@ -7,7 +7,7 @@
 enum { POLLING_SHARE = 3 };
 /* The poll that ends a run is seldom timed, and comes within about this long of the last that is.
  */
-#define UNTIMED_POLLING (50 * LL_US)
+#define UNTIMED_POLLING (100 * LL_US)
 
 static bool is_due(struct recorder_marks *marks, const struct profile_moment *moment,
                    int64_t origin, unsigned shift)

@@ -145,9 +145,38 @@ HOOK_INLINE struct profile_call *mpi_untimed_entry(struct mpi_thread *thread,
     if (!recorder->untimed || !entry || thread->loop.run.idle)
         return NULL;
     recorder->untimed--;
-    thread->polls_untimed++;
     entry->count++;
     return entry;
+}
+
+/* Some programs poll between any two steps of their work, so a recorded poll has a shortcut too. */
+HOOK_INLINE bool mpi_may_just_count(const struct hook_call *row)
+{
+    const struct mpi_thread *thread = mpi_this_thread;
+    const struct recorder *recorder = thread ? thread->base.recorder : NULL;
+    return recorder && recorder->untimed && thread->polls_to_skip && !recorder->top &&
+           recorder->calls[row->id] && atomic_load_explicit(&row->real, memory_order_relaxed) &&
+           mpi_serves(thread, __builtin_return_address(0)) && !mpi_anyone_asleep();
+}
+
+HOOK_INLINE struct profile_call *mpi_count_poll(const struct hook_call *row, const word *stack)
+{
+    struct mpi_thread *thread = mpi_this_thread;
+    struct recorder *recorder = thread->base.recorder;
+    recorder_enter(recorder, &(struct hook_site){.stack = stack});
+    thread->polls_to_skip--;
+    recorder->untimed--;
+    return recorder->calls[row->id];
+}
+
+HOOK_INLINE word mpi_counted_poll(struct profile_call *entry, enum mpi_index index, int arity,
+                                  const word *args, word result)
+{
+    entry->count++;
+    entry->empty += !(int)result && mpi_found_nothing(index, arity, args);
+    if (mpi_this_thread) /* A callback may have forked. */
+        mpi_this_thread->base.recorder->top = NULL;
+    return result;
 }
 
 HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,

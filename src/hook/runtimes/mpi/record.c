@@ -5,7 +5,8 @@
 
 #include <errno.h>
 
-enum { UNTIMED_POLLS = 61 };
+/* A sample costs as much as some fifty polls that are only counted, and thousands are enough. */
+enum { UNTIMED_POLLS = 61, MANY_SAMPLES = 2048, UNTIMED_AMONG_MANY = 1020 };
 
 __attribute__((noinline)) static void note_start(void)
 {
@@ -37,9 +38,12 @@ __attribute__((flatten)) void mpi_record(struct mpi_thread *thread, const struct
                             .source = -1};
     if (role == MPI_POLL) {
         record.empty = !(int)result && mpi_found_nothing(index, row->arity, args);
-        record.stands_for = thread->polls_untimed;
-        thread->polls_untimed = 0;
-        recorder->untimed = recorder->logs || recorder->traces ? 0 : UNTIMED_POLLS;
+        record.stands_for =
+            thread->polls_untimed - ll_min(recorder->untimed, thread->polls_untimed);
+        thread->polls_timed += thread->polls_timed < MANY_SAMPLES;
+        unsigned untimed = thread->polls_timed < MANY_SAMPLES ? UNTIMED_POLLS : UNTIMED_AMONG_MANY;
+        recorder->untimed = thread->polls_untimed =
+            recorder->logs || recorder->traces ? 0 : untimed;
     } else if (record.class == PROFILE_BLOCKING) {
         record.turns = thread->turns.pace.count;
     }

@@ -65,8 +65,8 @@ struct mpi_thread {
     struct mpi_awaited {
         enum profile_moment_kind kind;
         uint64_t who;
-    } awaited;              /* by the requests of the call that is being recorded */
-    unsigned polls_untimed; /* since the recorder's last sample */
+    } awaited;                           /* by the requests of the call that is being recorded */
+    unsigned polls_untimed, polls_timed; /* as the recorder's last sample allowed; and ever */
     struct mpi_type types[16];
     struct mpi_peer peers[MPI_PEERS_REMEMBERED];
 };

@@ -57,6 +57,13 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
     {                                                                                          \
         return mpi_shortcut(INDEX_##name, MPI_##role, row, HOOK_ARGS(arity));                  \
     }                                                                                          \
+    __attribute__((noinline)) static word counted_##symbol(HOOK_EACH_##arity(word),            \
+                                                           const word *stack)                  \
+    {                                                                                          \
+        struct profile_call *entry = mpi_count_poll(row, stack);                               \
+        word result = ((word(*)(HOOK_EACH_##arity(word)))(row)->real)(HOOK_EACH_##arity());    \
+        return mpi_counted_poll(entry, INDEX_##name, arity, HOOK_ARGS(arity), result);         \
+    }                                                                                          \
     static word wrap_##symbol(HOOK_EACH_##arity(word))                                         \
     {                                                                                          \
         if (LEAVES_ZEROS(MPI_##role))                                                          \
@@ -64,6 +71,8 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
         if (!MPI_HAS_SHORTCUT(INDEX_##name, MPI_##role))                                       \
             HOOK_DISPATCH(arity, enter_##name, row);                                           \
         void *real = shortcut_##symbol(HOOK_EACH_##arity());                                   \
+        if (!real && MPI_##role == MPI_POLL && mpi_may_just_count(row))                        \
+            return counted_##symbol(HOOK_EACH_##arity(), __builtin_dwarf_cfa());               \
         if (!real)                                                                             \
             return LONG_WAY(symbol, arity);                                                    \
         word result = ((word(*)(HOOK_EACH_##arity(word)))real)(HOOK_EACH_##arity());           \
