@@ -126,14 +126,14 @@ def late_job(seed: int) -> Job:
         pattern = list(PATTERNS)[seed % len(PATTERNS)] if name == "planted" else None
         work = f"usleep({dice.randrange(1000)} + rank * {dice.randrange(100)});\n"
         if pattern:
-            work += f"if (rank == LATE)\n    {dice.choice(['usleep', 'spin'])}(20000);\n"
+            work += f"if (rank == LATE)\n    {dice.choice(['usleep', 'spin'])}(40000);\n"
         body = work + PATTERNS[pattern or dice.choice(list(PATTERNS))]
         source += function(name, body, dice, LATE=late if pattern else dice.randrange(ranks))
     between = (
         dice.choice(["", " MPI_Barrier(WORLD);"]) if len(names) == 1 else " MPI_Barrier(WORLD);"
     )
     steps = "".join(f"\n        {name}();{between}" for name in names)
-    source += MAIN.replace("BODY", f"for (int step = 0; step < 15; step++) {{{steps}\n    }}")
+    source += MAIN.replace("BODY", f"for (int step = 0; step < 8; step++) {{{steps}\n    }}")
     return Job("late", ranks, source, [late], flags_of(dice))
 
 

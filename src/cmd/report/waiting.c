@@ -60,7 +60,7 @@ static bool find_waiter(ll_run_findings *findings, const struct ll_run_data *run
     const struct profile_call *top = NULL;
     LL_EACH (call, run->calls)
         top = !top && call->class != PROFILE_OTHER ? call : top;
-    if (!top || ll_percent(run->waiting, run->process_time) < LITTLE) {
+    if (!top || !run->processes.items || ll_percent(run->waiting, run->process_time) < LITTLE) {
         ll_finding_add(findings, "little-waiting",
                        "Profile the program's own code, with perf for example.",
                        "Under %d%% of the time went into waiting.", LITTLE);

@@ -29,17 +29,19 @@ bool hook_place_has_room(void)
     return count < MOST_PLACES;
 }
 
-const struct hook_place *hook_place_add(const struct hook_place *model,
-                                        const struct hook_proof *proofs)
+const struct hook_place *hook_place_add(const struct hook_place *model)
 {
     count++;
-    struct hook_place *place = malloc(sizeof *place + model->proofs * sizeof *proofs + model->size);
+    struct hook_place *place =
+        malloc(sizeof *place + model->proofs * sizeof *model->proof + model->size);
     if (!place)
         return NULL;
     *place = *model;
+    struct hook_proof *proof = (struct hook_proof *)(place + 1);
     for (int i = 0; i < model->proofs; i++)
-        place->proof[i] = proofs[i];
-    place->text = memcpy(place->proof + model->proofs, model->text, model->size);
+        proof[i] = model->proof[i];
+    place->proof = proof;
+    place->text = memcpy(proof + model->proofs, model->text, model->size);
     place->next = bucket[place->key % BUCKETS];
     while (!atomic_compare_exchange_weak(&bucket[place->key % BUCKETS], &place->next, place))
         continue;

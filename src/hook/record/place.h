@@ -16,10 +16,10 @@ struct hook_place {
     uint8_t distance; /* of a line of Python from the user's own code */
     uint8_t proofs;
     /* The return addresses that tell it from others with its key. */
-    struct hook_proof {
+    const struct hook_proof {
         const word *at;
         word value;
-    } proof[];
+    } * proof;
 };
 
 /* For the function whose arguments start at `stack`, which is running. A runtime may be linked into
@@ -38,8 +38,7 @@ bool hook_python_runs_alone(void);
 const struct hook_place *hook_place_find(word key);
 bool hook_place_has_room(void);
 /* Within ll_aside(). Copies `model` with its proofs and text, and returns the copy or NULL. */
-const struct hook_place *hook_place_add(const struct hook_place *model,
-                                        const struct hook_proof *proofs);
+const struct hook_place *hook_place_add(const struct hook_place *model);
 
 const struct hook_place *hook_python_place(void);
 const struct hook_place *hook_native_place(const word *stack, bool several);

@@ -80,7 +80,7 @@ static const struct hook_place *add_name(struct search *search, char *path)
                  (long long)file.st_size, (long long)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
     size_t size = (size_t)snprintf(text, sizeof text, "%s%c%s", search->identity, 0, path) + 1;
     struct hook_place name = {.key = search->key, .text = text, .size = (uint16_t)size};
-    return size <= sizeof text ? hook_place_add(&name, NULL) : NULL;
+    return size <= sizeof text ? hook_place_add(&name) : NULL;
 }
 
 /* The loader's name for it may be empty, or relative to a folder that the program has left. */

@@ -97,7 +97,8 @@ static void find(void *context)
     walk.place.key = direct ? direct : key_of_chain(request->stack, request->several);
     walk.place.proofs = direct ? 0 : walk.place.proofs;
     walk.place.text = walk.text;
-    request->found = hook_place_add(&walk.place, walk.proof);
+    walk.place.proof = walk.proof;
+    request->found = hook_place_add(&walk.place);
 }
 
 const struct hook_place *hook_native_place(const word *stack, bool several)

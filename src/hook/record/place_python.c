@@ -115,7 +115,7 @@ static void add_line(void *context)
                                .text = text,
                                .size = number > 0 ? (uint16_t)(end - text) : 0,
                                .distance = distance_of(file)};
-    line->place = hook_place_add(&place, NULL);
+    line->place = hook_place_add(&place);
 }
 
 static const struct hook_place *place_of(word frame, word code)

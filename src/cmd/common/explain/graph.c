@@ -226,13 +226,13 @@ static void add_wait(struct builder *builder, int actor, struct ll_pending *wait
 
 struct ll_graph ll_graph_build(struct ll_actor *const *actors, int count)
 {
-    struct builder builder = {.graph = {actors, count},
+    struct builder builder = {.graph = {.actors = actors, .actor_count = count},
                               .unseen = count,
                               .group_index = json_object(),
                               .shared_index = json_object()};
-    for (int i = 0; i <= count; i++)
+    for (int i = 0; i < count; i++)
         add_node(&builder);
-    builder.graph.nodes.items[builder.unseen].is_free = true;
+    LL_ADD(builder.graph.nodes)->is_free = true;
     gather_groups(&builder);
     for (int i = 0; i < count; i++)
         LL_EACH (wait, actors[i]->waits)
