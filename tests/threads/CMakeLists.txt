@@ -5,6 +5,9 @@ lull_unit_test(yielder_test.c)
 add_library(standin-nccl SHARED standin_nccl.c)
 add_executable(spinners spinners.c)
 target_link_libraries(spinners PRIVATE standin-nccl Threads::Threads)
+add_executable(yields_anywhere yields_anywhere.c)
+target_include_directories(yields_anywhere PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(yields_anywhere PRIVATE Threads::Threads)
 
 # Only checked here. The tests and benchmarks compile these for each OpenMP.
 find_package(OpenMP QUIET COMPONENTS C)

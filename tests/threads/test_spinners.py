@@ -42,6 +42,10 @@ def test_a_loop_that_works_between_its_yields_never_sleeps():
     assert waiter("works", ALWAYS)[0]["sleeps"] < FEW
 
 
+def test_a_yield_takes_no_lock_where_another_may_hold_it():
+    assert lull(BIN / "yields_anywhere", timeout=20).stdout == "done\n"
+
+
 def test_a_thread_that_never_sleeps_is_named():
     assert "1 thread of spinners used" in waiter("flag")[1].stderr
     assert "thread of spinners" not in waiter("sleeps")[1].stderr

@@ -1,7 +1,10 @@
 /* Loops around sched_yield that belong to no other runtime.
  *
  * A program's own watches memory, so it can never be shown to be idle. It sleeps only on the user's
- * word, and is otherwise timed for the summary. */
+ * word, and is otherwise timed for the summary.
+ *
+ * A yield may come from a signal handler, from under any lock, or from UCX while it rewrites libc's
+ * mmap. So until a loop has spun for longer than those, Lull only reads a clock. */
 #include "hook/runtimes/threads/threads.h"
 
 #include "base/aside.h"
@@ -9,6 +12,8 @@
 #include "engine/policy/yielder.h"
 #include "engine/waiter.h"
 #include "hook/loader/state.h"
+
+#include <signal.h>
 
 /* So many yields are timed as one. */
 enum { YIELDS_PER_LOOK = 64 };
@@ -78,14 +83,26 @@ static enum hook_yield pause_loop(void)
     return HOOK_PAUSED;
 }
 
+/* A handler runs with its signal blocked. */
+static bool may_be_in_handler(void)
+{
+    sigset_t blocked = {0};
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return !sigisemptyset(&blocked);
+}
+
 /* By the thread's own clock, as a yield may last for another's time slice. */
-static void watch_program(void)
+static void watch_loop(void)
 {
     int64_t now = ll_clock(CLOCK_THREAD_CPUTIME_ID), span = now - loop.looked_at;
     loop.looked_at = now;
-    if (span < 0 /* in a forked child */ || ll_yielder_worked(span, YIELDS_PER_LOOK, false))
+    if (!loop.began || span < 0 /* in a forked child */ || ll_yielder_worked(span, YIELDS_PER_LOOK, false))
         loop.began = now;
-    if (now - loop.began < LL_YIELDER_NOTICED || ll_setting(LL_SET_POLL_LOOPS) == LL_LOOPS_OFF ||
+    if (now - loop.began < LL_YIELDER_NOTICED)
+        return;
+    if (loop.owner == OWNER_UNKNOWN && !may_be_in_handler())
+        ll_aside(find_owner, NULL);
+    if (loop.owner != OWNER_PROGRAM || ll_setting(LL_SET_POLL_LOOPS) == LL_LOOPS_OFF ||
         hook_mode() == LL_MODE_OFF)
         return;
     ll_self_uses("sched_yield");
@@ -103,10 +120,8 @@ __attribute__((noinline)) static enum hook_yield take(void)
     if (loop.owner == OWNER_NCCL)
         return nccl_take_yield();
     loop.yields = 0;
-    if (loop.owner == OWNER_UNKNOWN)
-        ll_aside(find_owner, NULL);
-    if (loop.owner == OWNER_PROGRAM)
-        watch_program();
+    if (loop.owner != OWNER_OTHER)
+        watch_loop();
     return HOOK_NOT_MINE;
 }
 
