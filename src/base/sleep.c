@@ -33,18 +33,23 @@ static void restore_slack(int slack)
         prctl(PR_SET_TIMERSLACK, (unsigned long)slack, 0, 0, 0);
 }
 
-static long futex_until(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t deadline)
+/* A preloaded library may have moved or stopped libc's clock, as libfaketime does. */
+static int64_t kernel_now(void)
 {
-    /* A preloaded library may have changed the clock, as libfaketime does. */
-    struct timespec at = {0};
-    ll_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&at);
-    at = ll_timespec(at.tv_sec * LL_S + at.tv_nsec + ll_max(0, deadline - ll_now()));
+    struct timespec now = {0};
+    ll_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now);
+    return now.tv_sec * LL_S + now.tv_nsec;
+}
+
+static long futex_until(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t end)
+{
+    struct timespec at = ll_timespec(end);
     return syscall(SYS_futex, word, FUTEX_WAIT_BITSET, expected, &at, NULL, bits);
 }
 
-static void sleep_once(enum ll_sleep_call call, int64_t deadline, int64_t left)
+static void sleep_once(enum ll_sleep_call call, int64_t end, int64_t left)
 {
-    struct timespec at = ll_timespec(deadline), span = ll_timespec(left);
+    struct timespec span = ll_timespec(left);
     struct timeval coarse = {span.tv_sec, span.tv_nsec / LL_US};
     _Atomic uint32_t word = 0;
     switch (call) {
@@ -61,13 +66,13 @@ static void sleep_once(enum ll_sleep_call call, int64_t deadline, int64_t left)
         ppoll(NULL, 0, &span, NULL);
         break;
     case LL_SLEEP_FUTEX:
-        futex_until(&word, 0, FUTEX_BITSET_MATCH_ANY, deadline);
+        futex_until(&word, 0, FUTEX_BITSET_MATCH_ANY, end);
         break;
     case LL_SLEEP_BUSY:
         ll_relax();
         break;
     default:
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &at, NULL);
+        clock_nanosleep(CLOCK_MONOTONIC, 0, &span, NULL);
     }
 }
 
@@ -77,8 +82,9 @@ void ll_sleep_until(enum ll_sleep_call call, int64_t deadline)
     int cancel;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
     int slack = call == LL_SLEEP_AUTO ? drop_slack() : 0;
-    for (int64_t now = ll_now(); now < deadline; now = ll_now())
-        sleep_once(call, deadline, deadline - now);
+    int64_t left = deadline - ll_now();
+    for (int64_t end = kernel_now() + left; left > 0; left = end - kernel_now())
+        sleep_once(call, end, left);
     restore_slack(slack);
     pthread_setcancelstate(cancel, &cancel);
 }
@@ -86,9 +92,10 @@ void ll_sleep_until(enum ll_sleep_call call, int64_t deadline)
 bool ll_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t deadline)
 {
     int slack = drop_slack();
+    int64_t left = ll_max(0, deadline - ll_now()), end = kernel_now() + left;
     long result;
     do
-        result = futex_until(word, expected, bits, deadline);
+        result = futex_until(word, expected, bits, end);
     while (result < 0 && errno == EINTR);
     bool woken = result == 0 || errno == EAGAIN;
     restore_slack(slack);
