@@ -47,7 +47,7 @@ def test_the_live_screen_fits_sorts_and_scrolls(crowd, tmp_path):
             lambda screen: re.search(pattern, screen, re.M),
         )
 
-    script = f"{LULL} top {crowd.pid}; echo status $?; read _"
+    script = f"LINES=24 COLUMNS=80 {LULL} top {crowd.pid}; echo status $?; read _"
     run(*tmux, "new-session", "-d", "-x", 120, "-y", 20, script)
     try:
         assert "GAVE BACK" in after([], r"^0,2-39 +waiting(.|\n)*q quit")

@@ -33,6 +33,8 @@ static int open_screen(struct screen *screen)
     if (status)
         return status;
     setlocale(LC_CTYPE, "");
+    curses.use_env(false); /* LINES and COLUMNS may be of another window. */
+    curses.use_tioctl(true);
     const char *terminal = getenv("TERM");
     if (!terminal || !strcmp(terminal, "dumb") || !curses.newterm(NULL, stdout, stdin))
         return ll_fail(ENOTSUP, "TERM names no terminal that ncurses can draw on");
