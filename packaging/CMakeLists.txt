@@ -51,8 +51,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-      "GPU drivers and MPI libraries spin while they wait. Lull makes an
-unmodified CUDA, OpenCL, MPI or OpenSHMEM program give those cores back.
+      "GPU drivers, MPI libraries and thread pools spin while they wait. Lull makes an
+unmodified CUDA, OpenCL, MPI, OpenSHMEM or OpenMP program give those cores back.
 Also included: a profiler, a host checker, a tuner, a password auditor,
 and the C library that they share.")
   if(LULL_GLIBC)

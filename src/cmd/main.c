@@ -12,7 +12,7 @@ static const struct {
     int (*main)(char **args);
     const char *help;
 } commands[] = {
-    {"run", cli_run, "run a CUDA, OpenCL, MPI or OpenSHMEM program so that it waits cheaply"},
+    {"run", cli_run, "run a GPU, MPI, OpenSHMEM or OpenMP program so that it waits cheaply"},
     {"set", cli_set, "change the settings of a program that is running"},
     {"top", cli_top, "show where each rank of a running job waits, and for whom"},
     {"report", cli_report, "say where a recorded run's time went"},

@@ -14,8 +14,8 @@ AUDIT = BUILD / "bin/lull-audit"
 STOPPED = 3
 ERASE_TO_THE_END = "\x1b[K"
 VERSION = re.search(r'LULL_VERSION "(.*)"', (ROOT / "include/lull/lull.h").read_text())[1]
-SUBCOMMANDS = ["run", "set", "report", "doctor", "compare", "tune", "bench"]
-BENCHMARKS = ["wait", "mpi", "atomics"]
+SUBCOMMANDS = ["run", "set", "top", "report", "savings", "doctor", "compare", "tune", "bench"]
+BENCHMARKS = ["wait", "mpi", "threads", "atomics"]
 COMMANDS = {
     "lull": [LULL],
     "lull-audit": [AUDIT],
@@ -93,7 +93,7 @@ def test_output_that_cannot_be_written_is_a_failure(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["report", "doctor", "compare", "tune", *(f"bench {name}" for name in BENCHMARKS)]
+    "name", [*SUBCOMMANDS[2:-1], *(f"bench {name}" for name in BENCHMARKS)]
 )
 def test_a_flag_takes_no_value(name):
     assert "--json takes no value" in run(LULL, *name.split(), "--json=no", status=2).stderr

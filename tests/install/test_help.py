@@ -9,6 +9,7 @@ from installed import prefix
 COMMANDS = [
     "lull",
     *(f"lull {name}" for name in ("run", "set", "report", "doctor", "compare", "tune", "bench")),
+    "lull top",
     "lull savings",
     *(f"lull bench {name}" for name in ("wait", "mpi", "threads", "atomics")),
     "lull-audit",

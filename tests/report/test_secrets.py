@@ -41,7 +41,7 @@ def test_arguments_are_shown_on_request_only(tmp_path):
     folder, other = record(tmp_path / "run", "my app"), record(tmp_path / "other", "app")
     for text in every_form(folder, other, tmp_path / "page"):
         assert "my app" in text
-        assert "bad_handle" not in text
+        assert "v13" not in text
     for text in every_form(folder, other, tmp_path / "whole", "--arguments"):
         assert "my app v13 bad_handle" in text
     assert (mode(tmp_path / "page"), mode(tmp_path / "whole")) == (0o666, 0o600)

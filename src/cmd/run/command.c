@@ -17,8 +17,8 @@ enum { OPTION_CONFIG = LL_SETTING_COUNT, OPTION_COUNT, CANNOT_EXECUTE = 126, NOT
 
 static const char usage[] =
     "Usage: lull run [OPTION...] -- COMMAND [ARGUMENT...]\n\n"
-    "Runs COMMAND so that its CUDA, OpenCL, MPI and OpenSHMEM waits give their core back, and\n"
-    "ends as it does. It may stand before the MPI launcher or after it.\n\n"
+    "Runs COMMAND so that its CUDA, OpenCL, MPI and OpenSHMEM waits and its thread pools give\n"
+    "their cores back, and ends as it does. It may stand before the MPI launcher or after it.\n\n"
     "Each setting is also a variable (LULL_MAX_SLEEP=10ms) and a line of the config file\n"
     "(max-sleep = 10ms). A flag beats a variable, which beats the file, which beats\n"
     "the site's file, /etc/lull/config.\n";
