@@ -19,8 +19,6 @@ enum {
 
 /* X(result, name, parameters). A window is a void *. */
 #define CURSES_FUNCTIONS(X)                          \
-    X(void, use_env, bool)                           \
-    X(void, use_tioctl, bool)                        \
     X(void *, newterm, const char *, FILE *, FILE *) \
     X(void *, newwin, int, int, int, int)            \
     X(int, endwin, void)                             \

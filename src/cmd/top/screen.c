@@ -33,8 +33,9 @@ static int open_screen(struct screen *screen)
     if (status)
         return status;
     setlocale(LC_CTYPE, "");
-    curses.use_env(false); /* LINES and COLUMNS may be of another window. */
-    curses.use_tioctl(true);
+    /* ncurses would believe these over the terminal, and they may be of another window. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
     const char *terminal = getenv("TERM");
     if (!terminal || !strcmp(terminal, "dumb") || !curses.newterm(NULL, stdout, stdin))
         return ll_fail(ENOTSUP, "TERM names no terminal that ncurses can draw on");
