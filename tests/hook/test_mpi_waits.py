@@ -28,6 +28,7 @@ def sleeps(result):
 def test_blocking_calls_sleep(every_mpi, case, ranks):
     stock, lulled = twins(every_mpi, case, ranks)
     assert cpu(lulled) < cpu(stock) / 2
+    assert summary(lulled).apis == "MPI"
 
 
 def test_a_program_that_uses_only_a_session(every_mpi, tmp_path):

@@ -11,7 +11,7 @@ int64_t ll_proxy_nap(const struct ll_rules *rules, int64_t idle, int64_t slept);
 /* Whether a loop did more than look, when it spent `span` outside so many yields. */
 bool ll_yielder_worked(int64_t span, int yields, bool after_sleep);
 
-/* A loop is let be until it has spun for this long. Locks spin for less, and UCX for 5 ms. */
+/* A loop is let be until it has spun for this long. Locks spin for less. */
 #define LL_YIELDER_NOTICED (10 * LL_MS)
 
 #endif

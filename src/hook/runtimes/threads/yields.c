@@ -3,8 +3,8 @@
  * A program's own watches memory, so it can never be shown to be idle. It sleeps only on the user's
  * word, and is otherwise timed for the summary.
  *
- * A yield may come from a signal handler, from under any lock, or from UCX while it rewrites libc's
- * mmap. So until a loop has spun for longer than those, Lull only reads a clock. */
+ * A yield may come from a signal handler, or from under any lock. So until a loop has spun for
+ * long, Lull only reads a clock. */
 #include "hook/runtimes/threads/threads.h"
 
 #include "base/aside.h"
@@ -37,21 +37,29 @@ struct sleeper {
 static LL_THREAD_LOCAL struct sleeper *sleeper;
 
 /* A library that has one of these is not the program. An allocator yields for its locks, which
- * Lull's own work would need. The others yield within calls that move data or compute. */
-static const char others[][24] = {
-    "malloc",           "PMPI_Init",      "opal_progress",    "shmem_init", "fi_getinfo",
-    "ucp_init_version", "ucs_async_poll", "__kmpc_fork_call", "exec_blas",  "mkl_serv_thread_yield",
-    "mkl_blas_dgemm"};
+ * Lull's own work would need, and UCX while libc's mmap holds a jump to itself. The others yield
+ * within calls that move data or compute. */
+static const char others[][24] = {"malloc",         "PMPI_Init",
+                                  "opal_progress",  "shmem_init",
+                                  "fi_getinfo",     "ucp_init_version",
+                                  "ucs_async_poll", "__kmpc_fork_call",
+                                  "exec_blas",      "mkl_serv_thread_yield",
+                                  "mkl_blas_dgemm", "ucm_set_event_handler"};
 
-static void find_owner(void *unused)
+static void adopt(void *object)
 {
-    (void)unused;
+    loop.owner = nccl_recognise(object) ? OWNER_NCCL : OWNER_PROGRAM;
+}
+
+/* The others are told apart on the caller's stack, since going aside may call mmap. */
+static void find_owner(void)
+{
     struct object object = object_at(loop.caller);
     for (size_t i = 0; i < LL_COUNT(others); i++)
         if (object_function(&object, others[i]).start)
             loop.owner = OWNER_OTHER;
     if (loop.owner == OWNER_UNKNOWN)
-        loop.owner = nccl_recognise(&object) ? OWNER_NCCL : OWNER_PROGRAM;
+        ll_aside(adopt, &object);
 }
 
 static bool may_sleep(void)
@@ -96,12 +104,13 @@ static void watch_loop(void)
 {
     int64_t now = ll_clock(CLOCK_THREAD_CPUTIME_ID), span = now - loop.looked_at;
     loop.looked_at = now;
-    if (!loop.began || span < 0 /* in a forked child */ || ll_yielder_worked(span, YIELDS_PER_LOOK, false))
+    if (!loop.began || span < 0 /* in a forked child */ ||
+        ll_yielder_worked(span, YIELDS_PER_LOOK, false))
         loop.began = now;
     if (now - loop.began < LL_YIELDER_NOTICED)
         return;
     if (loop.owner == OWNER_UNKNOWN && !may_be_in_handler())
-        ll_aside(find_owner, NULL);
+        find_owner();
     if (loop.owner != OWNER_PROGRAM || ll_setting(LL_SET_POLL_LOOPS) == LL_LOOPS_OFF ||
         hook_mode() == LL_MODE_OFF)
         return;
