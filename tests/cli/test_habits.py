@@ -92,9 +92,7 @@ def test_output_that_cannot_be_written_is_a_failure(name):
         assert "No space left" in run(*COMMANDS[name], "--help", stdout=full, status=1).stderr
 
 
-@pytest.mark.parametrize(
-    "name", [*SUBCOMMANDS[2:-1], *(f"bench {name}" for name in BENCHMARKS)]
-)
+@pytest.mark.parametrize("name", [*SUBCOMMANDS[2:-1], *(f"bench {name}" for name in BENCHMARKS)])
 def test_a_flag_takes_no_value(name):
     assert "--json takes no value" in run(LULL, *name.split(), "--json=no", status=2).stderr
 

@@ -34,7 +34,9 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_flags_are_those_of_the_help(page):
-    command = r"\blull (run|top|report|savings|doctor|compare|tune|bench (?:wait|mpi|threads|atomics))\b"
+    command = (
+        r"\blull (run|top|report|savings|doctor|compare|tune|bench (?:wait|mpi|threads|atomics))\b"
+    )
     for name, rest in re.findall(command + r"((?:(?! -- )[^`'#\n])*)", page.read_text()):
         known = re.findall(r"^  (--[-\w]+)", run(LULL, *name.split(), "--help").stdout, re.M)
         assert set(re.findall(r" (--\w[-\w]*)", rest)) <= set(known), f"lull {name}{rest}"

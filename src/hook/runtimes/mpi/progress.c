@@ -37,7 +37,7 @@ static void start_waiting(struct mpi_thread *thread)
 
 static bool is_free_turn(struct mpi_thread *thread)
 {
-if (ll_turn_is_free(&thread->turns.pace))
+    if (ll_turn_is_free(&thread->turns.pace))
         return true;
     if (hook_mode() != LL_MODE_OFF)
         return false;
