@@ -36,7 +36,7 @@ bench() {
     wait | atomics) $LULL bench "$@" ;;
     mpi | audit) "bench_$1" "${@:2}" ;;
     shmem) bench/shmem.py $LULL "${@:2}" ;;
-    threads) build/venv/bin/python bench/threads/twins.py $LULL "${@:2}" ;;
+    threads) build/venv/bin/python bench/threads/three_ways.py $LULL "${@:2}" ;;
     programs) build/venv/bin/python bench/applications.py $LULL "${@:2}" ;;
     harm) PYTHONPATH=bench:tests build/venv/bin/python -m harm $LULL "${@:2}" ;;
     explain) PYTHONPATH=bench:tests build/venv/bin/python -m explain $LULL "${@:2}" ;;

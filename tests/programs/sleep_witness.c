@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <linux/futex.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -22,7 +23,7 @@ static void count(const void *caller, int64_t before)
     if (total >= 5 * LL_MS || time < 20 * LL_US || !dladdr(caller, &object) ||
         !strstr(object.dli_fname, "lull-hook"))
         return;
-    if ((total += time) >= 5 * LL_MS)
+    if (atomic_fetch_add(&total, time) + time >= 5 * LL_MS)
         (void)!write(2, news, sizeof news - 1);
 }
 
