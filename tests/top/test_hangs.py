@@ -94,6 +94,14 @@ def test_what_may_yet_end_is_no_deadlock(case, ranks, waiters, roots, mpich):
     assert view["processes"][0]["state"] == ("polling" if case == "polling" else "waiting")
 
 
+@pytest.mark.parametrize("flags", [[], ["--wait", "off"]])
+def test_a_slow_reduction_is_no_deadlock(flags, mpich):
+    with stuck(mpich, 2, "slow_operation", flags) as job:
+        view = job.view(2, 2.5)
+    assert named(view, "deadlock") == []
+    assert "deadlock" not in job.summary
+
+
 def test_a_stopped_rank_is_the_cause_and_the_launcher_stands_for_its_job(mpich):
     command = [*mpich.launch(4), LULL, "run", "--", built(mpich, "stuck.c"), "straggler"]
     with Job(*command, env=mpich.env) as job:

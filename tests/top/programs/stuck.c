@@ -72,6 +72,23 @@ static void reduction(void)
     pause();
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI's own type
+static void combine_slowly(void *in, void *out, int *count, MPI_Datatype *type)
+{
+    (void)in, (void)out, (void)count, (void)type;
+    pause();
+}
+
+/* Rank 1's part has come before rank 0 asks for it. */
+static void slow_operation(void)
+{
+    MPI_Op operation;
+    MPI_Op_create(combine_slowly, 1, &operation);
+    usleep(rank ? 0 : 300000);
+    MPI_Reduce(&rank, &value, 1, MPI_INT, operation, 0, WORLD);
+    MPI_Barrier(WORLD);
+}
+
 static void crossed(void)
 {
     MPI_Comm copies[2];
@@ -120,9 +137,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(cycle),   CASE(straggler),    CASE(wrong_tag), CASE(wildcard),
-                 CASE(helper),  CASE(finalized),    CASE(reduction), CASE(crossed),
-                 CASE(polling), CASE(head_to_head), CASE(partly_met)};
+    } cases[] = {CASE(cycle),   CASE(straggler),    CASE(wrong_tag),  CASE(wildcard),
+                 CASE(helper),  CASE(finalized),    CASE(reduction),  CASE(crossed),
+                 CASE(polling), CASE(head_to_head), CASE(partly_met), CASE(slow_operation)};
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &value);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

@@ -122,6 +122,7 @@ static void fill_shared(struct builder *builder, int node, const struct board_ne
         link_nodes(builder, node, builder->unseen, true);
     struct ll_node *shared = &builder->graph.nodes.items[node];
     shared->needs_all = absent && (need->kind == BOARD_JOIN_ALL || !need->ordinal);
+    shared->all_joined = is_collective(need) && need->ordinal && whole && !absent;
     shared->is_free = !shared->out.count;
     shared->ranks = ll_rank_set_of(&ranks);
     free(ranks.items);
@@ -168,7 +169,10 @@ static struct target target_of(struct builder *builder, const struct ll_actor *a
     if (!need->group || need->kind == BOARD_UNKNOWN || need->kind > BOARD_JOIN_ALL)
         return target;
     if (is_collective(need) || need->peer < 0) {
-        target.node = shared_node(builder, need, wait->source->call);
+        int shared = shared_node(builder, need, wait->source->call);
+        /* It may have all its data and be at work, as in a reduction of the program's own. */
+        if (!(wait->flags & BOARD_NO_TURNS && builder->graph.nodes.items[shared].all_joined))
+            target.node = shared;
         return target;
     }
     const struct group *group = group_of(builder, need->group);

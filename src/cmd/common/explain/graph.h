@@ -19,6 +19,7 @@ struct ll_node {
     ll_ranks in;              /* the nodes with a likely edge to it */
     bool needs_all;           /* of `out` to go on; otherwise any one may be enough */
     bool is_free;             /* it may go on whatever the others do */
+    bool all_joined;          /* a collective from which no member is absent */
     struct ll_rank_set ranks; /* of a shared node */
 };
 
