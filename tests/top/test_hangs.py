@@ -102,6 +102,14 @@ def test_a_slow_reduction_is_no_deadlock(flags, mpich):
     assert "deadlock" not in job.summary
 
 
+def test_a_hang_is_not_blamed_on_the_rank_that_was_late_before(mpich, tmp_path):
+    with stuck(mpich, 2, "late_then_stuck", ["--out", tmp_path]) as job:
+        job.view(1, 1.5)
+    recorded = report(tmp_path)
+    assert named(recorded, "root-cause") == [[1]]
+    assert recorded["sites"][0]["late_rank"] != 0
+
+
 def test_a_stopped_rank_is_the_cause_and_the_launcher_stands_for_its_job(mpich):
     command = [*mpich.launch(4), LULL, "run", "--", built(mpich, "stuck.c"), "straggler"]
     with Job(*command, env=mpich.env) as job:

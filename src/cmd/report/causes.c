@@ -1,6 +1,7 @@
 /* The rank that each site, and each process, waited for in the end. */
 #include "cmd/report/causes.h"
 
+#include "base/clock.h"
 #include "cmd/report/lateness.h"
 #include "cmd/report/totals.h"
 
@@ -145,10 +146,12 @@ static void trace_origins(struct ll_blames *blames, int count, struct tally *tal
 }
 
 static void judge_site(struct ll_site *site, const struct ll_launch *launch,
-                       const struct ll_blame *first, const struct ll_blame *end,
+                       const struct ll_blame *first, const struct ll_blame *end, int64_t period,
                        struct tally *tally)
 {
-    double samples = (double)(end - first);
+    /* Waits that never ended, or that Lull cannot follow, have no samples and are nobody's fault.
+     */
+    double samples = (double)ll_max(end - first, site->total / period);
     for (const struct ll_blame *blame = first; blame < end; blame++)
         tally_add(tally, blame->root);
     struct share best = tally_take(tally), second = tally_take(tally);
@@ -195,7 +198,7 @@ void ll_causes_find(struct ll_run_data *run, const struct ll_launch *launch,
     EACH_RUN (first, end, blames, by_site)
         if (first->site < places->count && places->items[first->site])
             judge_site(&run->sites.items[places->items[first->site] - 1], launch, first, end,
-                       &tally);
+                       blames.period, &tally);
     free(tally.samples);
     free(tally.used.items);
     free(blames.items);

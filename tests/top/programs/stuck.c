@@ -34,6 +34,16 @@ static void straggler(void)
     MPI_Barrier(WORLD);
 }
 
+static void late_then_stuck(void)
+{
+    for (int step = 0;; step++) {
+        if (rank == 1 && step == 10)
+            pause();
+        usleep(rank ? 0 : 10000);
+        MPI_Barrier(WORLD);
+    }
+}
+
 static void wrong_tag(void)
 {
     MPI_Send(&value, 1, MPI_INT, 1 - rank, 1, WORLD);
@@ -137,9 +147,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(cycle),   CASE(straggler),    CASE(wrong_tag),  CASE(wildcard),
-                 CASE(helper),  CASE(finalized),    CASE(reduction),  CASE(crossed),
-                 CASE(polling), CASE(head_to_head), CASE(partly_met), CASE(slow_operation)};
+    } cases[] = {CASE(cycle),          CASE(straggler),    CASE(wrong_tag),  CASE(wildcard),
+                 CASE(helper),         CASE(finalized),    CASE(reduction),  CASE(crossed),
+                 CASE(polling),        CASE(head_to_head), CASE(partly_met), CASE(slow_operation),
+                 CASE(late_then_stuck)};
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &value);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
