@@ -112,6 +112,12 @@ def test_balance_follows_from_the_ranks_useful_time(mpich, tmp_path):
     assert named(document, "imbalance") == named(document, "root-cause") == [[1]]
 
 
+def test_ranks_that_never_communicate_can_be_uneven(mpich, tmp_path):
+    document = recorded(mpich, tmp_path, built(mpich, "apart.c"))
+    assert named(document, "imbalance") == [[1]]
+    assert "little-waiting" not in finding_ids(document)
+
+
 @pytest.fixture(scope="module")
 def device(tmp_path_factory):
     program = tmp_path_factory.mktemp("device") / "device"

@@ -150,7 +150,7 @@ static void find_gaps(ll_run_findings *findings, const struct ll_run_data *run)
                        "The timeline stops early, at its size limit.");
     if (ranks < world)
         ll_finding_add(findings, "missing-ranks",
-                       "Copy the other hosts' profiles into this folder.",
+                       "If the others ran on other hosts, copy their profiles into this folder.",
                        "Only %d of %d ranks have a profile here.", ranks, world);
 }
 

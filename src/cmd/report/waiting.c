@@ -60,12 +60,8 @@ static bool find_waiter(ll_run_findings *findings, const struct ll_run_data *run
     const struct profile_call *top = NULL;
     LL_EACH (call, run->calls)
         top = !top && call->class != PROFILE_OTHER ? call : top;
-    if (!top || !run->processes.items || ll_percent(run->waiting, run->process_time) < LITTLE) {
-        ll_finding_add(findings, "little-waiting",
-                       "Profile the program's own code, with perf for example.",
-                       "Under %d%% of the time went into waiting.", LITTLE);
+    if (!top || !run->processes.items || ll_percent(run->waiting, run->process_time) < LITTLE)
         return false;
-    }
     const struct ll_process_data *waiter = run->processes.items;
     LL_EACH (process, run->processes)
         if (time_in(process, top->name) > time_in(waiter, top->name))
@@ -167,13 +163,19 @@ static void find_imbalance(ll_run_findings *findings, const struct ll_run_data *
 
 void ll_find_waiting(ll_run_findings *findings, const struct ll_run_data *run)
 {
-    if (!find_waiter(findings, run))
-        return;
+    bool waited = find_waiter(findings, run);
     size_t before = findings->count;
     LL_EACH (launch, run->launches) {
         if (findings->count - before >= MOST_LAUNCHES * (MOST_CAUSES + 1))
             break;
-        find_causes(findings, run, launch);
-        find_imbalance(findings, run, launch);
+        if (waited)
+            find_causes(findings, run, launch);
+        /* Ranks that never communicate wait for the slowest in Finalize, or simply end. */
+        if (waited || ll_percent(ll_balance_gain(launch), run->wall) >= NOTABLE_GAIN)
+            find_imbalance(findings, run, launch);
     }
+    if (!waited && findings->count == before)
+        ll_finding_add(findings, "little-waiting",
+                       "Profile the program's own code, with perf for example.",
+                       "Under %d%% of the time went into waiting.", LITTLE);
 }
