@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from harness import LULL, ROOT, run
-from watching import Job, top, under_lull, until
+from watching import PROGRAMS, Job, top, under_lull, until
 
 RANKS = 40
 
@@ -60,6 +60,27 @@ def test_the_live_screen_fits_sorts_and_scrolls(crowd, tmp_path):
         after(["q"], "status 0")
     finally:
         run(*tmux, "kill-server")
+
+
+def test_wide_characters_fit(mpich, tmp_path):
+    if not shutil.which("tmux"):
+        pytest.skip("needs tmux")
+    source = shutil.copy(PROGRAMS / "stuck.c", tmp_path / f"{'計算' * 8}.c")
+    run("mpicc.mpich", "-g", "-pthread", source, "-o", tmp_path / "stuck", env=mpich.env)
+    tmux, utf8 = ["tmux", "-S", tmp_path / "socket", "-f", "/dev/null"], {"LC_ALL": "C.UTF-8"}
+    with under_lull(*mpich.launch(4), tmp_path / "stuck", "cycle", env=mpich.env) as job:
+        job.view(4)
+        run(*tmux, "new-session", "-d", "-x", 80, "-y", 20, f"{LULL} top {job.pid}", env=utf8)
+        try:
+            screen = until(
+                lambda: run(*tmux, "capture-pane", "-p", env=utf8).stdout,
+                lambda screen: "deadlock" in screen and "q quit" in screen,
+            )
+        finally:
+            run(*tmux, "kill-server")
+    assert len(re.findall(r"^\S+ +waiting .*計算.*\d%$", screen, re.M)) == 2
+    sentence = r"Rank \d has waited \S+ m?s in MPI_Recv at \S+ \(receive\), for rank \d, tag 7\."
+    assert len(re.findall(sentence, " ".join(screen.split()))) == 2
 
 
 def test_an_unknown_terminal_gets_the_plain_form(crowd):

@@ -2,6 +2,7 @@
 #include "cmd/savings/show.h"
 
 #include "base/clock.h"
+#include "cmd/common/columns.h"
 
 #include <string.h>
 
@@ -68,28 +69,19 @@ void savings_print_totals(FILE *out, const struct savings *savings)
                 (long long)savings->fault_count);
 }
 
-/* In characters, not bytes. */
-static int width_of(const char *text)
-{
-    int width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
-    return width;
-}
-
 static void print_table(FILE *out, const char *title, const struct savings_row *rows, size_t count)
 {
     static const int widths[SAVINGS_COLUMNS] = {7, 10, 10, 5, 10, 12};
-    int width = width_of("still spinning");
+    int width = ll_columns_of("still spinning");
     for (size_t i = 0; i < count; i++)
-        width = (int)ll_max(width, width_of(rows[i].name));
+        width = (int)ll_max(width, ll_columns_of(rows[i].name));
     fprintf(out, "\n%-*s", width, title);
     for (int column = 0; column < SAVINGS_COLUMNS; column++)
         fprintf(out, " %*s", widths[column], savings_headings[column]);
     for (size_t i = 0; i < count; i++) {
         struct ll_label cells[SAVINGS_COLUMNS];
         savings_cells(&rows[i], cells);
-        fprintf(out, "\n%s%*s", rows[i].name, width - width_of(rows[i].name), "");
+        fprintf(out, "\n%s%*s", rows[i].name, width - ll_columns_of(rows[i].name), "");
         for (int column = 0; column < SAVINGS_COLUMNS; column++)
             fprintf(out, " %*s", widths[column], cells[column].text);
     }

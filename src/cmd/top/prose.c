@@ -3,14 +3,18 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cmd/common/columns.h"
 
 #include <stdio.h>
 #include <string.h>
 
+enum { WIDEST_CHARACTER = 2 };
+
 static void wrap(top_lines *lines, const char *text, int width, bool is_finding)
 {
     while (*text) {
-        size_t size = width > 0 ? top_bytes_of(text, width) : strlen(text);
+        size_t size =
+            width > 0 ? ll_bytes_within(text, (int)ll_max(width, WIDEST_CHARACTER)) : strlen(text);
         const char *blank = text[size] ? memrchr(text, ' ', size + 1) : NULL;
         size = blank && blank > text ? (size_t)(blank - text) : size;
         *LL_ADD(*lines) = (struct top_line){ll_or_die(strndup(text, size)), is_finding};

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/library.h"
+#include "cmd/common/columns.h"
 #include "cmd/top/curses.h"
 #include "cmd/top/table.h"
 
@@ -57,7 +58,7 @@ static void put(const struct screen *screen, int y, const char *text, int style)
     for (int x = 0; style == CURSES_REVERSE && x < width; x++)
         curses.waddnstr(screen->window, " ", 1);
     curses.wmove(screen->window, y, 0);
-    curses.waddnstr(screen->window, text, (int)top_bytes_of(text, width));
+    curses.waddnstr(screen->window, text, (int)ll_bytes_within(text, width));
 }
 
 static void put_keys(const struct screen *screen, int y, int rows)

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cmd/common/columns.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static void describe_waits(struct row *row)
     SET(row, FOR, "%s", alike ? whom.text : set.count ? ll_ranks_phrase(&set).text : "");
     SET(row, CALL, "%s", first->source->call);
     SET(row, TIME, "%s", ll_time_label(longest).text);
-    SET(row, WHERE, "%.*s", (int)top_bytes_of(first->source->label, CELL_BYTES / 4 - 1),
+    SET(row, WHERE, "%.*s", (int)ll_bytes_within(first->source->label, CELL_BYTES / 4 - 1),
         first->source->label);
     row->figure = (double)-longest;
 }
@@ -124,22 +125,6 @@ static int by_order(const void *a, const void *b)
                                     : (x > y) - (x < y);
 }
 
-static int characters_in(const char *text)
-{
-    int count = 0;
-    for (; *text; text++)
-        count += (*text & 0xc0) != 0x80;
-    return count;
-}
-
-size_t top_bytes_of(const char *text, int characters)
-{
-    size_t size = 0;
-    while (text[size] && ((text[size] & 0xc0) == 0x80 || characters-- > 0))
-        size++;
-    return size;
-}
-
 static int total_of(const int widths[COLUMNS], bool cut)
 {
     int total = -GAP;
@@ -175,13 +160,15 @@ static struct top_line line_of(const struct row *row, const int widths[COLUMNS])
     int used = 0;
     for (int i = 0; i < COLUMNS; i++) {
         const char *cell = row ? row->cell[i] : columns[i].title;
-        int spare = widths[i] - characters_in(cell);
-        if (widths[i])
-            used += snprintf(text + used, sizeof text - (size_t)used, "%*s%.*s%s%*s",
-                             columns[i].is_number ? spare : 0, "",
-                             (int)top_bytes_of(cell, widths[i] - (spare < 0)), cell,
-                             spare < 0 ? "+" : "",
-                             GAP + (spare > 0 && !columns[i].is_number ? spare : 0), "");
+        if (!widths[i])
+            continue;
+        char shown[CELL_BYTES + 1];
+        bool is_cut = ll_columns_of(cell) > widths[i];
+        snprintf(shown, sizeof shown, "%.*s%s", (int)ll_bytes_within(cell, widths[i] - is_cut),
+                 cell, is_cut ? "+" : "");
+        int spare = widths[i] - ll_columns_of(shown), before = columns[i].is_number ? spare : 0;
+        used += snprintf(text + used, sizeof text - (size_t)used, "%*s%s%*s", before, "", shown,
+                         GAP + spare - before, "");
     }
     while (used && text[used - 1] == ' ')
         text[--used] = '\0';
@@ -197,8 +184,8 @@ top_lines top_table(const struct top_view *view, struct top_layout layout)
         fill(*LL_ADD(sorted) = row, view, layout.order);
         for (int i = 0; i < COLUMNS; i++)
             if (*row->cell[i] || i != LAUNCH)
-                widths[i] = (int)ll_max(widths[i], ll_max(characters_in(row->cell[i]),
-                                                          characters_in(columns[i].title)));
+                widths[i] = (int)ll_max(widths[i], ll_max(ll_columns_of(row->cell[i]),
+                                                          ll_columns_of(columns[i].title)));
     }
     if (layout.width)
         fit(widths, layout.width);

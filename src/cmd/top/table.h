@@ -10,7 +10,7 @@ extern const char *const top_order_names[TOP_ORDERS];
 struct top_layout {
     enum top_order order;
     bool reversed, ungrouped;
-    int width; /* in characters; 0 for no limit */
+    int width; /* in columns; 0 for no limit */
 };
 
 struct top_line {
@@ -26,8 +26,5 @@ top_lines top_table(const struct top_view *view, struct top_layout layout);
 top_lines top_prose(const struct top_view *view, int width);
 
 void top_lines_free(top_lines *lines);
-
-/* How many bytes the first `characters` of UTF-8 take. */
-size_t top_bytes_of(const char *text, int characters);
 
 #endif
