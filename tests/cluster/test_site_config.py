@@ -49,6 +49,7 @@ def test_who_has_the_last_word(site, tmp_path, way, sites, users, variables, act
     assert (turns(result) > 0) == acts
     assert [record["program"] for record in records(tmp_path)] == ["cuda_user"] * acts
     assert ("left cuda_user alone" in result.stderr) == (way == "run" and not acts)
+    assert "wait is off" not in result.stderr
 
 
 def test_a_rule_gives_settings_by_a_link_or_by_its_target(site, tmp_path):

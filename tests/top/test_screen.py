@@ -119,3 +119,4 @@ def test_what_cannot_be_shown(tmp_path):
     assert "no process 4194305" in run(LULL, "top", 4194305, status=1).stderr
     assert "neither a process id nor a folder" in run(LULL, "top", tmp_path / "x", status=2).stderr
     assert top(tmp_path)["processes"] == []
+    assert "recording into this folder" in run(LULL, "top", tmp_path).stdout

@@ -34,7 +34,8 @@ static void add(struct totals *sum, const struct ll_process *process)
             sum->most_polled = process;
     }
     sum->world = (int)ll_max(sum->world, process->world);
-    sum->off += process->settings.value[LL_SET_WAIT] == LL_MODE_OFF;
+    sum->off += process->settings.value[LL_SET_WAIT] == LL_MODE_OFF &&
+                !process->settings.value[LL_SET_DISABLE];
     sum->runtimes |= process->runtimes;
     sum->worst_process_delay = ll_max(sum->worst_process_delay, tally->delay);
     sum->worst_wait_delay = ll_max(sum->worst_wait_delay, process->most_delay);

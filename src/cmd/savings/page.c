@@ -153,4 +153,6 @@ void savings_write_page(FILE *out, const struct savings *savings)
         fputs("<h2>Still spinning most</h2>\n", out);
         write_table(out, BY_PROGRAM, savings->spinning.items, savings->spinning.count);
     }
+    ll_page_put(out, "<p class=\"note\">", savings_legend);
+    fputs("</p>\n", out);
 }

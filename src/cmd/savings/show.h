@@ -21,6 +21,7 @@ struct savings_unit savings_unit_for(double seconds);
 
 enum { SAVINGS_COLUMNS = 6 };
 extern const char *const savings_headings[SAVINGS_COLUMNS], *const savings_by_names[BY_COUNT];
+extern const char savings_legend[];
 void savings_cells(const struct savings_row *row, struct ll_label cells[SAVINGS_COLUMNS]);
 
 /* A few lines on the totals. They hold no user's text. */

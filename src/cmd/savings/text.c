@@ -10,6 +10,10 @@ enum { MOST_DAYS = 31, MOST_NAMES = 20 };
 
 const char *const savings_headings[] = {"jobs",  "CPU used", "saved",
                                         "share", "spun",     "calls passed"};
+const char savings_legend[] =
+    "\"Share\" is the saved part of the CPU time that the jobs would have used without Lull.\n"
+    "\"Spun\" is CPU time that still went into waiting. \"Calls passed\" were left to wait as\n"
+    "they would without Lull, and their time is not known.\n";
 const char *const savings_by_names[] = {"day", "user", "program"};
 
 struct savings_unit savings_unit_for(double seconds)
@@ -102,4 +106,6 @@ void savings_print(FILE *out, const struct savings *savings)
     }
     if (savings->spinning.count)
         print_table(out, "still spinning", savings->spinning.items, savings->spinning.count);
+    if (savings->records)
+        fprintf(out, "\n%s", savings_legend);
 }

@@ -46,8 +46,11 @@ static void count_processes(top_lines *lines, const struct top_view *view, int w
                                      named++ ? "," : ":", counts[i], states[i]);
     snprintf(text + used, sizeof text - used, ". Lull has given back %s of CPU time.",
              ll_time_label(given_back).text);
-    wrap(lines, all ? text : "No process is running under Lull and has called a runtime.", width,
-         false);
+    const char *none =
+        view->is_of_folder
+            ? "No process is recording into this folder now. 'lull report' shows those that did."
+            : "No process under Lull is using MPI, OpenSHMEM or a GPU.";
+    wrap(lines, all ? text : none, width, false);
 }
 
 top_lines top_prose(const struct top_view *view, int width)

@@ -54,7 +54,7 @@ static void measure_cpu(struct top_view *view, const struct top_view *before)
 
 struct top_view top_look(const struct top_subject *subject, const struct top_view *before)
 {
-    struct top_view view = {0};
+    struct top_view view = {.is_of_folder = subject->folder != NULL};
     top_gather(&view, subject);
     LL_EACH (process, view.processes)
         *LL_ADD(view.actors) = &process->actor;

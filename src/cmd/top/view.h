@@ -24,6 +24,7 @@ struct top_view {
     LL_LIST(struct top_process) processes;
     ll_actors actors; /* the same, by launch and rank */
     int launches, hosts;
+    bool is_of_folder;
     ll_run_findings findings;
 };
 
