@@ -82,6 +82,8 @@ static int parse_setting(struct reader *reader, const char *name, const char *te
         return status;
     if (id == LL_SET_LEDGER && value && *text != '/')
         return ll_fail(EINVAL, "ledger must start with '/' in a file, unlike '%.60s'", text);
+    if ((id == LL_SET_OUT || id == LL_SET_LEDGER) && (*text == '~' || strchr(text, '$')))
+        return ll_fail(EINVAL, "no shell reads this file, so spell out the folder '%.60s'", text);
     if (reader->in_rule && reader->source == LL_FROM_USER)
         reader->config->in_users_rule[id] = true;
     return reader->applies ? ll_config_assign(reader->config, id, text, reader->source) : 0;

@@ -100,3 +100,12 @@ def test_lull_run_replaces_the_sites_copy(tmp_path):
     theirs = " ".join([*alone[:-1], other, "libm.so.6"])
     seen = run(LULL, "run", *SHOW, env={"LD_PRELOAD": theirs}).stdout.strip().split(":")
     assert seen == [*alone[:-1], "libm.so.6", str(HOOK)]
+
+
+@pytest.mark.parametrize("line", ["out = ~/runs", "out = $HOME/runs", "ledger = /tmp/$USER"])
+def test_a_shells_shorthand_makes_no_folder(tmp_path, line):
+    (tmp_path / "mine").write_text(line)
+    options = {"env": {"LULL_CONFIG": "mine"}, "cwd": tmp_path}
+    assert "mine:1: no shell reads" in under_lull("run", *CUDA_JOB, status=2, **options).stderr
+    assert turns(under_lull("preload", *CUDA_JOB, **options)) > 0
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]
