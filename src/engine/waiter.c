@@ -130,8 +130,10 @@ static void take_sleep(struct ll_waiter *waiter, struct ll_step step, enum ll_sl
     ll_policy_slept(&waiter->thread->policy, &waiter->wait, step, now, woke, rung_at);
     /* Sleepers that outnumber the cores could not have burnt one each. */
     int64_t cores = ll_max(1, waiter->thread->rules.cores);
-    if (call != LL_SLEEP_BUSY)
-        waiter->given_back += (woke - now) * cores / ll_max(cores, sleepers);
+    int64_t slept = call == LL_SLEEP_BUSY ? 0 : woke - now;
+    int64_t given_back = slept * cores / ll_max(cores, sleepers);
+    waiter->given_back += given_back;
+    ll_count(&ll_self()->account.slept_beyond, slept - given_back);
     report_time(waiter, woke);
     /* The polls that follow a time-out are also those before the next sleep. */
     waiter->armed &= !rung;

@@ -70,6 +70,14 @@ def test_a_running_job_keeps_its_one_record_up_to_date(debian_mpi, tmp_path):
     assert len(records(tmp_path)) == 1
 
 
+@only("mpich")
+def test_ranks_that_sleep_on_one_core_do_not_spin(debian_mpi, tmp_path):
+    job = ["taskset", "-c", min(os.sched_getaffinity(0)), *debian_mpi.launch(3)]
+    lull(*job, debian_mpi.build("mpi_worker.c"), flags=["--ledger", tmp_path], env=debian_mpi.env)
+    (record,) = records(tmp_path)
+    assert float(record["spun_s"]) < 0.3 < float(record["saved_s"])
+
+
 def test_jobs_at_once_lose_no_record(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: lull("true", flags=["--ledger", tmp_path]), range(64)))

@@ -13,7 +13,7 @@
 #include "engine/settings.h"
 
 /* Part of the memfd's name, so that a Lull with another layout never maps it. */
-#define LL_JOB_NAME "lull-job-v6-"
+#define LL_JOB_NAME "lull-job-v7-"
 #define LL_JOB_VARIABLE "LULL_JOB"
 enum { LL_JOB_MAX_PROCESSES = 4096, LL_JOB_MAX_POOLS = 8 };
 
@@ -77,7 +77,7 @@ struct ll_job {
     struct ll_process process[LL_JOB_MAX_PROCESSES];
 };
 
-_Static_assert(sizeof(struct ll_job) == 6976 + 1728 * LL_JOB_MAX_PROCESSES,
+_Static_assert(sizeof(struct ll_job) == 6976 + 1792 * LL_JOB_MAX_PROCESSES,
                "A new layout needs a new LL_JOB_NAME");
 
 struct ll_job_handle {

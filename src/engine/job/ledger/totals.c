@@ -39,7 +39,8 @@ bool ll_record_of_job(const struct ll_job *job, struct ll_ledger_record *record)
         runtimes |= process->runtimes;
         cpu += used;
         saved += given_back;
-        spun += ll_clamp(process->tally.waited - given_back + process->polled, 0, used);
+        int64_t awake = process->tally.waited - given_back - process->account.slept_beyond;
+        spun += ll_clamp(awake + process->polled, 0, used);
         for (int reason = 0; reason < LL_MOST_LABELS; reason++)
             record->passed += process->passed[reason];
         if (used + given_back > busiest) {
