@@ -78,6 +78,14 @@ def test_ranks_that_sleep_on_one_core_do_not_spin(debian_mpi, tmp_path):
     assert float(record["spun_s"]) < 0.3 < float(record["saved_s"])
 
 
+@only("mpich")
+def test_a_rank_that_skips_exits_handlers_is_counted(debian_mpi, tmp_path):
+    job = [*debian_mpi.launch(1), debian_mpi.build("mpi_worker.c")]
+    under_lull("preload", *job, env={**debian_mpi.env, "LULL_LEDGER": str(tmp_path)})
+    (record,) = records(tmp_path)
+    assert float(record["cpu_s"]) >= 0.2
+
+
 def test_jobs_at_once_lose_no_record(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: lull("true", flags=["--ledger", tmp_path]), range(64)))

@@ -176,7 +176,7 @@ void ll_self_leave_ranks(void)
         return;
     ll_self()->seat = (struct ll_seat){0};
     ll_self()->finished = true;
-    atomic_fetch_sub(&job->ranks, 1);
+    ll_account_finalize(job, ll_self(), atomic_fetch_sub(&job->ranks, 1) == 1);
 }
 
 bool ll_self_world_is_here(void)

@@ -161,6 +161,13 @@ void ll_account_save_if_due(struct ll_job *job)
         ll_aside(save_running, job);
 }
 
+void ll_account_finalize(struct ll_job *job, struct ll_process *process, bool is_last)
+{
+    process->account.cpu = ll_clock(CLOCK_PROCESS_CPUTIME_ID);
+    if (is_last && job->account.due && !job->supervisors)
+        ll_aside(save_running, job);
+}
+
 int ll_account_close(struct ll_job *job)
 {
     return job->account.due ? save(job, PATIENCE) : 0;

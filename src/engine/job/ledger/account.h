@@ -20,6 +20,9 @@ void ll_account_open(struct ll_job *job, const char *ledger, const char *hosts_f
 /* For this process, once it has its settings. `fresh` says that its entry was another's, or none's.
  */
 void ll_account_join(struct ll_job *job, struct ll_process *process, bool fresh);
+
+/* For a rank that has finalized, and may end without exit's handlers. */
+void ll_account_finalize(struct ll_job *job, struct ll_process *process, bool is_last);
 void ll_account_leave(struct ll_job *job, struct ll_process *process);
 
 /* Saves for the last time. Returns a negative errno if the ledger could not be written. */
