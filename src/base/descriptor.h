@@ -14,7 +14,9 @@
 static inline int ll_descriptor_put_away(int fd)
 {
     enum { LOWEST = 200 };
-    int high = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST);
+    int high = -1;
+    for (int lowest = LOWEST; high < 0 && lowest > fd && lowest > STDERR_FILENO; lowest /= 2)
+        high = fcntl(fd, F_DUPFD_CLOEXEC, lowest); /* ulimit -n may be lower. */
     if (high < 0)
         return fd;
     close(fd);

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,10 @@ def test_the_loader_has_little_to_rewrite():
     pages = {int(offset, 16) // 4096 for offset in re.findall(r"^([0-9a-f]{16}) ", table, re.M)}
     assert 0 < len(pages) <= 4
     assert len(re.findall("_GLOB_DAT", table)) <= 16, "each is a search of every library"
+
+
+def test_a_closed_stream_stays_closed_under_a_low_limit():
+    code = "import ctypes as c, os; c.CDLL('libcuda.so.1').cuCtxSynchronize(); os._exit(os.dup(2) + 40)"
+    job = ["sh", "-c", 'ulimit -n 100; exec "$@" >&-', "sh", sys.executable, "-c", code]
+    run(*job, env=STANDIN, status=41)
+    assert "(CUDA)" in lull(*job, env=STANDIN, status=41).stderr
