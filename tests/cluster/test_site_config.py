@@ -102,7 +102,7 @@ def test_lull_run_replaces_the_sites_copy(tmp_path):
     assert seen == [*alone[:-1], "libm.so.6", str(HOOK)]
 
 
-@pytest.mark.parametrize("line", ["out = ~/runs", "out = $HOME/runs", "ledger = /tmp/$USER"])
+@pytest.mark.parametrize("line", ["out = ~/runs", "out = $HOME/runs", "ledger = /proc/$USER"])
 def test_a_shells_shorthand_makes_no_folder(tmp_path, line):
     (tmp_path / "mine").write_text(line)
     options = {"env": {"LULL_CONFIG": "mine"}, "cwd": tmp_path}

@@ -151,7 +151,8 @@ int main(int argc, char **argv)
                  CASE(helper),         CASE(finalized),    CASE(reduction),  CASE(crossed),
                  CASE(polling),        CASE(head_to_head), CASE(partly_met), CASE(slow_operation),
                  CASE(late_then_stuck)};
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &value);
+    int single = argc > 1 && !strcmp(argv[1], "slow_operation");
+    MPI_Init_thread(&argc, &argv, single ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &value);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
