@@ -16,8 +16,6 @@
 /* Showing a wait takes about a thousandth of this. */
 #define LASTING (200 * LL_US)
 #define CHORE_PERIOD (100 * LL_MS)
-/* Fewer turns than this in a period are a library's own housekeeping, or noise. */
-enum { MOVES_OF_A_FLOW = 8 };
 
 static struct ll_board unopened;
 struct ll_board *hook_board = &unopened;
@@ -121,9 +119,8 @@ bool hook_shown_look(struct hook_shown *shown, int64_t now)
     if (now < shown->next_chore)
         return false;
     shown->next_chore = now + CHORE_PERIOD;
-    if (shown->moves >= MOVES_OF_A_FLOW)
+    if (hook_shown_flowed(shown))
         __atomic_store_n(&wait->moved, now, __ATOMIC_RELAXED);
-    shown->moves = 0;
     __atomic_store_n(&wait->flags, wait->flags & ~BOARD_NO_TURNS, __ATOMIC_RELAXED);
     note_threads(true);
     /* A process that is killed in a long wait then leaves figures that are nearly current. */

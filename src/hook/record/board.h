@@ -21,6 +21,7 @@ void hook_board_ranked(uint64_t group, bool threaded);
 struct hook_shown {
     int64_t since; /* 0 outside a wait */
     unsigned turns, moves;
+    unsigned calm;           /* periods in a row with few moves */
     struct board_wait *wait; /* NULL unless it is shown */
     int64_t next_chore;
 
@@ -29,6 +30,17 @@ struct hook_shown {
     const struct hook_call *call;
     const struct hook_place *place;
 };
+
+/* Ends a period, and says whether data flowed in it. A few moves are a library's own housekeeping.
+ * So is a lone burst in a long calm: on a busy host, passes that find nothing can be slow too. */
+static inline bool hook_shown_flowed(struct hook_shown *shown)
+{
+    enum { MOVES_OF_A_FLOW = 8, LONG_CALM = 5 };
+    bool burst = shown->moves >= MOVES_OF_A_FLOW, flowed = burst && shown->calm < LONG_CALM;
+    shown->calm = burst ? 0 : shown->calm + 1;
+    shown->moves = 0;
+    return flowed;
+}
 
 bool hook_shown_look(struct hook_shown *shown, int64_t now);
 
@@ -67,7 +79,7 @@ static inline void hook_shown_end(struct hook_shown *shown)
             __atomic_store_n(&shown->wait->thread, 0, __ATOMIC_RELEASE);
     }
     shown->wait = NULL;
-    shown->since = shown->turns = shown->moves = 0;
+    shown->since = shown->turns = shown->moves = shown->calm = 0;
 }
 
 #endif
