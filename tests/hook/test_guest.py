@@ -113,7 +113,8 @@ def test_the_loader_has_little_to_rewrite():
 
 
 def test_a_closed_stream_stays_closed_under_a_low_limit():
-    code = "import ctypes as c, os; c.CDLL('libcuda.so.1').cuCtxSynchronize(); os._exit(os.dup(2) + 40)"
+    code = "import ctypes, os; ctypes.CDLL('libcuda.so.1').cuCtxSynchronize()"
+    code += "; os._exit(os.dup(2) + 40)"
     job = ["sh", "-c", 'ulimit -n 100; exec "$@" >&-', "sh", sys.executable, "-c", code]
     run(*job, env=STANDIN, status=41)
     assert "(CUDA)" in lull(*job, env=STANDIN, status=41).stderr
