@@ -35,7 +35,7 @@ def test_an_idle_pool_sleeps_and_gives_the_same_bits(user, openmp):
     assert paced(*shares)
     name = {"gcc": "libgomp", "llvm": "libomp", "intel": "libiomp5"}[openmp]
     assert f"the OpenMP pool ({name}" in summary
-    assert "2 threads) spun only while that paid" in summary
+    assert "2 threads) was set to sleep when idle" in summary
     assert "setuid" not in summary
 
 
@@ -106,7 +106,7 @@ def test_a_block_time_that_the_program_sets_wins_but_ggmls_default_does_not(user
 def test_lull_can_be_told_to_leave_pools_alone(user, flag):
     shares, summary = twins(user("gcc"), "bursts", flags=[flag])
     assert spins(*shares)
-    assert "spun only" not in summary
+    assert "set to sleep" not in summary
 
 
 def test_a_build_that_lull_does_not_know_is_left_alone_and_named(user, tmp_path):

@@ -117,7 +117,7 @@ struct ll_pool_remark ll_pool_describe(const struct ll_pool_total *total)
         describe_busy(total, &remark);
         return remark;
     }
-    char done[96] = "spun only while that paid";
+    char done[96] = "was set to sleep when idle, and to spin only through short waits";
     if (pool->state == PROFILE_POOL_SET)
         snprintf(done, sizeof done, "was left alone, because of %s", pool->setting);
     if (pool->state == PROFILE_POOL_UNREACHED)
