@@ -42,6 +42,7 @@ static void look(struct world *world)
     *evidence = (struct ll_pool_evidence){.threads = evidence->threads,
                                           .rivals = evidence->rivals,
                                           .cores = evidence->cores,
+                                          .yields = evidence->yields,
                                           .quota = evidence->quota};
 }
 
@@ -52,12 +53,16 @@ static void call(struct world *world, int64_t gap)
         look(world);
     int64_t spin = world->pace.spin;
     bool contended = world->neighbour == ALWAYS || (world->neighbour == WHILE_SPINNING && spin);
+    /* A spinning team stops whenever one of its threads has lost its core. */
+    int64_t queued = contended ? gap : 0;
+    gap += queued;
     world->now += gap;
     world->lost += gap > spin ? WAKE_UP : 0;
     world->spun += ll_min(gap, spin);
     world->without_spin += spin ? 0 : gap;
     world->wanted += gap;
-    world->queued += contended ? gap / 2 : 0;
+    world->queued += queued;
+    world->evidence.meetings++;
     world->preemptions += contended;
     world->evidence.ran += gap + ll_min(gap, spin);
     world->evidence.count[ll_pool_bin(gap)]++;
@@ -125,6 +130,37 @@ TEST(the_pace_follows_a_neighbour_within_200_ms)
     }
 }
 
+static int64_t spin_beside_a_neighbour(int64_t gap, bool yields)
+{
+    struct world world = new_world();
+    world.neighbour = ALWAYS;
+    world.evidence.yields = yields;
+    play(&world, 0, gap, LL_S);
+    assert_true(world.pace.short_of_cores);
+    return world.pace.spin;
+}
+
+TEST(a_crowded_pool_sleeps_only_if_its_wake_ups_cost_less_than_its_queuing)
+{
+    assert_between(spin_beside_a_neighbour(5 * LL_US, false), 10 * LL_US, STOCK);
+    assert_int_equal(spin_beside_a_neighbour(100 * LL_US, false), 0);
+    assert_between(spin_beside_a_neighbour(100 * LL_US, true), 200 * LL_US, STOCK);
+    assert_int_equal(spin_beside_a_neighbour(2 * LL_MS, true), 0);
+}
+
+TEST(a_busy_pool_spins_while_a_teammate_is_off_its_core)
+{
+    struct world world = new_world();
+    for (int i = 0; i < 200; i++) {
+        world.neighbour = NONE;
+        play(&world, 0, 5 * LL_US, 4 * LL_MS);
+        world.neighbour = ALWAYS;
+        call(&world, LL_MS);
+        world.queued += LL_MS; /* for all of that gap */
+    }
+    assert_between(world.pace.spin, 2 * LL_MS, STOCK);
+}
+
 TEST(a_daemons_time_slice_changes_next_to_nothing)
 {
     struct world world = new_world();
@@ -178,6 +214,15 @@ TEST(a_quota_stops_the_spinning_only_if_it_could_run_out)
     assert_between(world.without_spin, 0.98 * LL_S, LL_S);
 }
 
+TEST(a_quota_is_not_spent_on_wake_ups_that_cost_more_than_the_spins)
+{
+    struct world world = new_world();
+    world.evidence.quota = 1;
+    play(&world, 0, 3 * LL_US, LL_S / 4);
+    assert_between(world.pace.spin, 3 * LL_US, 50 * LL_US);
+    assert_true(world.pace.short_of_cores);
+}
+
 TEST(rivals_shorten_the_spin_only_if_the_cores_are_too_few)
 {
     struct world world = new_world();
@@ -224,11 +269,14 @@ int main(void)
         cmocka_unit_test(a_new_phase_cannot_spend_what_a_long_idle_one_saved),
         cmocka_unit_test(a_wide_pool_is_dearer_to_wake),
         cmocka_unit_test(the_pace_follows_a_neighbour_within_200_ms),
+        cmocka_unit_test(a_crowded_pool_sleeps_only_if_its_wake_ups_cost_less_than_its_queuing),
+        cmocka_unit_test(a_busy_pool_spins_while_a_teammate_is_off_its_core),
         cmocka_unit_test(a_daemons_time_slice_changes_next_to_nothing),
         cmocka_unit_test(crowding_that_sleep_hides_is_believed_for_ever_longer),
         cmocka_unit_test(a_quiet_pool_has_its_threads_read_only_at_its_start),
         cmocka_unit_test(waking_an_idle_core_is_not_standing_in_line),
         cmocka_unit_test(a_quota_stops_the_spinning_only_if_it_could_run_out),
+        cmocka_unit_test(a_quota_is_not_spent_on_wake_ups_that_cost_more_than_the_spins),
         cmocka_unit_test(rivals_shorten_the_spin_only_if_the_cores_are_too_few),
         cmocka_unit_test(the_settings_rule),
         cmocka_unit_test(only_calls_that_come_very_often_go_untimed),

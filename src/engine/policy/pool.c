@@ -23,6 +23,9 @@ enum { SUSPICIOUS_PREEMPTIONS = 2 };
 #define USUAL_QUEUING (15 * LL_US)
 /* One busy neighbour takes half of a core. Daemons take a few hundredths. */
 #define CROWDED_SHARE 0.15
+/* Threads that yield already give way to each other, so sleep would save little of their queuing.
+ */
+#define SAVED_OF_YIELDERS 0.1
 /* Sleeping can end the evidence for it. Each time that it comes straight back, it is believed for
  * four times as long. */
 #define SHORTEST_HOLD (8 * LL_MS)
@@ -66,6 +69,11 @@ void ll_pool_add_thread(struct ll_pool_evidence *evidence, struct ll_thread_time
     evidence->queued += ll_max(0, queued - (now.slices - before.slices) * USUAL_QUEUING);
 }
 
+static int64_t wake_up_of(int threads)
+{
+    return WAKE_UP + WAKE_UP_OF_EACH * (threads - 1);
+}
+
 static void learn_gaps(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
                        int64_t elapsed)
 {
@@ -74,6 +82,7 @@ static void learn_gaps(struct ll_pool_policy *policy, const struct ll_pool_evide
         policy->count[bin] = policy->count[bin] * kept + (double)evidence->count[bin];
         policy->time[bin] = policy->time[bin] * kept + (double)evidence->time[bin];
     }
+    policy->queued = policy->queued * kept + (double)evidence->queued;
 }
 
 /* What would have come of spinning through the gaps up to a bin's upper edge. */
@@ -97,12 +106,14 @@ static int64_t spin_for_gaps(const struct ll_pool_policy *policy, double budget,
     if (budget <= 0)
         return LL_FOREVER;
     /* A gap of this length pays for its own wake-up. */
-    double affordable = (double)(WAKE_UP + WAKE_UP_OF_EACH * (threads - 1)) / budget;
+    double affordable = (double)wake_up_of(threads) / budget;
     double span = outcome_of(policy, LL_POOL_BINS - 1).awake;
     int bin = 0;
     while (outcome_of(policy, bin).sleeps * affordable > span)
         bin++;
-    double most_awake = outcome_of(policy, bin).awake * (1 + SPARE_SPINNING);
+    /* A gap in which a teammate stood in line is no lack of work. A thread that slept through it
+     * would give up its core, and be woken on the teammate's. */
+    double most_awake = outcome_of(policy, bin).awake * (1 + SPARE_SPINNING) + policy->queued;
     while (bin < LL_POOL_BINS - 1 && outcome_of(policy, bin + 1).awake <= most_awake)
         bin++;
     return ll_min(upper_edge(bin), (int64_t)affordable);
@@ -122,16 +133,21 @@ static void begin_crowding(struct ll_pool_policy *policy, int64_t now)
 static void judge_times(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
                         int64_t now)
 {
-    bool in_line = (double)evidence->queued > CROWDED_SHARE * (double)evidence->wanted;
+    policy->in_line = (double)evidence->queued > CROWDED_SHARE * (double)evidence->wanted;
+    /* Sleep saves no more than the time in line, and costs a wake-up at every meeting. */
+    double saved = (double)evidence->queued * (evidence->yields ? SAVED_OF_YIELDERS : 1);
+    bool sleep_pays =
+        policy->in_line && saved > (double)(policy->meetings * wake_up_of(evidence->threads));
+    policy->meetings = 0;
     if (!policy->crowded) {
-        if (in_line && policy->suspected)
+        if (sleep_pays && policy->suspected)
             begin_crowding(policy, now);
         policy->suspected = policy->crowded || !policy->suspected;
     } else {
         policy->suspected = false;
-        if (in_line && now - policy->changed_at > policy->hold)
+        if (sleep_pays && now - policy->changed_at > policy->hold)
             policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
-        if (in_line) {
+        if (sleep_pays) {
             policy->in_line_at = now;
         } else if (now - policy->in_line_at >= policy->hold) {
             policy->crowded = false;
@@ -160,7 +176,7 @@ bool ll_pool_wants_times(const struct ll_pool_policy *policy, int64_t preemption
 {
     if (!policy->looked_at || policy->suspected)
         return true;
-    return (policy->crowded || preemptions >= SUSPICIOUS_PREEMPTIONS) &&
+    return (policy->crowded || policy->in_line || preemptions >= SUSPICIOUS_PREEMPTIONS) &&
            now >= policy->next_reading;
 }
 
@@ -177,6 +193,7 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
     if (!policy->looked_at)
         policy->looked_at = now;
     learn_gaps(policy, evidence, now - policy->looked_at);
+    policy->meetings += evidence->meetings;
     if (evidence->cost)
         judge_times(policy, evidence, now);
     bool crowded = policy->crowded;
@@ -186,7 +203,11 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
     int64_t spin = spin_for_gaps(policy, rules->budget, evidence->threads);
     if (evidence->rivals && evidence->threads + evidence->rivals > evidence->cores)
         spin = ll_min(spin, SHORTEST_SPIN);
-    if (crowded || throttled)
+    /* Wake-ups use the quota too, and more of it than the spins if a team meets often enough. */
+    bool meets_often = evidence->meetings * wake_up_of(evidence->threads) > evidence->ran;
+    if (throttled)
+        spin = ll_min(spin, meets_often ? SHORTEST_SPIN : 0);
+    if (crowded)
         spin = 0;
     if (rules->mode == LL_MODE_SLEEP || rules->mode == LL_MODE_BLOCK)
         spin = 0;
@@ -194,6 +215,6 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
         spin = stock;
     int64_t period = policy->suspected ? SUSPICIOUS_PERIOD : LOOK_PERIOD;
     return (struct ll_pool_pace){.spin = ll_min(spin, stock),
-                                 .short_of_cores = crowded || throttled,
+                                 .short_of_cores = policy->in_line || crowded || throttled,
                                  .next_look = now + period};
 }

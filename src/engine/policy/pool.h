@@ -24,6 +24,7 @@ struct ll_thread_times {
 /* What has happened since the last look. */
 struct ll_pool_evidence {
     int64_t count[LL_POOL_BINS], time[LL_POOL_BINS]; /* of the gaps */
+    int64_t meetings;                                /* calls that would have to wake sleepers */
     int64_t ran;                                     /* this process's CPU time */
     bool stopped;                                    /* the quota has stopped its cgroup */
 
@@ -35,6 +36,7 @@ struct ll_pool_evidence {
     int threads; /* the pool's, with the one that gives it work */
     int rivals;  /* other ranks, and the threads of other pools that are in use */
     int cores;
+    bool yields;  /* its threads offer their cores as they spin */
     double quota; /* in cores; 0 for none */
 };
 
@@ -45,9 +47,12 @@ void ll_pool_add_thread(struct ll_pool_evidence *evidence, struct ll_thread_time
 /* Starts as zeros. */
 struct ll_pool_policy {
     double count[LL_POOL_BINS], time[LL_POOL_BINS]; /* older gaps weigh less */
+    double queued;                                  /* and so does older time in line */
     int64_t looked_at, next_reading;
-    bool suspected; /* so that the next reading of the threads decides */
-    bool crowded;
+    int64_t meetings;         /* since the threads were last read */
+    bool in_line;             /* by that reading */
+    bool suspected;           /* so that the next reading of the threads decides */
+    bool crowded;             /* so much that it is faster to sleep */
     int64_t changed_at;       /* to or from that */
     int64_t in_line_at, hold; /* when threads last stood in line, and how long that is believed */
     int64_t throttled_until;

@@ -158,8 +158,7 @@ const void *threads_gate_passed(struct gate *gate, const void *caller)
         return route_unbound(gate, __builtin_dwarf_cfa());
     if (gate->role != ROLE_DISPATCH || ll_code_holds(&pool->dispatch[0], caller) ||
         ll_code_holds(&pool->dispatch[1], caller))
-        threads_calls_to_skip =
-            pool_called(pool, gate->role == ROLE_ANY || !this_member || this_member->pool != pool);
+        threads_calls_to_skip = pool_called(pool, gate->role != ROLE_ANY);
     return gate->target;
 }
 

@@ -75,6 +75,8 @@ static void find_kmp(const struct object *object, const void *routine, struct po
     }
     pool->knob.spin = STOCK_BLOCKTIME_MS * LL_MS;
     pool->blocktime = (int (*)(void))object_function(object, "kmp_get_blocktime").start;
+    const char *use_yield = getenv("KMP_USE_YIELD");
+    pool->yields = !use_yield || !strcmp(use_yield, "1");
 }
 
 /* The loop at the start of each thread compares the ticks since its last work with thread_timeout,

@@ -140,6 +140,7 @@ static void read_times(struct ll_pool_evidence *evidence, struct pool *pool, int
 
 static void read_gaps(struct ll_pool_evidence *evidence, struct pool *pool)
 {
+    evidence->meetings = atomic_exchange(&pool->meetings, 0);
     for (int bin = 0; bin < LL_POOL_BINS; bin++) {
         evidence->count[bin] = pool->count[bin] ? atomic_exchange(&pool->count[bin], 0) : 0;
         evidence->time[bin] = pool->time[bin] ? atomic_exchange(&pool->time[bin], 0) : 0;
@@ -175,7 +176,7 @@ static void set_knob(const struct knob *knob, int64_t spin)
 void pool_look(struct pool *pool, bool has_work)
 {
     int64_t now = ll_now();
-    struct ll_pool_evidence evidence = {0};
+    struct ll_pool_evidence evidence = {.yields = pool->yields};
     if (has_work)
         note_use(pool, now);
     read_gaps(&evidence, pool);

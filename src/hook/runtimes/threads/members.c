@@ -84,7 +84,8 @@ int64_t member_read_cpu(struct member *member)
 
 static void consider(struct member *member)
 {
-    if (member->pool || member->answered_for || !member->tid)
+    if (member->pool || member->answered_for || !member->tid ||
+        ll_now() - member->created_at < NOTABLE_CPU)
         return;
     member_read_cpu(member);
     if (member->cpu >= NOTABLE_CPU && !atomic_exchange(&member->answered_for, true))
@@ -156,6 +157,7 @@ HOOK_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
     member->routine = routine;
     member->argument = argument;
     member->times = (struct ll_thread_times){0};
+    member->created_at = ll_now();
     member->cpu = 0;
     member->answered_for = false;
     member->pool = pool;

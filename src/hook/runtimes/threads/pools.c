@@ -174,19 +174,23 @@ void pools_look_for_callers(void)
         ll_aside(look, NULL);
 }
 
-int pool_called(struct pool *pool, bool is_work)
+int pool_called(struct pool *pool, bool is_meeting)
 {
     int64_t now = ll_now(), *last = &last_call.at[pool - pools], gap = now - *last;
     bool by_worker = this_member && this_member->pool == pool;
     int bin = ll_pool_bin(gap);
     /* Workers would only contend for the first bin, which decides nothing. */
-    if (is_work && *last && (bin || !by_worker)) {
+    if (*last && (!by_worker || (bin && !is_meeting))) {
         atomic_fetch_add_explicit(&pool->count[bin], 1, memory_order_relaxed);
         atomic_fetch_add_explicit(&pool->time[bin], gap, memory_order_relaxed);
     }
     *last = now;
-    if (!by_worker)
+    if (!by_worker) {
+        /* Of tasks and locks that come in quick succession, few would find a thread asleep. */
+        int64_t meetings = is_meeting ? ll_max(1, last_call.stride) : 1;
+        atomic_fetch_add_explicit(&pool->meetings, meetings, memory_order_relaxed);
         respect_choice(pool, now);
+    }
     /* Of all the threads at a barrier, one looks. */
     int64_t due = pool->next_look;
     if (now >= due && atomic_compare_exchange_strong(&pool->next_look, &due, now + LL_MS))

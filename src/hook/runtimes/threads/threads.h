@@ -28,10 +28,12 @@ struct pool {
     struct knob knob;           /* `variable` is NULL if the pool is left alone */
     struct ll_code dispatch[2]; /* OpenBLAS's functions that hand out work; zeros for OpenMP */
     int (*blocktime)(void);     /* kmp_get_blocktime, or NULL */
+    bool yields;                /* as its threads spin */
     _Atomic int64_t next_look;
     _Atomic int64_t set_until; /* the program has lately had a block time of its own */
 
     _Alignas(64) _Atomic int workers;
+    _Atomic int64_t meetings;                                /* since the last look */
     _Atomic int64_t count[LL_POOL_BINS], time[LL_POOL_BINS]; /* of gaps, since the last look */
 
     /* The rest is under the lock. */
@@ -65,9 +67,9 @@ struct pool *pool_of_routine(const void *routine);
 /* The pool whose code holds `address`, or NULL; not one whose library has been closed. */
 struct pool *pool_loaded_at(const void *address);
 
-/* Notes a call to a pool. `is_work` says that no wait outlasts the gap since this thread's last
- * such call. Returns how many calls may now go unnoted. */
-int pool_called(struct pool *pool, bool is_work);
+/* Notes a call to a pool. `is_meeting` says that a whole team starts or meets, so that one
+ * thread's calls tell of all. Returns how many calls may now go unnoted. */
+int pool_called(struct pool *pool, bool is_meeting);
 
 /* Looks for callers of the pools in libraries that have been loaded since the last time. */
 void pools_look_for_callers(void);
@@ -94,6 +96,7 @@ struct member {
     _Atomic int tid;           /* 0 until it runs, and after its end */
     struct pool *_Atomic pool;
     void *(*routine)(void *), *argument;
+    _Atomic int64_t created_at;
     _Atomic int64_t cpu;          /* as last read */
     struct ll_thread_times times; /* under the pools' lock */
 };
