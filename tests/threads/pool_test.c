@@ -184,6 +184,19 @@ TEST(crowding_that_sleep_hides_is_believed_for_ever_longer)
     assert_between(world.without_spin, 9.5 * LL_S, 10 * LL_S);
 }
 
+TEST(crowding_is_believed_at_once_while_rivals_outnumber_the_cores)
+{
+    struct world world = new_world();
+    world.neighbour = WHILE_SPINNING;
+    world.evidence.rivals = 2;
+    play(&world, 0, 60 * LL_US, 300 * LL_MS);
+    assert_between(world.without_spin, 285 * LL_MS, 301 * LL_MS);
+    world.neighbour = NONE;
+    world.evidence.rivals = 0;
+    play(&world, 0, 60 * LL_US, 100 * LL_MS);
+    assert_true(world.pace.spin > 0);
+}
+
 TEST(a_quiet_pool_has_its_threads_read_only_at_its_start)
 {
     struct world world = new_world();
@@ -273,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_busy_pool_spins_while_a_teammate_is_off_its_core),
         cmocka_unit_test(a_daemons_time_slice_changes_next_to_nothing),
         cmocka_unit_test(crowding_that_sleep_hides_is_believed_for_ever_longer),
+        cmocka_unit_test(crowding_is_believed_at_once_while_rivals_outnumber_the_cores),
         cmocka_unit_test(a_quiet_pool_has_its_threads_read_only_at_its_start),
         cmocka_unit_test(waking_an_idle_core_is_not_standing_in_line),
         cmocka_unit_test(a_quota_stops_the_spinning_only_if_it_could_run_out),

@@ -119,6 +119,17 @@ static int64_t spin_for_gaps(const struct ll_pool_policy *policy, double budget,
     return ll_min(upper_edge(bin), (int64_t)affordable);
 }
 
+static bool is_outnumbered(const struct ll_pool_evidence *evidence)
+{
+    return evidence->rivals && evidence->threads + evidence->rivals > evidence->cores;
+}
+
+/* So that its wake-ups would use more CPU time than it does now. */
+static bool meets_often(const struct ll_pool_evidence *evidence)
+{
+    return evidence->meetings * wake_up_of(evidence->threads) > evidence->ran;
+}
+
 static void begin_crowding(struct ll_pool_policy *policy, int64_t now)
 {
     bool relapse = policy->hold && now - policy->changed_at < RELAPSE;
@@ -147,9 +158,11 @@ static void judge_times(struct ll_pool_policy *policy, const struct ll_pool_evid
         policy->suspected = false;
         if (sleep_pays && now - policy->changed_at > policy->hold)
             policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
+        /* While the count of threads bears the crowding out, there is little need to try again. */
+        bool borne_out = is_outnumbered(evidence) && !meets_often(evidence);
         if (sleep_pays) {
             policy->in_line_at = now;
-        } else if (now - policy->in_line_at >= policy->hold) {
+        } else if (now - policy->in_line_at >= (borne_out ? LONGEST_HOLD : policy->hold)) {
             policy->crowded = false;
             policy->changed_at = now;
         }
@@ -201,12 +214,10 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
     policy->looked_at = now;
 
     int64_t spin = spin_for_gaps(policy, rules->budget, evidence->threads);
-    if (evidence->rivals && evidence->threads + evidence->rivals > evidence->cores)
+    if (is_outnumbered(evidence))
         spin = ll_min(spin, SHORTEST_SPIN);
-    /* Wake-ups use the quota too, and more of it than the spins if a team meets often enough. */
-    bool meets_often = evidence->meetings * wake_up_of(evidence->threads) > evidence->ran;
     if (throttled)
-        spin = ll_min(spin, meets_often ? SHORTEST_SPIN : 0);
+        spin = ll_min(spin, meets_often(evidence) ? SHORTEST_SPIN : 0);
     if (crowded)
         spin = 0;
     if (rules->mode == LL_MODE_SLEEP || rules->mode == LL_MODE_BLOCK)
