@@ -6,7 +6,7 @@
 #define STOCK (200 * LL_MS)
 #define WAKE_UP (32 * LL_US)
 
-enum neighbour { NONE, ALWAYS, WHILE_SPINNING };
+enum neighbour { NONE, ALWAYS, WHILE_SPINNING, FAINT_WHILE_SLEEPING };
 
 struct world {
     struct ll_pool_policy policy;
@@ -52,9 +52,9 @@ static void call(struct world *world, int64_t gap)
     if (world->now >= world->pace.next_look)
         look(world);
     int64_t spin = world->pace.spin;
-    bool contended = world->neighbour == ALWAYS || (world->neighbour == WHILE_SPINNING && spin);
+    bool contended = world->neighbour == ALWAYS || (world->neighbour != NONE && spin);
     /* A spinning team stops whenever one of its threads has lost its core. */
-    int64_t queued = contended ? gap : 0;
+    int64_t queued = contended ? gap : world->neighbour == FAINT_WHILE_SLEEPING ? gap / 8 : 0;
     gap += queued;
     world->now += gap;
     world->lost += gap > spin ? WAKE_UP : 0;
@@ -184,6 +184,25 @@ TEST(crowding_that_sleep_hides_is_believed_for_ever_longer)
     assert_between(world.without_spin, 9.5 * LL_S, 10 * LL_S);
 }
 
+TEST(a_try_at_spinning_beside_a_hidden_neighbour_is_brief)
+{
+    struct world world = new_world();
+    world.neighbour = WHILE_SPINNING;
+    play(&world, 0, 60 * LL_US, 500 * LL_MS);
+    assert_between(world.without_spin, 460 * LL_MS, 501 * LL_MS);
+}
+
+TEST(a_neighbour_that_sleeps_too_is_seen_to_go)
+{
+    struct world world = new_world();
+    world.neighbour = FAINT_WHILE_SLEEPING;
+    play(&world, 0, 60 * LL_US, 3 * LL_S);
+    assert_between(world.without_spin, 2.9 * LL_S, 3.01 * LL_S);
+    world.neighbour = NONE;
+    play(&world, 0, 60 * LL_US, LL_S);
+    assert_between(world.without_spin, 0, 100 * LL_MS);
+}
+
 TEST(crowding_is_believed_at_once_while_rivals_outnumber_the_cores)
 {
     struct world world = new_world();
@@ -287,6 +306,8 @@ int main(void)
         cmocka_unit_test(a_daemons_time_slice_changes_next_to_nothing),
         cmocka_unit_test(crowding_that_sleep_hides_is_believed_for_ever_longer),
         cmocka_unit_test(crowding_is_believed_at_once_while_rivals_outnumber_the_cores),
+        cmocka_unit_test(a_try_at_spinning_beside_a_hidden_neighbour_is_brief),
+        cmocka_unit_test(a_neighbour_that_sleeps_too_is_seen_to_go),
         cmocka_unit_test(a_quiet_pool_has_its_threads_read_only_at_its_start),
         cmocka_unit_test(waking_an_idle_core_is_not_standing_in_line),
         cmocka_unit_test(a_quota_stops_the_spinning_only_if_it_could_run_out),

@@ -31,6 +31,10 @@ enum { SUSPICIOUS_PREEMPTIONS = 2 };
 #define SHORTEST_HOLD (8 * LL_MS)
 #define LONGEST_HOLD (2 * LL_S)
 #define RELAPSE (100 * LL_MS)
+/* A neighbour that sleeps too often leaves a trace of queuing. When that ends, it has gone. */
+#define TRACE_SHARE 0.05
+#define QUIET_SHARE 0.02
+enum { TELLING_TRACES = 2 };
 
 /* A process that uses this much of its quota has none to spin away. */
 #define QUOTA_IN_USE 0.5
@@ -134,8 +138,36 @@ static void begin_crowding(struct ll_pool_policy *policy, int64_t now)
 {
     bool relapse = policy->hold && now - policy->changed_at < RELAPSE;
     policy->hold = relapse ? ll_min(4 * policy->hold, LONGEST_HOLD) : SHORTEST_HOLD;
+    policy->traces = relapse ? policy->traces : 0;
     policy->crowded = true;
     policy->changed_at = policy->in_line_at = now;
+}
+
+static void follow_crowding(struct ll_pool_policy *policy, const struct ll_pool_evidence *evidence,
+                            bool sleep_pays, int64_t now)
+{
+    bool just_begun = policy->suspected;
+    policy->suspected = false;
+    if (sleep_pays) {
+        if (now - policy->changed_at > policy->hold)
+            policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
+        policy->in_line_at = now;
+        return;
+    }
+    double share = (double)evidence->queued / (double)ll_max(1, evidence->wanted);
+    policy->traces += !just_begun && share > TRACE_SHARE;
+    int64_t hold = policy->hold;
+    if (is_outnumbered(evidence) && !meets_often(evidence)) {
+        hold = LONGEST_HOLD; /* The count of threads bears the crowding out. */
+    } else if (policy->traces >= TELLING_TRACES && share < QUIET_SHARE) {
+        hold = 0;
+        policy->traces = 0;
+    }
+    if (now - policy->in_line_at >= hold) {
+        policy->crowded = false;
+        policy->suspected = true; /* Spinning may bring it back, and stop all work meanwhile. */
+        policy->changed_at = now;
+    }
 }
 
 /* A reading after a pause only raises a suspicion, as a daemon may have taken a time slice. One
@@ -155,17 +187,7 @@ static void judge_times(struct ll_pool_policy *policy, const struct ll_pool_evid
             begin_crowding(policy, now);
         policy->suspected = policy->crowded || !policy->suspected;
     } else {
-        policy->suspected = false;
-        if (sleep_pays && now - policy->changed_at > policy->hold)
-            policy->hold = ll_max(SHORTEST_HOLD, policy->hold / 2);
-        /* While the count of threads bears the crowding out, there is little need to try again. */
-        bool borne_out = is_outnumbered(evidence) && !meets_often(evidence);
-        if (sleep_pays) {
-            policy->in_line_at = now;
-        } else if (now - policy->in_line_at >= (borne_out ? LONGEST_HOLD : policy->hold)) {
-            policy->crowded = false;
-            policy->changed_at = now;
-        }
+        follow_crowding(policy, evidence, sleep_pays, now);
     }
     bool recent = policy->hold && now - policy->changed_at < RELAPSE;
     int64_t parts = policy->crowded || recent ? CROWDED_PERIOD_IN_READINGS : PERIOD_IN_READINGS;

@@ -55,6 +55,7 @@ struct ll_pool_policy {
     bool crowded;             /* so much that it is faster to sleep */
     int64_t changed_at;       /* to or from that */
     int64_t in_line_at, hold; /* when threads last stood in line, and how long that is believed */
+    int64_t traces;           /* readings that showed a little queuing while it slept */
     int64_t throttled_until;
 };
 
