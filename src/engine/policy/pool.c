@@ -25,7 +25,7 @@ enum { SUSPICIOUS_PREEMPTIONS = 2 };
 #define CROWDED_SHARE 0.15
 /* Threads that yield already give way to each other, so sleep would save little of their queuing.
  */
-#define SAVED_OF_YIELDERS 0.1
+#define SAVED_OF_YIELDERS 0.2
 /* Sleeping can end the evidence for it. Each time that it comes straight back, it is believed for
  * four times as long. */
 #define SHORTEST_HOLD (8 * LL_MS)
