@@ -148,6 +148,18 @@ TEST(a_crowded_pool_sleeps_only_if_its_wake_ups_cost_less_than_its_queuing)
     assert_int_equal(spin_beside_a_neighbour(2 * LL_MS, true), 0);
 }
 
+TEST(more_neighbours_do_not_make_sleep_pay_for_threads_that_yield)
+{
+    struct world world = new_world();
+    world.evidence.yields = true;
+    world.neighbour = ALWAYS;
+    for (int i = 0; i < 5000; i++) {
+        call(&world, 20 * LL_US);
+        world.queued += 400 * LL_US;
+    }
+    assert_int_equal(world.without_spin, 0);
+}
+
 TEST(a_busy_pool_spins_while_a_teammate_is_off_its_core)
 {
     struct world world = new_world();
@@ -308,6 +320,7 @@ int main(void)
         cmocka_unit_test(crowding_is_believed_at_once_while_rivals_outnumber_the_cores),
         cmocka_unit_test(a_try_at_spinning_beside_a_hidden_neighbour_is_brief),
         cmocka_unit_test(a_neighbour_that_sleeps_too_is_seen_to_go),
+        cmocka_unit_test(more_neighbours_do_not_make_sleep_pay_for_threads_that_yield),
         cmocka_unit_test(a_quiet_pool_has_its_threads_read_only_at_its_start),
         cmocka_unit_test(waking_an_idle_core_is_not_standing_in_line),
         cmocka_unit_test(a_quota_stops_the_spinning_only_if_it_could_run_out),

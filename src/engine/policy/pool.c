@@ -23,7 +23,8 @@ enum { SUSPICIOUS_PREEMPTIONS = 2 };
 #define USUAL_QUEUING (15 * LL_US)
 /* One busy neighbour takes half of a core. Daemons take a few hundredths. */
 #define CROWDED_SHARE 0.15
-/* Threads that yield already give way to each other, so sleep would save little of their queuing.
+/* Threads that yield already give way to each other, so sleep would save little of their queuing,
+ * and no more when the line is longer than their own CPU time.
  */
 #define SAVED_OF_YIELDERS 0.2
 /* Sleeping can end the evidence for it. Each time that it comes straight back, it is believed for
@@ -178,10 +179,12 @@ static void judge_times(struct ll_pool_policy *policy, const struct ll_pool_evid
 {
     policy->in_line = (double)evidence->queued > CROWDED_SHARE * (double)evidence->wanted;
     /* Sleep saves no more than the time in line, and costs a wake-up at every meeting. */
-    double saved = (double)evidence->queued * (evidence->yields ? SAVED_OF_YIELDERS : 1);
+    double saved = evidence->yields
+                       ? SAVED_OF_YIELDERS * (double)ll_min(evidence->queued, policy->ran)
+                       : (double)evidence->queued;
     bool sleep_pays =
         policy->in_line && saved > (double)(policy->meetings * wake_up_of(evidence->threads));
-    policy->meetings = 0;
+    policy->meetings = policy->ran = 0;
     if (!policy->crowded) {
         if (sleep_pays && policy->suspected)
             begin_crowding(policy, now);
@@ -229,6 +232,7 @@ struct ll_pool_pace ll_pool_decide(struct ll_pool_policy *policy, const struct l
         policy->looked_at = now;
     learn_gaps(policy, evidence, now - policy->looked_at);
     policy->meetings += evidence->meetings;
+    policy->ran += evidence->ran;
     if (evidence->cost)
         judge_times(policy, evidence, now);
     bool crowded = policy->crowded;

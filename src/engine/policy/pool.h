@@ -49,7 +49,7 @@ struct ll_pool_policy {
     double count[LL_POOL_BINS], time[LL_POOL_BINS]; /* older gaps weigh less */
     double queued;                                  /* and so does older time in line */
     int64_t looked_at, next_reading;
-    int64_t meetings;         /* since the threads were last read */
+    int64_t meetings, ran;    /* since the threads were last read */
     bool in_line;             /* by that reading */
     bool suspected;           /* so that the next reading of the threads decides */
     bool crowded;             /* so much that it is faster to sleep */
