@@ -98,6 +98,14 @@ TEST(ranks_that_share_cores_see_work_in_turns_that_are_far_apart)
     assert_int_equal(take_turns(&turns, &now, 20, 300 * LL_US, LL_SLEEP), 20);
 }
 
+TEST(slow_turns_do_not_keep_a_shared_core)
+{
+    assert_int_equal(ll_turns_while_slow(&(struct ll_turns){0}, LL_MODE_AUTO), LL_SPIN);
+    struct ll_turns turns = {.crowded = true};
+    assert_int_equal(ll_turns_while_slow(&turns, LL_MODE_AUTO), LL_YIELD);
+    assert_int_equal(ll_turns_while_slow(&turns, LL_MODE_SPIN), LL_SPIN);
+}
+
 TEST(a_rank_that_serves_peers_stays_awake_between_their_requests)
 {
     struct ll_turns turns = {0};
@@ -174,6 +182,7 @@ int main(void)
         cmocka_unit_test(plain_yields_need_evidence_and_run_out),
         cmocka_unit_test(a_run_of_slow_turns_is_work_but_interrupts_and_cold_starts_are_not),
         cmocka_unit_test(ranks_that_share_cores_see_work_in_turns_that_are_far_apart),
+        cmocka_unit_test(slow_turns_do_not_keep_a_shared_core),
         cmocka_unit_test(a_rank_that_serves_peers_stays_awake_between_their_requests),
         cmocka_unit_test(a_loop_offers_its_core_soon_and_a_long_one_loses_little),
         cmocka_unit_test(only_proof_or_the_users_word_lets_a_loop_sleep),

@@ -86,6 +86,13 @@ static inline void ll_turns_end_wait(struct ll_turns *turns, bool yields_help)
 /* At a turn of a wait: whether the library has been at work since Lull left the last. */
 bool ll_turns_show_work(struct ll_turns *turns, int64_t now);
 
+/* What to do at such a turn, if the library has not said that data moved. A look at many requests
+ * is slow too, and may never end while the rank that it waits for has no core. */
+static inline enum ll_action ll_turns_while_slow(const struct ll_turns *turns, enum ll_mode mode)
+{
+    return turns->crowded && mode != LL_MODE_SPIN ? LL_YIELD : LL_SPIN;
+}
+
 /* Lull leaves a turn that began at `from`, and in which it did `action`. */
 static inline void ll_turns_leave(struct ll_turns *turns, enum ll_action action, int64_t from,
                                   int64_t now)

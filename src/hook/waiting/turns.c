@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "engine/job/self.h"
+#include "hook/loader/call.h"
 
 /* Timing a call takes 100 ns with cold caches, so samples are about this far apart. */
 #define TIME_BETWEEN_SAMPLES (500 * LL_US)
@@ -18,10 +19,14 @@ bool hook_turns_next(struct hook_turns *turns, bool moved)
     int64_t now = ll_now();
     bool moving = ll_turns_show_work(&turns->pace, now) || moved;
     enum ll_action action = LL_SPIN;
-    if (moving)
+    if (moving) {
         ll_waiter_saw_progress(&turns->waiter, now);
-    else
+        action = moved ? LL_SPIN : ll_turns_while_slow(&turns->pace, hook_mode());
+        if (action == LL_YIELD)
+            ll_engine_offer_core();
+    } else {
         action = ll_waiter_pause(&turns->waiter);
+    }
     ll_turns_leave(&turns->pace, action, now, action == LL_SPIN ? now : ll_now());
     return moving;
 }
