@@ -98,6 +98,15 @@ TEST(ranks_that_share_cores_see_work_in_turns_that_are_far_apart)
     assert_int_equal(take_turns(&turns, &now, 20, 300 * LL_US, LL_SLEEP), 20);
 }
 
+TEST(plain_yields_that_are_taken_at_once_leave_none)
+{
+    struct ll_turns turns = {.crowded = true};
+    ll_turns_end_wait(&turns, true);
+    assert_int_equal(ll_turns_take_plain(&turns), LL_PLAIN_YIELDS);
+    assert_false(ll_turn_is_plain(&turns));
+    assert_int_equal(turns.plain_waits, LL_PLAIN_WAITS - 1);
+}
+
 TEST(slow_turns_do_not_keep_a_shared_core)
 {
     assert_int_equal(ll_turns_while_slow(&(struct ll_turns){0}, LL_MODE_AUTO), LL_SPIN);
@@ -182,6 +191,7 @@ int main(void)
         cmocka_unit_test(plain_yields_need_evidence_and_run_out),
         cmocka_unit_test(a_run_of_slow_turns_is_work_but_interrupts_and_cold_starts_are_not),
         cmocka_unit_test(ranks_that_share_cores_see_work_in_turns_that_are_far_apart),
+        cmocka_unit_test(plain_yields_that_are_taken_at_once_leave_none),
         cmocka_unit_test(slow_turns_do_not_keep_a_shared_core),
         cmocka_unit_test(a_rank_that_serves_peers_stays_awake_between_their_requests),
         cmocka_unit_test(a_loop_offers_its_core_soon_and_a_long_one_loses_little),

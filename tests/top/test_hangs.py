@@ -73,6 +73,14 @@ def test_other_deadlocks(openmpi, case, flags):
         assert named(deadlock_in(job), "deadlock") == [[0, 1]]
 
 
+@pytest.mark.parametrize("wait", ["auto", "off"])
+def test_a_deadlock_of_ranks_that_yield_by_themselves(openmpi, wait):
+    command = [*openmpi.launch(2), built(openmpi, "stuck.c"), "wrong_tag"]
+    env = {**openmpi.env, "OMPI_MCA_mpi_yield_when_idle": "1"}
+    with under_lull(*command, flags=["--wait", wait], env=env) as job:
+        assert named(deadlock_in(job), "deadlock") == [[0, 1]]
+
+
 @pytest.mark.parametrize(
     ("case", "ranks", "waiters", "roots"),
     [

@@ -54,6 +54,13 @@ static inline bool ll_turn_is_plain(struct ll_turns *turns)
     return true;
 }
 
+/* The same for all of a call's plain yields at once, before it is made. Returns their number. */
+static inline unsigned ll_turns_take_plain(struct ll_turns *turns)
+{
+    turns->plain_waits--;
+    return turns->count = LL_PLAIN_YIELDS;
+}
+
 /* Turns that serve others' one-sided accesses, and those between, are on the others' critical
  * path. Says whether this turn is let pass for that reason. */
 static inline bool ll_turn_serves(struct ll_turns *turns, bool moved)

@@ -3,6 +3,7 @@
 #ifndef LULL_HOOK_LOADER_RUNTIME_H
 #define LULL_HOOK_LOADER_RUNTIME_H
 
+#include "base/clock.h"
 #include "hook/loader/call.h"
 
 struct record;
@@ -13,6 +14,10 @@ enum hook_yield {
     HOOK_YIELD,  /* the runtime's, and to be made */
     HOOK_PAUSED, /* Lull has spun, yielded or slept in its place */
 };
+
+/* So many of this thread's next yields are made without asking any runtime. Each page that is
+ * touched between two switches of process is a TLB miss. */
+extern LL_THREAD_LOCAL unsigned hook_plain_yields;
 
 /* Only `name` is needed. */
 struct hook_runtime {

@@ -6,7 +6,8 @@
 #include "engine/job/self.h"
 #include "hook/loader/call.h"
 
-/* Timing a call takes 100 ns with cold caches, so samples are about this far apart. */
+/* Timing a call takes 100 ns with cold caches, so samples are about this far apart. Calls that are
+ * plain yields last mostly for others' turns on the core, so fewer of those are timed. */
 #define TIME_BETWEEN_SAMPLES (500 * LL_US)
 enum {
     LONGEST_STRIDE = 1024,
@@ -46,7 +47,8 @@ void hook_turns_count_call(struct hook_turns *turns, int64_t start)
              unseen + ll_min(unseen, OUTLIER * turns->usual) * turns->stride);
     /* The stride follows a slow average, and varies, so as not to keep step with the program. */
     turns->usual += (unseen - turns->usual) / SAMPLES_AVERAGED;
-    int64_t most = ll_min(2 * TIME_BETWEEN_SAMPLES / (turns->usual + 1),
+    int64_t spacing = 2 * TIME_BETWEEN_SAMPLES * (turns->pace.plain_waits ? LL_PLAIN_WAITS : 1);
+    int64_t most = ll_min(spacing / (turns->usual + 1),
                           ll_min(LONGEST_STRIDE, turns->samples++ / SAMPLES_AVERAGED));
     turns->untimed = turns->stride = (unsigned)(ll_hash(0, (uint64_t)now) % (uint64_t)(most + 1));
 }

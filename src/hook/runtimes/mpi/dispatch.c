@@ -25,7 +25,7 @@ static void keep_polling(struct mpi_thread *thread, struct ll_own_loop *loop)
         loop->offered_at = ll_now();
     }
     thread->polls_to_skip =
-        ll_own_loop_skip(loop, (yields && *crowded) || mpi_progress_yields_by_itself());
+        ll_own_loop_skip(loop, (yields && *crowded) || mpi_library.yields_by_itself);
 }
 
 static word poll(struct mpi_thread *thread, const struct mpi_call *call,

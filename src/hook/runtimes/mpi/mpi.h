@@ -62,6 +62,7 @@ struct mpi_library {
     bool started, threaded;
     _Atomic bool has_world; /* as opposed to sessions alone */
     _Atomic int users;      /* the world and the sessions that are open */
+    bool yields_by_itself;  /* at each idle turn, as Open MPI does when it is oversubscribed */
     bool shares_progress;   /* a thread that sleeps may be the one that makes progress for all */
     _Atomic int callers;    /* threads that have made a call */
     uint32_t own_bit;
@@ -138,8 +139,6 @@ void mpi_progress_detach(void);
 
 /* False if the library yields in its empty polls by itself, or the settings say to spin. */
 bool mpi_progress_needs_yields(void);
-
-bool mpi_progress_yields_by_itself(void);
 
 /* One turn of a progress loop, in which the call did not complete, and with no lock held. */
 void mpi_progress_turn(struct mpi_thread *thread, bool moved);

@@ -14,7 +14,7 @@
 HOOK_WARM _Atomic bool mpi_progress_reached;
 
 HOOK_WARM static struct {
-    bool attached, yielded_by_itself;
+    bool attached;
     bool watched_on_demand; /* it has the callback only while a wait is in the engine */
     void *set_yield, *add, *unregister;
     _Atomic int askers; /* threads that need it to call sched_yield */
@@ -27,8 +27,8 @@ static void start_waiting(struct mpi_thread *thread)
     enum mpi_role role = thread->call.row->role;
     mpi_describe(thread, role == MPI_POLL && thread->probing ? MPI_RECEIVE : role);
     hook_turns_begin(&thread->turns);
-    thread->turns.pace.crowded = ll_engine_crowded() || opal.yielded_by_itself;
-    if (thread->turns.pace.crowded && !opal.yielded_by_itself)
+    thread->turns.pace.crowded = ll_engine_crowded() || mpi_library.yields_by_itself;
+    if (thread->turns.pace.crowded && !mpi_library.yields_by_itself)
         thread->polls_to_skip = 0;
     if (opal.watched_on_demand)
         HOOK_CALL(opal.add, (word)on_opal_turn);
@@ -90,7 +90,7 @@ void mpi_progress_poll_turn(struct mpi_thread *thread)
         thread->in_idle_loop = true;
         thread->moved = false;
     }
-    if (opal.attached && !opal.yielded_by_itself)
+    if (opal.attached && !mpi_library.yields_by_itself)
         ask_for_yields(thread);
     bool moved = thread->moved;
     thread->moved = false;
@@ -157,7 +157,7 @@ __attribute__((hot, noinline)) static int opal_turn(void)
     thread->turn_was_idle = false;
     /* Asking for yields slows every turn in the process, so it is done for long waits only. A wait
      * that begins with plain yields has no free turns: is_plain_turn() must see its first. */
-    if (!opal.yielded_by_itself &&
+    if (!mpi_library.yields_by_itself &&
         (thread->asked_for_yields || thread->turns.pace.plain_waits || !is_free_turn(thread)))
         ask_for_yields(thread);
     return 0;
@@ -170,7 +170,7 @@ __attribute__((hot)) static int on_opal_turn(void)
         return 0;
     thread->yield_follows = atomic_load_explicit(&opal.askers, memory_order_relaxed);
     if (!thread->call.seal ||
-        (!opal.yielded_by_itself && ll_turn_is_plainly_free(&thread->turns.pace)))
+        (!mpi_library.yields_by_itself && ll_turn_is_plainly_free(&thread->turns.pace)))
         return 0;
     return opal_turn();
 }
@@ -196,8 +196,11 @@ __attribute__((hot, noinline)) static bool took_yield(const void *caller)
     /* The yields that Lull asks for come to every thread's polls. */
     if (!thread)
         return asked || ll_code_holds(&mpi_intel_asked, caller);
-    if (hook_mode() == LL_MODE_OFF)
+    if (hook_mode() == LL_MODE_OFF) {
+        if (mpi_library.yields_by_itself && ++thread->turns.pace.count > LL_PLAIN_YIELDS)
+            mpi_show_turn(thread, false);
         return ll_code_holds(&mpi_intel_asked, caller);
+    }
     if (thread->looking)
         return true; /* look.c takes the turns. */
     if (thread->in_idle_loop) {
@@ -213,7 +216,7 @@ __attribute__((hot, noinline)) static bool took_yield(const void *caller)
     if (is_plain_turn(thread))
         return false;
     thread->turn_was_idle = true;
-    thread->turns.pace.crowded |= opal.yielded_by_itself;
+    thread->turns.pace.crowded |= mpi_library.yields_by_itself;
     bool moved = thread->moved;
     thread->moved = false;
     back_off(thread, moved);
@@ -223,23 +226,13 @@ __attribute__((hot, noinline)) static bool took_yield(const void *caller)
 __attribute__((hot)) enum hook_yield mpi_progress_on_yield(const void *caller, const void *stack)
 {
     (void)stack;
-    struct mpi_thread *thread = mpi_this_thread;
-    /* Each page that is touched between two switches of process is a TLB miss. */
-    if (thread && thread->call.seal && thread->turns.pace.count && opal.yielded_by_itself &&
-        ll_turn_is_plain(&thread->turns.pace))
-        return HOOK_YIELD;
-    return thread && took_yield(caller) ? HOOK_PAUSED : HOOK_NOT_MINE;
-}
-
-bool mpi_progress_yields_by_itself(void)
-{
-    return opal.yielded_by_itself;
+    return mpi_this_thread && took_yield(caller) ? HOOK_PAUSED : HOOK_NOT_MINE;
 }
 
 bool mpi_progress_needs_yields(void)
 {
     enum ll_mode mode = hook_mode();
-    return !opal.yielded_by_itself && mode != LL_MODE_OFF && mode != LL_MODE_SPIN;
+    return !mpi_library.yields_by_itself && mode != LL_MODE_OFF && mode != LL_MODE_SPIN;
 }
 
 void mpi_progress_attach(void)
@@ -253,10 +246,10 @@ void mpi_progress_attach(void)
         HOOK_CALL(opal.add, (word)on_opal_turn))
         return;
     opal.attached = true;
-    opal.yielded_by_itself = (uint8_t)HOOK_CALL(opal.set_yield, true);
-    HOOK_CALL(opal.set_yield, opal.yielded_by_itself);
+    mpi_library.yields_by_itself = (uint8_t)HOOK_CALL(opal.set_yield, true);
+    HOOK_CALL(opal.set_yield, mpi_library.yields_by_itself);
     /* Its own yields then say that a wait has begun, and other turns need cost nothing. */
-    opal.watched_on_demand = opal.yielded_by_itself && !mpi_library.threaded;
+    opal.watched_on_demand = mpi_library.yields_by_itself && !mpi_library.threaded;
     if (opal.watched_on_demand)
         HOOK_CALL(opal.unregister, (word)on_opal_turn);
     mpi_progress_reached = true;
@@ -267,7 +260,7 @@ void mpi_progress_detach(void)
     if (!opal.attached)
         return;
     int saved = errno;
-    HOOK_CALL(opal.set_yield, opal.yielded_by_itself);
+    HOOK_CALL(opal.set_yield, mpi_library.yields_by_itself);
     HOOK_CALL(opal.unregister, (word)on_opal_turn);
     opal.attached = opal.watched_on_demand = false;
     errno = saved;

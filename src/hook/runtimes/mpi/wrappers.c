@@ -14,6 +14,7 @@ static struct hook_call calls[2 * MPI_CALL_COUNT];
     __attribute__((hot)) HOOK_EXPORT word MPI_##name(HOOK_EACH_##arity(word))
 FREQUENT(Send, 6);
 FREQUENT(Recv, 7);
+FREQUENT(Sendrecv, 12);
 FREQUENT(Isend, 7);
 FREQUENT(Irecv, 7);
 FREQUENT(Wait, 2);
