@@ -75,6 +75,9 @@ def any_step(rng: random.Random, shape: Shape, limits: Limits) -> Step:
         step["bytes"] = any_size(rng, 1, most + 1) - 1
     if call in ERRORS:
         vary("error", 0.4, ERRORS[call])
+    if step.get("error") == "truncate":
+        # Among threads, MPICH's and Intel's statuses for it vary from run to run.
+        step["threads"] = 1
     if "error" in step:
         vary("handler")
     if rng.random() < 0.75:
