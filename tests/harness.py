@@ -61,6 +61,18 @@ def start(*command, env=None, **options):
     )
 
 
+def stop(process):
+    """Ends a `lull run`, and returns its standard error."""
+    process.terminate()
+    try:
+        return process.communicate(timeout=5)[1]
+    except subprocess.TimeoutExpired:
+        # Open MPI's launcher can hang in PMIx_server_finalize if a rank was in MPI_Finalize.
+        for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+            os.kill(int(child), signal.SIGKILL)
+        return process.communicate(timeout=60)[1]
+
+
 def run(*command, env=None, status=0, text="", timeout=60, **options):
     """Run to the end and check the exit status, unless `status` is None."""
     process = start(*command, env=env, **options)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness import stop
+
 from .generate import Job
 
 # Lull calls a cycle a deadlock after half a second.
@@ -83,8 +85,7 @@ def judge_hung(job: Job, setup: Setup, folder: Path) -> list[str]:
             if len(long) >= waiting:
                 break
     finally:
-        running.terminate()
-        summary = running.communicate(timeout=PATIENCE_S)[1]
+        summary = stop(running)
     faults = []
     if job.kind == "slow" and (any(named(v, "deadlock") for v in views) or "deadlock" in summary):
         faults.append(FALSE_DEADLOCK)

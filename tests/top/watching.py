@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from harness import LULL, run, start
+from harness import LULL, run, start, stop
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -56,8 +56,7 @@ class Job(contextlib.AbstractContextManager):
         )
 
     def __exit__(self, *error):
-        self.process.terminate()
-        self.summary = self.process.communicate(timeout=60)[1]
+        self.summary = stop(self.process)
 
 
 def under_lull(*command, flags=(), env):
