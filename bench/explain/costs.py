@@ -14,6 +14,7 @@ from pathlib import Path
 from .judge import Setup
 
 RANKS, SITES = 1024, 1000
+COUPLES = 3
 RECORDING_TARGET, WATCHING_TARGET = 0.02, 0.01
 REFRESH_TARGET_S, REPORT_TARGET_S, REPORT_TARGET_MIB = 0.1, 2, 200
 LAMMPS = """\
@@ -65,11 +66,6 @@ def compare(name: str, timed: Callable[[bool], float], pairs: int, target: float
     for pair in range(pairs):
         seconds = {way: timed(way) for way in ((False, True) if pair % 2 else (True, False))}
         ratios.append(seconds[True] / seconds[False] - 1)
-    return judge(name, ratios, target)
-
-
-def judge(name: str, ratios: list[float], target: float) -> bool:
-    """By their median."""
     low, middle, high = statistics.quantiles(ratios, n=4)
     print(f"{name}: {middle:+.1%} (quartiles {low:+.1%} and {high:+.1%}; target: {target:.0%})")
     return middle <= target
@@ -102,16 +98,34 @@ def hpcc(setup: Setup, folder: Path, pairs: int) -> bool:
     return recording("hpcc", [*setup.launcher, "-n", "2", "hpcc"], setup, folder, pairs)
 
 
-def torch(setup: Setup, folder: Path, _: int) -> bool:
-    """With the python3 on PATH."""
+def torch(setup: Setup, folder: Path, pairs: int) -> bool:
+    """With the python3 on PATH. Processes take turns on one core, so that drift slows all alike."""
     if not Path("/dev/nvidiactl").exists():
         print("skipped: this part needs an NVIDIA GPU")
         return True
-    job = [setup.lull, "run", "--", "python3", CROWD.with_name("torch_loop.py"), "out"]
-    batches = [line.split() for line in output(job, setup, folder).splitlines()]
-    ratios = [float(recorded) / float(plain) - 1 for plain, recorded in batches]
-    met = judge("--out on PyTorch", ratios, RECORDING_TARGET)
-    site = setup.json("report", folder / "out")["sites"][0]
+
+    def start(*flags: str) -> "subprocess.Popen[str]":
+        job = ["python3", str(CROWD.with_name("torch_loop.py"))]
+        command = [str(setup.lull), "run", "--quiet", *flags, "--", *job]
+        return subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+
+    def batch(worker: "subprocess.Popen[str]") -> float:
+        assert worker.stdin
+        assert worker.stdout
+        print(file=worker.stdin, flush=True)
+        return float(worker.stdout.readline())
+
+    sides = [start() for _ in range(COUPLES)], [start(f"--out=out{i}") for i in range(COUPLES)]
+    for worker in sides[False] + sides[True]:
+        batch(worker)
+    met = compare(
+        "--out on PyTorch", lambda out: sum(map(batch, sides[out])), 3 * pairs, RECORDING_TARGET
+    )
+    for worker in sides[False] + sides[True]:
+        worker.communicate()
+    site = setup.json("report", folder / "out0")["sites"][0]
     print(f"most waiting: {site['call']} at {site['file']}:{site['line']}")
     return met
 
