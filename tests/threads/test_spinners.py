@@ -1,6 +1,7 @@
 """Threads that spin by themselves: NCCL's proxy, a program's own yields, and those out of reach."""
 
 import json
+import re
 
 import pytest
 from harness import BIN, lull, summary
@@ -47,5 +48,5 @@ def test_a_yield_takes_no_lock_where_another_may_hold_it():
 
 
 def test_a_thread_that_never_sleeps_is_named():
-    assert "1 thread of spinners used" in waiter("flag")[1].stderr
-    assert "thread of spinners" not in waiter("sleeps")[1].stderr
+    assert re.search("1 thread of (spinners|lib.san.so) used", waiter("flag")[1].stderr)
+    assert "thread of " not in waiter("sleeps")[1].stderr

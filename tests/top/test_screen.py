@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import LULL, ROOT, run
+from harness import LULL, ROOT, environment, run
 from watching import PROGRAMS, Job, top, under_lull, until
 
 RANKS = 40
@@ -90,7 +90,7 @@ def test_an_unknown_terminal_gets_the_plain_form(crowd):
         stdin=inner,
         stdout=inner,
         stderr=subprocess.PIPE,
-        env={"TERM": "nonesuch"},
+        env=environment({"TERM": "nonesuch"}),
         timeout=60,
         check=True,
     )
