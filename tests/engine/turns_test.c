@@ -92,6 +92,8 @@ TEST(ranks_that_share_cores_see_work_in_turns_that_are_far_apart)
     struct ll_turns turns = {.crowded = true};
     int64_t now = LL_S;
     assert_int_equal(take_turns(&turns, &now, 100, 300, LL_YIELD), 0);
+    assert_int_equal(take_turns(&turns, &now, 20, 300 * LL_US, LL_SLEEP), 0);
+    turns.greedy = true;
     assert_int_equal(take_turns(&turns, &now, 20, 5 * LL_US, LL_YIELD), 0);
     assert_int_equal(take_turns(&turns, &now, 20, 40 * LL_US, LL_SLEEP), 0);
     assert_int_equal(take_turns(&turns, &now, 20, 40 * LL_US, LL_YIELD), 20);

@@ -22,7 +22,8 @@ bool ll_turns_show_work(struct ll_turns *turns, int64_t now)
     if (!turns->slept && (!turns->quickest || took < turns->quickest))
         turns->quickest = took;
     int64_t more = took - SLOW_FACTOR * turns->quickest;
-    if (turns->crowded && more >= TIME_FOR_MANY_PIECES + turns->slept / SLEEP_PER_COLD_TIME)
+    if (turns->crowded && turns->greedy &&
+        more >= TIME_FOR_MANY_PIECES + turns->slept / SLEEP_PER_COLD_TIME)
         return true;
     if (more < TIME_FOR_A_PIECE || turns->slept)
         return false;

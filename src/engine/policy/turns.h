@@ -24,6 +24,7 @@ struct ll_turns {
     bool waiting;         /* the waiter has taken over */
     bool crowded;         /* as of the last wait */
     bool sparse;          /* the library polls hundreds of times between two turns */
+    bool greedy;          /* it may move many pieces of a message in one turn, and not say so */
 
     int64_t left_at, slept, quickest, slow_since;
     int slow;

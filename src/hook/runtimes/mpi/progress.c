@@ -27,6 +27,8 @@ static void start_waiting(struct mpi_thread *thread)
     enum mpi_role role = thread->call.row->role;
     mpi_describe(thread, role == MPI_POLL && thread->probing ? MPI_RECEIVE : role);
     hook_turns_begin(&thread->turns);
+    /* Open MPI's slowest turns are its own look at timers and sockets, every 10 ms. */
+    thread->turns.pace.greedy = !mpi_library.is_open_mpi;
     thread->turns.pace.crowded = ll_engine_crowded() || mpi_library.yields_by_itself;
     if (thread->turns.pace.crowded && !mpi_library.yields_by_itself)
         thread->polls_to_skip = 0;
