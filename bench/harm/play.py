@@ -15,6 +15,8 @@ from .twins import Harm, StockFails, Twins
 TIMED_SECONDS = 1.2
 ROUNDS_TO_FIT = 5
 MOST_GROWTH = 300
+# A step that the MPI refuses takes no time, however often it is repeated.
+MOST_REPEATS = 10**8
 MOST_DROPPED_STEPS = 5
 PAIRS_WHILE_SHRINKING = 3
 
@@ -74,7 +76,7 @@ class Player:
             times = self.twins(job).stock().seconds.values()
             growths = [min(share / seconds, MOST_GROWTH) for seconds in times]
             steps = tuple(
-                {**step, "repeat": max(1, round(number(step, "repeat") * growth))}
+                {**step, "repeat": min(round(number(step, "repeat") * growth) or 1, MOST_REPEATS)}
                 for step, growth in zip(job.steps, growths, strict=True)
             )
             job = replace(job, steps=steps)
