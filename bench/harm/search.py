@@ -72,6 +72,8 @@ class Search:
             room = min(RANKS_TIMES_PROGRAMS // shape.ranks, MOST_PROGRAMS_IN_A_LAUNCH)
             count = 1 if timed else min(max(room, 1), wanted - programs)
             chosen = [step for _ in range(count) for step in any_program(rng, shape, self.limits)]
+            if self.player.launcher.library.loses_truncations:
+                chosen = [{k: v for k, v in step.items() if v != "truncate"} for step in chosen]
             job, harm = self.player.judge(Job(shape.ranks, shape.hosts, tuple(chosen)), timed)
             while self.player.dropped:
                 say(f"fails without Lull on {self.mpi}: {self.player.dropped.pop(0)}")
