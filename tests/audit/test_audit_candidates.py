@@ -103,6 +103,21 @@ def test_word_lists_as_people_save_them(audit, encoding, ending):
     assert audit.candidates("--wordlist=w") == words
 
 
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("text", ["a\rb\rc\r", "a\rb\rc\n", "a\nb\rc\r\n", "a\r\nb\rc"])
+def test_every_line_end_counts_wherever_it_stands(audit, text, piped):
+    (audit.folder / "w").write_bytes(text.encode())
+    flag, options = ("--stdin", {"text": text}) if piped else ("--wordlist=w", {})
+    assert audit.candidates(flag, **options) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("ending", [b"\r", b"\r\n"])
+@pytest.mark.parametrize("reads", [1, 2])
+def test_a_line_end_at_the_end_of_a_read_counts_once(audit, ending, reads):
+    (audit.folder / "w").write_bytes(b"x" * (reads * 65536 - 1) + ending + b"a" + ending)
+    assert audit.candidates("--wordlist=w") == ["a"]
+
+
 def test_a_mark_outranks_the_option_and_a_stray_nul_spoils_one_word(audit):
     (audit.folder / "w").write_bytes("möller\n".encode("utf-8-sig"))
     assert audit.candidates("--wordlist=w", "--encoding=UTF-16BE") == ["möller"]

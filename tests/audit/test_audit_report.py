@@ -54,6 +54,13 @@ def test_report_calls_only_empty_passwords_empty(audit, flags):
     assert report["refused_lines"] == 1
 
 
+def test_no_account_hides_behind_a_carriage_return(audit):
+    lines = [pwdump(login, "a") for login in ("ann", "bob", "cy")]
+    (audit.folder / "h").write_bytes("\r".join(lines).encode() + b"\n")
+    report = audit.json("h", "--mask=?l", "--report", CPU)
+    assert (report["accounts"]["all"], report["accounts"]["weak"]) == (3, 3)
+
+
 def test_report_sees_a_shared_password_under_two_salts(audit):
     audit.write("h", "a:" + descrypt("k", "aa"), "b:" + descrypt("k", "bb"), "c:" + descrypt("m"))
     report = audit.json("h", "--mask=?l", "--report", CPU)

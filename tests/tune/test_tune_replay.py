@@ -90,6 +90,7 @@ def test_reads_files_as_people_save_them(tmp_path, form):
         ("a;time_ms\n64;0.5\n2,048;1", "line 3: the comma in '2,048' may mark thousands"),
         ('a,time_ms\n"1,1', "not closed"),
         ("PK\3\4\0\0", "not a text file"),
+        ("a,time_ms\n1,1".encode("utf-16-le").decode(), "UTF-16 with no byte-order mark"),
     ],
 )
 def test_names_what_is_wrong_with_a_file(tmp_path, data, message):

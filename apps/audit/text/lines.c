@@ -21,7 +21,6 @@ struct audit_lines {
     const char *path; /* for messages */
     int fd;
     bool begun, ended, is_utf8, converts;
-    char separator;
     iconv_t converter;
     uint64_t number, file_bytes, read_bytes;
     off_t start;
@@ -45,7 +44,6 @@ int audit_lines_open(struct audit_source source, struct audit_lines **lines)
     self->path = is_input ? "standard input" : path;
     self->source = source;
     self->fd = fd;
-    self->separator = '\n';
     struct stat file;
     if (!fstat(fd, &file) && S_ISREG(file.st_mode)) {
         self->file_bytes = (uint64_t)file.st_size;
@@ -135,9 +133,6 @@ static int read_start(struct audit_lines *self)
     }
     if (is_compressed(self))
         return audit_fail(EINVAL, "%s is compressed; unpack it first", self->path);
-    if (!memchr(self->raw, '\n', self->raw_size) && self->file_bytes &&
-        memchr(self->raw, '\r', self->raw_size))
-        self->separator = '\r';
     const char *encoding = self->source.encoding = stated_encoding(self);
     self->is_utf8 = encoding || starts_with(self, UTF8_MARK, 3);
     if (!encoding)
@@ -163,6 +158,15 @@ static int convert(struct audit_lines *self)
     return 0;
 }
 
+/* Makes an LF of each CR that has none after it. One in the last place waits for the next read. */
+static void unify_line_ends(struct audit_lines *self)
+{
+    char *last = self->text + self->size - (self->size > 0);
+    for (char *at = self->text; (at = memchr(at, '\r', (size_t)(last - at))); at++)
+        if (at[1] != '\n')
+            *at = '\n';
+}
+
 static int refill(struct audit_lines *self)
 {
     self->size -= self->at;
@@ -183,16 +187,16 @@ int audit_lines_next(struct audit_lines *self, struct audit_line *line)
 {
     uint64_t dropped = 0;
     char *end;
-    while (!(end = memchr(self->text + self->at, self->separator, self->size - self->at))) {
+    while (!(end = memchr(self->text + self->at, '\n', self->size - self->at))) {
         if (self->ended && self->at == self->size && !dropped)
             return 0;
         if (self->ended) {
-            self->text[self->size++] = self->separator;
+            self->text[self->size++] = '\n';
             continue;
         }
         if (self->size - self->at > AUDIT_MAX_LINE) {
-            dropped += self->size - self->at;
-            self->at = self->size;
+            dropped += self->size - self->at - 1;
+            self->at = self->size - 1; /* which may be a CR */
         }
         /* A file comes to its end; a pipe or a device need not. */
         if (!self->file_bytes && dropped >> 20 >= ENDLESS_MIB)
@@ -200,10 +204,11 @@ int audit_lines_next(struct audit_lines *self, struct audit_line *line)
         int status = refill(self);
         if (status)
             return status;
+        unify_line_ends(self);
     }
     char *text = self->text + self->at;
     self->at = (size_t)(end + 1 - self->text);
-    while (end > text && end[-1] == '\r')
+    if (end > text && end[-1] == '\r')
         end--;
     *end = 0;
     if (!strncmp(text, UTF8_MARK, 3)) /* joined files have marks on later lines too */

@@ -38,7 +38,8 @@ int textfile_read(const char *path, size_t limit, char **text)
     else if (size >= 2 && !memcmp(*text, "\x1f\x8b", 2))
         status = ll_fail(EINVAL, "it is compressed; unpack it, or give <(zcat FILE)");
     if (!status && memchr(*text, 0, size))
-        status = ll_fail(EINVAL, "it is not a text file");
+        status = ll_fail(EINVAL, "it has NUL bytes, so it is not a text file, or is UTF-16 with no "
+                                 "byte-order mark; save it as UTF-8");
     if (status) {
         free(*text);
         *text = NULL;
