@@ -2,10 +2,11 @@
 
 import json
 
+import pytest
 from harness import LULL, finding_ids, lull, report, run, start
 from pools import ENV, from_pypi, paced, python_with, spins, twins, two_cores
 
-pytestmark = two_cores
+pytestmark = [two_cores, pytest.mark.alone]
 
 
 def test_both_copies_are_paced_before_and_after_a_fork():

@@ -14,7 +14,7 @@ from pools import ENV, HOOK, OPENMPS, build, lines, paced, spins, twins, two_cor
 sys.path.insert(0, str(ROOT / "bench"))
 from harm import openmp as harm  # noqa: E402
 
-pytestmark = two_cores
+pytestmark = [two_cores, pytest.mark.alone]
 LIBRARY = ("-shared", "-fPIC")
 
 
@@ -157,7 +157,6 @@ def test_generated_programs_give_the_same_results(compiler, tmp_path):
         assert pair.changed() is None
 
 
-@pytest.mark.alone
 def test_the_benchmark_compares_three_ways():
     result = run(LULL, "bench", "threads", "--cases", "burst", "--runs", "1", "--json")
     [row] = json.loads(result.stdout)["cases"]
