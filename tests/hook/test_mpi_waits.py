@@ -25,12 +25,14 @@ def sleeps(result):
 
 
 @pytest.mark.parametrize(("case", "ranks"), [("collective", 2), ("collective", 6), ("threads", 2)])
+@pytest.mark.alone
 def test_blocking_calls_sleep(every_mpi, case, ranks):
     stock, lulled = twins(every_mpi, case, ranks)
     assert cpu(lulled) < cpu(stock) / 2
     assert summary(lulled).apis == "MPI"
 
 
+@pytest.mark.alone
 def test_a_program_that_uses_only_a_session(every_mpi, tmp_path):
     if every_mpi.name == "openmpi":
         pytest.skip("Open MPI 4 has no sessions")
@@ -40,6 +42,7 @@ def test_a_program_that_uses_only_a_session(every_mpi, tmp_path):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the proof reads x86-64 code")
+@pytest.mark.alone
 def test_a_loop_that_only_polls_sleeps(every_mpi):
     stock, lulled = twins(every_mpi, "idle_loop")
     assert cpu(lulled) < cpu(stock) / 2
@@ -53,6 +56,7 @@ def test_any_other_loop_is_left_awake_and_named(debian_mpi):
     assert "--poll-loops always" in lulled.stderr
 
 
+@pytest.mark.alone
 def test_the_user_may_say_that_all_loops_are_idle(debian_mpi):
     stock, lulled = twins(debian_mpi, "watching_loop", flags=["--poll-loops", "always"])
     assert cpu(lulled) < cpu(stock) / 2
@@ -64,6 +68,7 @@ def test_or_that_none_is(debian_mpi, spelling):
     assert sleeps(lulled) <= sleeps(stock) + 3
 
 
+@pytest.mark.alone
 def test_the_programs_own_yields_are_made(debian_mpi):
     """Each of the 600 would otherwise burn a time slice."""
     stock, lulled = twins(debian_mpi, "own_yields")
@@ -82,6 +87,7 @@ def test_open_mpis_standard_abi_is_not_taken_for_its_native_one():
     assert lull(BIN / "standard_abi_user").stdout == "world 0x101\n"
 
 
+@pytest.mark.alone
 def test_out_of_reach_a_receive_looks_and_a_collective_is_passed_through(debian_mpi):
     assert "out of reach" in twins(debian_mpi, "collective", env=THIEF)[1].stderr
     if debian_mpi.name == "mpich":
