@@ -14,7 +14,7 @@ from pathlib import Path
 from .judge import Setup
 
 RANKS, SITES = 1024, 1000
-COUPLES = 3
+COUPLES = 10  # since processes that are alike differ by over 1%
 RECORDING_TARGET, WATCHING_TARGET = 0.02, 0.01
 REFRESH_TARGET_S, REPORT_TARGET_S, REPORT_TARGET_MIB = 0.1, 2, 200
 LAMMPS = """\

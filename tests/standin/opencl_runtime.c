@@ -7,6 +7,12 @@
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
+/* NVIDIA's leaves its loop about once a second, and reads the clock from elsewhere. */
+static void do_chores(void)
+{
+    clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
+}
+
 static cl_int spin(cl_event event)
 {
     cl_command_queue queue = NULL;
@@ -14,10 +20,15 @@ static cl_int spin(cl_event event)
     if (queue)
         clFlush(queue);
     cl_int status = 0;
+    time_t chores_at = time(NULL);
     while (
         !clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL) &&
-        status > CL_COMPLETE)
+        status > CL_COMPLETE) {
         clock_gettime(CLOCK_MONOTONIC_RAW, &(struct timespec){0});
+        if (chores_at != time(NULL))
+            do_chores();
+        chores_at = time(NULL);
+    }
     return status;
 }
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import BIN, LIB, LULL, STANDIN, finding_ids, lull, report, run
+from harness import BIN, LIB, LULL, SPINNING_OPENCL, STANDIN, finding_ids, lull, report, run
 from watching import PROGRAMS, built, line_of, named, under_lull
 
 # PYTHONS=/a/bin/python3:/b/bin/python3 adds further interpreters.
@@ -145,6 +145,13 @@ def test_gpu_waits_have_the_users_line(device, mode, tmp_path):
 def test_opencl_waits_have_the_users_file(tmp_path):
     lull(BIN / "opencl_user", flags=["--out", tmp_path])
     assert {Path(site["file"]).name for site in report(tmp_path)["sites"]} == {"opencl_user.c"}
+
+
+@pytest.mark.skipif(not (BIN / "opencl_user").exists(), reason="built without OpenCL")
+def test_a_gpu_wait_is_timed_from_its_start_through_the_runtimes_chores():
+    with under_lull(*SPINNING_OPENCL, BIN / "opencl_user", 4_000_000_000, env={}) as job:
+        (process,) = job.view(1, 1.5)["processes"]
+    assert process["call"] == "clFinish"
 
 
 @pytest.mark.parametrize("python", PYTHONS)

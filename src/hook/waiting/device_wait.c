@@ -90,7 +90,8 @@ __attribute__((hot)) int64_t hook_device_end_run(struct hook_device *device)
     device->turns.count = device->turning = 0;
     if (!was_wait)
         return 0;
-    hook_shown_end(&device->shown);
+    if (!hook_device_blocks(device)) /* Else it is shown until the call returns. */
+        hook_shown_end(&device->shown);
     struct ll_waiter *waiter = &device->waiter;
     int64_t waited = device->turns.left_at - device->turns.begun;
     if (waiter->thread) { /* The engine counts a wait from when it first sees it. */

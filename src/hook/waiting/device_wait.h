@@ -153,7 +153,7 @@ HOOK_INLINE word hook_device_call(struct hook_device *device, enum hook_device_c
     word result = hook_invoke(real, arity, args);
     if (device->turning)
         hook_device_end_run(device);
-    if (shown)
+    if (shown || device->waited)
         hook_shown_end(&device->shown);
     device->call = HOOK_UNWRAPPED;
     if (device->waited)
