@@ -33,14 +33,6 @@ static void restore_slack(int slack)
         prctl(PR_SET_TIMERSLACK, (unsigned long)slack, 0, 0, 0);
 }
 
-/* A preloaded library may have moved or stopped libc's clock, as libfaketime does. */
-static int64_t kernel_now(void)
-{
-    struct timespec now = {0};
-    ll_system_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now);
-    return now.tv_sec * LL_S + now.tv_nsec;
-}
-
 static long futex_until(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t end)
 {
     struct timespec at = ll_timespec(end);
@@ -83,7 +75,8 @@ void ll_sleep_until(enum ll_sleep_call call, int64_t deadline)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
     int slack = call == LL_SLEEP_AUTO ? drop_slack() : 0;
     int64_t left = deadline - ll_now();
-    for (int64_t end = kernel_now() + left; left > 0; left = end - kernel_now())
+    for (int64_t end = ll_kernel_clock(CLOCK_MONOTONIC) + left; left > 0;
+         left = end - ll_kernel_clock(CLOCK_MONOTONIC))
         sleep_once(call, end, left);
     restore_slack(slack);
     pthread_setcancelstate(cancel, &cancel);
@@ -92,7 +85,7 @@ void ll_sleep_until(enum ll_sleep_call call, int64_t deadline)
 bool ll_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint32_t bits, int64_t deadline)
 {
     int slack = drop_slack();
-    int64_t left = ll_max(0, deadline - ll_now()), end = kernel_now() + left;
+    int64_t left = ll_max(0, deadline - ll_now()), end = ll_kernel_clock(CLOCK_MONOTONIC) + left;
     long result;
     do
         result = futex_until(word, expected, bits, end);

@@ -10,7 +10,7 @@ enum { LL_HOSTS_FOLDER_SIZE = LL_LONGEST_TEXT + 64 };
 
 struct ll_process_account {
     _Atomic int64_t cpu;          /* when it was last read */
-    _Atomic int64_t slept_beyond; /* what it gave back, while sleepers outnumbered the cores */
+    _Atomic int64_t slept_beyond; /* asleep, yet not given back: sleepers outnumbered the cores */
     _Atomic bool left;
 };
 

@@ -139,8 +139,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
     return result;
 }
 
-/* Counts a poll without reading the clock. An idle loop's polls are all timed, as they may sleep.
- */
+/* Where to count a poll without reading the clock. An idle loop's are all timed: they may sleep. */
 HOOK_INLINE struct profile_call *mpi_untimed_entry(struct mpi_thread *thread,
                                                    const struct hook_call *row)
 {
@@ -149,7 +148,6 @@ HOOK_INLINE struct profile_call *mpi_untimed_entry(struct mpi_thread *thread,
     if (!recorder->untimed || !entry || thread->loop.run.idle)
         return NULL;
     recorder->untimed--;
-    entry->count++;
     return entry;
 }
 
@@ -208,12 +206,9 @@ HOOK_INLINE word mpi_enter(enum mpi_index index, enum mpi_role role, int arity,
     struct profile_call *untimed = role == MPI_POLL ? mpi_untimed_entry(thread, row) : NULL;
     int64_t start = untimed ? 0 : recorder_now(thread->base.recorder);
     word result = mpi_perform(index, role, arity, row, args, site);
-    if (untimed) {
-        untimed->empty += !(int)result && mpi_found_nothing(index, arity, args);
-        thread->base.recorder->top = NULL;
-    } else {
-        mpi_record(thread, row, args, result, start);
-    }
+    if (untimed)
+        return mpi_counted_poll(untimed, index, arity, args, result);
+    mpi_record(thread, row, args, result, start);
     return result;
 }
 

@@ -75,10 +75,7 @@ static void judge(void *context)
 int64_t member_read_cpu(struct member *member)
 {
     enum { OF_ONE_THREAD = 6 };
-    struct timespec cpu = {0};
-    ll_system_call(SYS_clock_gettime, (clockid_t)(~(unsigned)member->tid << 3 | OF_ONE_THREAD),
-                   (long)&cpu);
-    int64_t now = cpu.tv_sec * LL_S + cpu.tv_nsec;
+    int64_t now = ll_kernel_clock((clockid_t)(~(unsigned)member->tid << 3 | OF_ONE_THREAD));
     return now - atomic_exchange(&member->cpu, now);
 }
 

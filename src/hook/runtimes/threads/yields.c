@@ -15,8 +15,8 @@
 
 #include <signal.h>
 
-/* So many yields are timed as one. */
-enum { YIELDS_PER_LOOK = 64 };
+/* So many yields are timed as one, since the thread's clock costs as much as a yield. */
+enum { YIELDS_PER_LOOK = 256 };
 
 enum owner { OWNER_UNKNOWN, OWNER_PROGRAM, OWNER_NCCL, OWNER_OTHER };
 
@@ -135,7 +135,7 @@ __attribute__((noinline)) static enum hook_yield take(void)
 }
 
 /* One loop is followed at a time, and another takes over once it has yielded more often lately. */
-enum hook_yield yields_take(const void *caller, const void *stack)
+__attribute__((hot)) enum hook_yield yields_take(const void *caller, const void *stack)
 {
     (void)stack;
     if (caller != loop.caller) {
