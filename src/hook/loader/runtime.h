@@ -19,6 +19,12 @@ enum hook_yield {
  * touched between two switches of process is a TLB miss. */
 extern LL_THREAD_LOCAL unsigned hook_plain_yields;
 
+/* The same for the yields of one loop of the program's. */
+extern LL_THREAD_LOCAL struct hook_own_yields {
+    const void *caller;
+    unsigned left;
+} hook_own_yields;
+
 /* Only `name` is needed. */
 struct hook_runtime {
     const char *name;  /* as the summary gives it, once a thread has its state */

@@ -37,6 +37,7 @@ unsigned ucp_worker_progress(void *worker)
 }
 
 LL_THREAD_LOCAL unsigned hook_plain_yields;
+LL_THREAD_LOCAL struct hook_own_yields hook_own_yields;
 
 /* It goes straight to the kernel: an allocator may yield at a moment when dlsym is not safe, and
  * every jump and return after a switch of process is mispredicted. */
@@ -44,6 +45,11 @@ __attribute__((hot, flatten)) int hook_sched_yield(void)
 {
     enum hook_yield answer = hook_plain_yields ? HOOK_YIELD : HOOK_NOT_MINE;
     hook_plain_yields -= answer == HOOK_YIELD;
+    if (answer == HOOK_NOT_MINE && hook_own_yields.left &&
+        hook_own_yields.caller == __builtin_return_address(0)) {
+        hook_own_yields.left--;
+        answer = HOOK_YIELD;
+    }
 #define RUNTIME(name)                                       \
     if (answer == HOOK_NOT_MINE && name##_runtime.on_yield) \
         answer = name##_runtime.on_yield(__builtin_return_address(0), __builtin_dwarf_cfa());

@@ -131,6 +131,10 @@ __attribute__((noinline)) static enum hook_yield take(void)
     loop.yields = 0;
     if (loop.owner != OWNER_OTHER)
         watch_loop();
+    if (loop.owner == OWNER_PROGRAM && !loop.sleeps) {
+        loop.yields = YIELDS_PER_LOOK - 1;
+        hook_own_yields = (struct hook_own_yields){loop.caller, YIELDS_PER_LOOK - 1};
+    }
     return HOOK_NOT_MINE;
 }
 
