@@ -110,6 +110,15 @@ def test_a_slow_reduction_is_no_deadlock(flags, mpich):
     assert "deadlock" not in job.summary
 
 
+@pytest.mark.parametrize("library", ["mpich", "openmpi"])
+def test_a_slow_callback_of_finalize_is_no_deadlock(library, request):
+    with stuck(request.getfixturevalue(library), 2, "slow_callback") as job:
+        view = job.view(2, LONG)
+    assert view["processes"][0]["call"] == "MPI_Finalize"
+    assert named(view, "deadlock") == []
+    assert "deadlock" not in job.summary
+
+
 def test_a_hang_is_not_blamed_on_the_rank_that_was_late_before(mpich, tmp_path):
     with stuck(mpich, 2, "late_then_stuck", ["--out", tmp_path]) as job:
         job.view(1, 1.5)

@@ -90,6 +90,23 @@ static void combine_slowly(void *in, void *out, int *count, MPI_Datatype *type)
 }
 
 /* Rank 1's part has come before rank 0 asks for it. */
+static int send_slowly(MPI_Comm comm, int key, void *attribute, void *state)
+{
+    (void)comm, (void)key, (void)attribute, (void)state;
+    sleep(60);
+    return MPI_Send(&rank, 1, MPI_INT, 1, 0, WORLD);
+}
+
+static void slow_callback(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, send_slowly, &key, NULL);
+    if (rank)
+        receive(0, 0);
+    else
+        MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+}
+
 static void slow_operation(void)
 {
     MPI_Op operation;
@@ -147,10 +164,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(cycle),          CASE(straggler),    CASE(wrong_tag),  CASE(wildcard),
-                 CASE(helper),         CASE(finalized),    CASE(reduction),  CASE(crossed),
-                 CASE(polling),        CASE(head_to_head), CASE(partly_met), CASE(slow_operation),
-                 CASE(late_then_stuck)};
+    } cases[] = {CASE(cycle),           CASE(straggler),    CASE(wrong_tag),  CASE(wildcard),
+                 CASE(helper),          CASE(finalized),    CASE(reduction),  CASE(crossed),
+                 CASE(polling),         CASE(head_to_head), CASE(partly_met), CASE(slow_operation),
+                 CASE(late_then_stuck), CASE(slow_callback)};
     int single = argc > 1 && !strcmp(argv[1], "slow_operation");
     MPI_Init_thread(&argc, &argv, single ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &value);
     MPI_Comm_rank(WORLD, &rank);

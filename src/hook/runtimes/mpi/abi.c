@@ -8,9 +8,11 @@
 
 enum {
     MPICH_WORLD = 0x44000000,
+    MPICH_SELF = 0x44000001,
     MPICH_STATUS_IGNORE = 1,
     MPICH_NO_COMM = 0x04000000,
     STANDARD_WORLD = 0x101,
+    STANDARD_SELF = 0x102,
     STANDARD_NO_COMM = 0x100,
     STANDARD_NO_REQUEST = 0x180,
     MPICH_PROC_NULL = -1,
@@ -51,9 +53,11 @@ void mpi_identify(const struct hook_call *row)
         abi = MPI_ABI_STANDARD;
         library->proc_null = STANDARD_PROC_NULL;
         library->world = STANDARD_WORLD;
+        library->self = STANDARD_SELF;
         library->no_comm = STANDARD_NO_COMM;
         library->no_request = STANDARD_NO_REQUEST;
     } else if ((library->world = (word)variable(inside, "ompi_mpi_comm_world"))) {
+        library->self = (word)variable(inside, "ompi_mpi_comm_self");
         abi = MPI_ABI_OPEN_MPI;
         library->proc_null = OPEN_MPI_PROC_NULL;
         library->no_comm = (word)variable(inside, "ompi_mpi_comm_null");
@@ -64,6 +68,7 @@ void mpi_identify(const struct hook_call *row)
         library->proc_null = MPICH_PROC_NULL;
         library->handle_mask = UINT32_MAX;
         library->world = MPICH_WORLD;
+        library->self = MPICH_SELF;
         library->no_comm = MPICH_NO_COMM;
         library->status_ignore = MPICH_STATUS_IGNORE;
     }

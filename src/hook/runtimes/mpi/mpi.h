@@ -53,18 +53,19 @@ struct mpi_library {
     _Atomic enum mpi_abi abi;
     const void *inside; /* an address in it */
     word handle_mask;
-    word world, status_ignore, no_comm, no_request, empty_request;
+    word world, self, status_ignore, no_comm, no_request, empty_request;
     int proc_null;
     bool is_open_mpi, is_intel; /* under whichever ABI */
     bool sparse_turns;          /* see engine/policy/turns.h */
 
     /* Set when the library has started. */
     bool started, threaded;
-    _Atomic bool has_world; /* as opposed to sessions alone */
-    _Atomic int users;      /* the world and the sessions that are open */
-    bool yields_by_itself;  /* at each idle turn, as Open MPI does when it is oversubscribed */
-    bool shares_progress;   /* a thread that sleeps may be the one that makes progress for all */
-    _Atomic int callers;    /* threads that have made a call */
+    _Atomic bool has_world;  /* as opposed to sessions alone */
+    _Atomic bool calls_back; /* in MPI_Finalize, for an attribute of MPI_COMM_SELF */
+    _Atomic int users;       /* the world and the sessions that are open */
+    bool yields_by_itself;   /* at each idle turn, as Open MPI does when it is oversubscribed */
+    bool shares_progress;    /* a thread that sleeps may be the one that makes progress for all */
+    _Atomic int callers;     /* threads that have made a call */
     uint32_t own_bit;
     struct ll_doorbell *bell;
 };

@@ -127,7 +127,8 @@ void mpi_show(struct mpi_thread *thread, enum board_wait_flag flags)
     for (int i = 0; i < mpi_request_count(traits, args) && !(wait->flags & BOARD_MORE); i++)
         if (!mpi_is_done(mpi_handle_at(args[traits->requests], i)))
             show_request(wait, mpi_handle_at(args[traits->requests], i));
-    if (mpi_index_of(call->row) == INDEX_Finalize)
+    /* A callback may yet send, so a rank that has one waits for something unknown. */
+    if (mpi_index_of(call->row) == INDEX_Finalize && !mpi_library.calls_back)
         show_need(wait, (struct board_need){BOARD_WORLD, BOARD_ANY, BOARD_ANY, 0, BOARD_JOIN}, 0);
     else if (traits->requests < 0)
         show_need(wait, need_of(traits, args, false), elements);

@@ -64,6 +64,9 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
 {
     enum { DEST = 3, COMM = 5 };
     bool sends = role == MPI_POST && index != INDEX_Irecv;
+    if ((index == INDEX_Comm_set_attr || index == INDEX_Attr_put) &&
+        (args[0] & mpi_library.handle_mask) == mpi_library.self)
+        mpi_library.calls_back = true;
     struct mpi_thread *thread = mpi_this_thread;
     if (!thread || thread->base.recorder ||
         (role == MPI_POLL ? !thread->polls_to_skip : !thread->quick) ||
