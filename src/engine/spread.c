@@ -10,9 +10,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A look reads every seat, and these keep that under a thousandth of the time. */
 #define LOOK_PERIOD (1 * LL_MS)
-#define LOOK_PERIOD_PER_PROCESS (20 * LL_US)
+/* A survey reads every seat. With this much between a core's surveys for each, they take a few
+ * thousandths of its time. */
+#define SURVEY_PERIOD_PER_SEAT (20 * LL_US)
 /* A rank that is yielding has noted its seat within this. */
 #define FRESH (5 * LL_MS)
 /* Between moves: long enough for the others to see one, and for moves in vain to cost nothing. */
@@ -113,10 +114,9 @@ static void even_out(struct ll_spread *spread, struct ll_job *job, struct ll_sea
     }
 }
 
-static void look(struct ll_spread *spread, struct ll_job *job, int64_t now)
+static void look(struct ll_spread *spread, struct ll_job *job, int sharers, int64_t now)
 {
-    spread->next_look =
-        now + ll_clamp(ll_job_process_count(job) * LOOK_PERIOD_PER_PROCESS, LOOK_PERIOD, FRESH / 2);
+    spread->next_look = now + LOOK_PERIOD;
     /* Only the node takes a system call, and it is known while the core stays the same. */
     struct ll_seat own = ll_self()->seat;
     unsigned core = own.core, node = own.node;
@@ -125,17 +125,20 @@ static void look(struct ll_spread *spread, struct ll_job *job, int64_t now)
     own = (struct ll_seat){(uint32_t)(now / LL_US), (uint16_t)core, (uint8_t)node, true};
     ll_self()->seat = own;
     spread->seated = true;
+    if (now < spread->next_survey)
+        return;
+    spread->next_survey = now + SURVEY_PERIOD_PER_SEAT * ll_job_process_count(job) * sharers;
     even_out(spread, job, own, now);
 }
 
-void ll_spread_yielded(struct ll_spread *spread, int64_t from, int64_t to)
+void ll_spread_yielded(struct ll_spread *spread, int sharers, int64_t from, int64_t to)
 {
     if (to - from > LL_COSTLY_YIELD) {
         /* Something that does not yield has the core too, so the ranks' count tells nothing. */
         spread->next_look = to + FRESH;
     } else if (to >= spread->next_look && ll_self_job()) {
         int saved = errno;
-        look(spread, ll_self_job(), to);
+        look(spread, ll_self_job(), sharers, to);
         errno = saved;
     }
 }

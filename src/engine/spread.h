@@ -12,14 +12,14 @@
 
 /* One for each thread; starts as zeros. */
 struct ll_spread {
-    int64_t next_look, next_move, rest;
+    int64_t next_look, next_survey, next_move, rest;
     bool seated;
     bool judged, apart; /* the ranks are in different scheduling groups */
 };
 
-/* After a yield that lasted from `from` to `to`. It may move the thread to another core, but leaves
- * its affinity mask and errno as they were. */
-void ll_spread_yielded(struct ll_spread *spread, int64_t from, int64_t to);
+/* After a yield that lasted from `from` to `to`, with so many ranks to a core. It may move the
+ * thread to another core, but leaves its affinity mask and errno as they were. */
+void ll_spread_yielded(struct ll_spread *spread, int sharers, int64_t from, int64_t to);
 
 /* Before a sleep, after which the thread may wake anywhere. */
 void ll_spread_leave(struct ll_spread *spread);

@@ -153,7 +153,7 @@ static void take_yield(struct ll_engine_thread *thread, struct ll_wait *wait, in
         ll_policy_yielded(&thread->policy, rules, wait, now, back);
     if (rules->starved && !rules->throttled && rules->mode == LL_MODE_AUTO && thread_count == 1 &&
         ll_setting(LL_SET_SPREAD))
-        ll_spread_yielded(&thread->spread, now, back);
+        ll_spread_yielded(&thread->spread, rules->sharers, now, back);
 }
 
 void ll_waiter_note_library(void)
@@ -301,11 +301,12 @@ bool ll_engine_crowded(void)
     return thread && ll_policy_crowded(&thread->policy, &thread->rules, now);
 }
 
-bool ll_engine_yields_help(void)
+int ll_engine_yielders(void)
 {
     const struct ll_engine_thread *thread = this_thread;
-    return thread && thread->rules.mode == LL_MODE_AUTO && !thread->rules.throttled &&
-           !thread->rules.fixed_sleep && ll_now() >= thread->policy.yields_costly_until;
+    bool help = thread && thread->rules.mode == LL_MODE_AUTO && !thread->rules.throttled &&
+                !thread->rules.fixed_sleep && ll_now() >= thread->policy.yields_costly_until;
+    return help ? thread->rules.sharers : 0;
 }
 
 void ll_engine_offer_core(void)

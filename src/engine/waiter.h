@@ -54,8 +54,9 @@ void ll_pause_before_finalize(void);
 /* Whether others want this thread's core, as of its latest wait. */
 bool ll_engine_crowded(void);
 
-/* Whether the policy would begin a crowded wait of this thread's by yielding. */
-bool ll_engine_yields_help(void);
+/* The ranks to a core, if the policy would begin a crowded wait of this thread's by yielding. Else
+ * 0. */
+int ll_engine_yielders(void);
 
 /* Yields unless that has lately cost whole time slices. */
 void ll_engine_offer_core(void);

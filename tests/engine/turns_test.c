@@ -47,9 +47,9 @@ static int plain_yields_in_a_wait(struct ll_turns *turns)
 TEST(plain_yields_need_evidence_and_run_out)
 {
     struct ll_turns turns = {.crowded = true};
-    ll_turns_end_wait(&turns, false);
+    ll_turns_end_wait(&turns, 0);
     assert_int_equal(plain_yields_in_a_wait(&turns), 0);
-    ll_turns_end_wait(&turns, true);
+    ll_turns_end_wait(&turns, 2);
     assert_int_equal(plain_yields_in_a_wait(&turns), LL_PLAIN_YIELDS);
     int waits = 1;
     while (plain_yields_in_a_wait(&turns))
@@ -57,7 +57,7 @@ TEST(plain_yields_need_evidence_and_run_out)
     assert_int_equal(waits, LL_PLAIN_WAITS);
 
     turns.crowded = false;
-    ll_turns_end_wait(&turns, true);
+    ll_turns_end_wait(&turns, 2);
     assert_int_equal(plain_yields_in_a_wait(&turns), 0);
 }
 
@@ -103,10 +103,20 @@ TEST(ranks_that_share_cores_see_work_in_turns_that_are_far_apart)
 TEST(plain_yields_that_are_taken_at_once_leave_none)
 {
     struct ll_turns turns = {.crowded = true};
-    ll_turns_end_wait(&turns, true);
+    ll_turns_end_wait(&turns, 2);
     assert_int_equal(ll_turns_take_plain(&turns), LL_PLAIN_YIELDS);
     assert_false(ll_turn_is_plain(&turns));
+    ll_turns_return_plain(&turns, LL_PLAIN_YIELDS - 3);
+    assert_int_equal(turns.count, 3);
     assert_int_equal(turns.plain_waits, LL_PLAIN_WAITS - 1);
+}
+
+TEST(only_calls_that_wait_use_up_plain_waits_and_a_larger_crowd_has_more)
+{
+    struct ll_turns turns = {.crowded = true};
+    ll_turns_end_wait(&turns, 4 * LL_RANKS_THAT_STAY_WARM);
+    ll_turns_return_plain(&turns, ll_turns_take_plain(&turns));
+    assert_int_equal(turns.plain_waits, 4 * LL_PLAIN_WAITS);
 }
 
 TEST(slow_turns_do_not_keep_a_shared_core)
@@ -194,6 +204,7 @@ int main(void)
         cmocka_unit_test(a_run_of_slow_turns_is_work_but_interrupts_and_cold_starts_are_not),
         cmocka_unit_test(ranks_that_share_cores_see_work_in_turns_that_are_far_apart),
         cmocka_unit_test(plain_yields_that_are_taken_at_once_leave_none),
+        cmocka_unit_test(only_calls_that_wait_use_up_plain_waits_and_a_larger_crowd_has_more),
         cmocka_unit_test(slow_turns_do_not_keep_a_shared_core),
         cmocka_unit_test(a_rank_that_serves_peers_stays_awake_between_their_requests),
         cmocka_unit_test(a_loop_offers_its_core_soon_and_a_long_one_loses_little),

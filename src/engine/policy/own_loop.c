@@ -8,6 +8,8 @@ enum {
     /* Seeing a poll takes 30 ns, which a loop with little work between its polls would feel. */
     POLLS_UNSEEN = 1024,
     POLLS_UNSEEN_BETWEEN_OFFERS = 15,
+    /* Where the library yields, most runs are of a poll or two, and Lull has nothing to add. */
+    POLLS_UNSEEN_AMONG_YIELDS = 128,
     /* Offers that have not ended the run are unlikely to, so they come this share of its age apart.
      */
     OFFER_SPACING = 8,
@@ -40,6 +42,11 @@ bool ll_own_loop_offers(struct ll_own_loop *loop, int64_t now)
     return now - loop->offered_at >= ll_clamp((now - loop->begun) / OFFER_SPACING,
                                               SHORTEST_TIME_BETWEEN_OFFERS,
                                               LONGEST_TIME_BETWEEN_OFFERS);
+}
+
+unsigned ll_own_loop_first_skip(bool library_yields)
+{
+    return library_yields ? POLLS_UNSEEN_AMONG_YIELDS : 0;
 }
 
 unsigned ll_own_loop_skip(struct ll_own_loop *loop, bool offers_core)

@@ -30,6 +30,9 @@ int64_t ll_own_loop_look(struct ll_own_loop *loop, int64_t now);
  * whether it yields now. */
 bool ll_own_loop_offers(struct ll_own_loop *loop, int64_t now);
 
+/* How many polls may go unseen before the next run. */
+unsigned ll_own_loop_first_skip(bool library_yields);
+
 /* After a miss in a loop that is not idle. Returns how many polls may now go unseen. */
 unsigned ll_own_loop_skip(struct ll_own_loop *loop, bool offers_core);
 

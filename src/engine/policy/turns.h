@@ -14,6 +14,9 @@ enum {
      * would show. While yields are known to help, most waits therefore begin with a few. */
     LL_PLAIN_YIELDS = 16,
     LL_PLAIN_WAITS = 32,
+    /* With more ranks to a core the waiter finds its memory ever colder, so it is seen less often.
+     */
+    LL_RANKS_THAT_STAY_WARM = 4,
 };
 
 /* One for each thread and library; starts as zeros. */
@@ -62,6 +65,13 @@ static inline unsigned ll_turns_take_plain(struct ll_turns *turns)
     return turns->count = LL_PLAIN_YIELDS;
 }
 
+/* After that call, which left some of them unmade. One that made none was no wait. */
+static inline void ll_turns_return_plain(struct ll_turns *turns, unsigned unmade)
+{
+    turns->count -= unmade;
+    turns->plain_waits += unmade == LL_PLAIN_YIELDS;
+}
+
 /* Turns that serve others' one-sided accesses, and those between, are on the others' critical
  * path. Says whether this turn is let pass for that reason. */
 static inline bool ll_turn_serves(struct ll_turns *turns, bool moved)
@@ -83,10 +93,11 @@ static inline int ll_turns_begin_wait(struct ll_turns *turns)
     return turns->sparse ? 1 : LL_TURNS_TO_LOOK;
 }
 
-/* `yields_help` if the wait has shown that they do. */
-static inline void ll_turns_end_wait(struct ll_turns *turns, bool yields_help)
+/* `yielders` are the ranks to a core if the wait has shown that yields help, or else 0. */
+static inline void ll_turns_end_wait(struct ll_turns *turns, int yielders)
 {
-    turns->plain_waits = turns->crowded && yields_help ? LL_PLAIN_WAITS : 0;
+    unsigned batches = (yielders + LL_RANKS_THAT_STAY_WARM - 1) / LL_RANKS_THAT_STAY_WARM;
+    turns->plain_waits = turns->crowded ? LL_PLAIN_WAITS * batches : 0;
     turns->serving = 0;
     turns->waiting = false;
 }

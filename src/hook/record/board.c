@@ -4,6 +4,7 @@
 #include "base/aside.h"
 #include "engine/job/boards.h"
 #include "engine/job/launcher.h"
+#include "hook/loader/start.h"
 #include "hook/record/parts.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@
 #define CHORE_PERIOD (100 * LL_MS)
 
 static struct ll_board unopened;
-struct ll_board *hook_board = &unopened;
+HOOK_WARM struct ll_board *hook_board = &unopened;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static int threads_before, helpers;
 static bool watches_threads;

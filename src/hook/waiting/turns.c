@@ -37,7 +37,7 @@ void hook_turns_end(struct hook_turns *turns)
     /* A wait that ended before its first pause has told the waiter nothing about yields. */
     bool paused = turns->waiter.thread;
     ll_waiter_finish(&turns->waiter);
-    ll_turns_end_wait(&turns->pace, paused && turns->pace.crowded && ll_engine_yields_help());
+    ll_turns_end_wait(&turns->pace, paused && turns->pace.crowded ? ll_engine_yielders() : 0);
 }
 
 void hook_turns_count_call(struct hook_turns *turns, int64_t start)

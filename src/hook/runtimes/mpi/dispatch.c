@@ -8,7 +8,7 @@ static void leave_loop(struct mpi_thread *thread)
     hook_loop_break(&thread->loop);
     if (thread->in_idle_loop)
         mpi_progress_end_wait(thread);
-    thread->polls_to_skip = 0;
+    thread->polls_to_skip = ll_own_loop_first_skip(mpi_library.yields_by_itself);
     hook_shown_end(&thread->shown);
 }
 

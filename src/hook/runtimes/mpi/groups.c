@@ -24,7 +24,7 @@ static size_t find(word comm, word wanted)
     return 0;
 }
 
-struct board_group *mpi_other_group(word comm)
+__attribute__((hot)) struct board_group *mpi_other_group(word comm)
 {
     size_t at = comm ? find(comm, comm) : 0;
     return at ? &hook_board->group[at] : NULL;

@@ -41,7 +41,14 @@ enum mpi_index {
     MPI_CALL_COUNT
 };
 
-enum mpi_index mpi_index_of(const struct hook_call *row);
+/* The rows of the MPI_ names, then those of the PMPI_ ones. */
+extern __attribute__((visibility("hidden"))) struct hook_call mpi_calls[2 * MPI_CALL_COUNT];
+
+static inline enum mpi_index mpi_index_of(const struct hook_call *row)
+{
+    ptrdiff_t place = row - mpi_calls;
+    return (enum mpi_index)(place < MPI_CALL_COUNT ? place : place - MPI_CALL_COUNT);
+}
 
 word mpi_dispatch(struct hook_call *row, const word *args, const struct hook_site *site);
 

@@ -109,14 +109,28 @@ void mpi_pending_started(const word *args);
 void mpi_pending_before(const struct hook_call *row, const word *args);
 void mpi_pending_after(const struct hook_call *row, const word *args);
 
-HOOK_INLINE void mpi_pending_quickly(enum mpi_index index, enum mpi_role role,
+HOOK_INLINE bool mpi_is_common_collective(enum mpi_index index)
+{
+    return index == INDEX_Barrier || index == INDEX_Bcast || index == INDEX_Allreduce;
+}
+
+HOOK_INLINE void mpi_pending_quickly(enum mpi_index index, enum mpi_role role, int arity,
                                      const struct hook_call *row, const word *args)
 {
-    enum { PEER = 3, COMM = 5 };
-    if (index == INDEX_Send || index == INDEX_Recv)
+    enum { PEER = 3, COMM = 5, EXCHANGE_SOURCE = 8, EXCHANGE_COMM = 10 };
+    if (index == INDEX_Send || index == INDEX_Recv) {
         mpi_count_message(mpi_group_id(args[COMM]), (int)args[PEER], index == INDEX_Send);
-    else if (role != MPI_COMPLETE)
+    } else if (index == INDEX_Sendrecv) {
+        uint64_t group = mpi_group_id(args[EXCHANGE_COMM]);
+        mpi_count_message(group, (int)args[PEER], true);
+        mpi_count_message(group, (int)args[EXCHANGE_SOURCE], false);
+    } else if (mpi_is_common_collective(index)) {
+        struct board_group *group = mpi_group_of(args[arity - 1]);
+        if (group)
+            MPI_STORE(group->entered, group->entered + 1);
+    } else if (role != MPI_COMPLETE) {
         mpi_pending_before(row, args);
+    }
 }
 
 /* Only a call that makes a communicator or a request needs it. None of these common ones does. */
@@ -124,7 +138,7 @@ HOOK_INLINE void mpi_pending_after_quickly(enum mpi_index index, const struct ho
                                            const word *args)
 {
     if (index != INDEX_Wait && index != INDEX_Waitall && index != INDEX_Waitany &&
-        index != INDEX_Barrier && index != INDEX_Bcast && index != INDEX_Allreduce)
+        !mpi_is_common_collective(index))
         mpi_pending_after(row, args);
 }
 

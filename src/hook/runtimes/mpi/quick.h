@@ -48,7 +48,7 @@ HOOK_INLINE void mpi_call_end(struct mpi_thread *thread)
     if (thread->shown.since && thread->call.row->role != MPI_POLL)
         hook_shown_end(&thread->shown);
     thread->call.seal = NULL;
-    thread->turns.pace.count -= hook_plain_yields;
+    ll_turns_return_plain(&thread->turns.pace, hook_plain_yields);
     hook_plain_yields = 0;
 }
 
@@ -123,7 +123,7 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         mpi_call_begin(thread, row, args, site->stack, &seal);
         if (thread->turns.pace.plain_waits && mpi_library.yields_by_itself && !mpi_anyone_asleep())
             hook_plain_yields = ll_turns_take_plain(&thread->turns.pace);
-        mpi_pending_quickly(index, role, row, args);
+        mpi_pending_quickly(index, role, arity, row, args);
         /* Libraries take a small message at once, and showing it would add to its latency. */
         if (thread->unreached && !(index == INDEX_Send && (int)args[1] <= MPI_SMALL_COUNT))
             mpi_show(thread, BOARD_NO_TURNS);

@@ -2,10 +2,6 @@
  * too, because Fortran bindings call those directly. */
 #include "hook/runtimes/mpi/quick.h"
 
-#include <string.h>
-
-static struct hook_call calls[2 * MPI_CALL_COUNT];
-
 /* Kept side by side, since a page of code is a TLB miss after each switch of process. */
 #define FREQUENT(name, arity)                                                               \
     __attribute__((hot)) static word wrap_MPI_##name(HOOK_EACH_##arity(word));              \
@@ -23,6 +19,13 @@ FREQUENT(Test, 3);
 FREQUENT(Testall, 4);
 FREQUENT(Bcast, 5);
 FREQUENT(Allreduce, 6);
+FREQUENT(Barrier, 1);
+FREQUENT(Iprobe, 5);
+FREQUENT(Start, 1);
+FREQUENT(Request_free, 1);
+FREQUENT(Comm_rank, 2);
+FREQUENT(Comm_size, 2);
+FREQUENT(Get_count, 3);
 
 /* One copy serves the calls that gain nothing from having their own. */
 __attribute__((noinline)) static word enter_any(struct hook_call *row, const word *args,
@@ -38,8 +41,8 @@ __attribute__((noinline)) static word enter_any(struct hook_call *row, const wor
 /* As a tail call, it also covers the frame of its caller. */
 __attribute__((noinline, hot)) static word clear_dead_stack(word result)
 {
-    char dead[1024];
-    explicit_bzero(dead, sizeof dead);
+    char dead[1024] = {0};
+    __asm__ volatile("" : : "r"(dead) : "memory"); /* explicit_bzero would touch three pages. */
     return result;
 }
 
@@ -89,8 +92,8 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
                    ? mpi_enter(INDEX_##name, MPI_##role, arity, row, args, site) \
                    : enter_any(row, args, site);                                 \
     }                                                                            \
-    WRAPPER(MPI_##name, name, role, arity, &calls[INDEX_##name])                 \
-    WRAPPER(PMPI_##name, name, role, arity, &calls[MPI_CALL_COUNT + INDEX_##name])
+    WRAPPER(MPI_##name, name, role, arity, &mpi_calls[INDEX_##name])             \
+    WRAPPER(PMPI_##name, name, role, arity, &mpi_calls[MPI_CALL_COUNT + INDEX_##name])
 #define CALL(name, role, arity, params)    \
     NEWER(name, role, arity, params)       \
     HOOK_EXPORT_WRAPPER(MPI_##name, arity) \
@@ -104,15 +107,15 @@ __attribute__((noinline, hot)) static word clear_dead_stack(word result)
     [MPI_CALL_COUNT + INDEX_##name] = HOOK_ROW(arity, MPI_##role, unexported),
 #define CALL(...) ROWS(false, __VA_ARGS__)
 #define NEWER(...) ROWS(true, __VA_ARGS__)
-static struct hook_call calls[2 * MPI_CALL_COUNT] = {
+struct hook_call mpi_calls[2 * MPI_CALL_COUNT] = {
 #include "hook/runtimes/mpi/calls.def"
 #undef ROWS
 };
 
 HOOK_FILLER void fill(void){
-#define ROWS(unexported, name, role, arity, params)    \
-    HOOK_FILL(calls[INDEX_##name], MPI_##name, params) \
-    HOOK_FILL(calls[MPI_CALL_COUNT + INDEX_##name], PMPI_##name, params)
+#define ROWS(unexported, name, role, arity, params)        \
+    HOOK_FILL(mpi_calls[INDEX_##name], MPI_##name, params) \
+    HOOK_FILL(mpi_calls[MPI_CALL_COUNT + INDEX_##name], PMPI_##name, params)
 #include "hook/runtimes/mpi/calls.def"
 }
 
@@ -121,8 +124,8 @@ LL_THREAD_LOCAL struct mpi_thread *mpi_this_thread;
 const struct hook_runtime mpi_runtime = {
     .name = "MPI",
     .names_itself = true,
-    .calls = calls,
-    .count = LL_COUNT(calls),
+    .calls = mpi_calls,
+    .count = LL_COUNT(mpi_calls),
     .second_names = MPI_CALL_COUNT,
     .prefixes = {"MPI_", "PMPI_"},
     .sorted = true,
@@ -136,12 +139,7 @@ const struct hook_runtime mpi_runtime = {
     .spell = mpi_spell,
 };
 
-enum mpi_index mpi_index_of(const struct hook_call *row)
-{
-    return (enum mpi_index)(row - (row < calls + MPI_CALL_COUNT ? calls : calls + MPI_CALL_COUNT));
-}
-
 void *mpi_function(enum mpi_index index)
 {
-    return hook_real(&calls[MPI_CALL_COUNT + index], mpi_library.inside);
+    return hook_real(&mpi_calls[MPI_CALL_COUNT + index], mpi_library.inside);
 }
