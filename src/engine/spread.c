@@ -27,17 +27,19 @@ static bool is_fresh(struct ll_seat seat, struct ll_seat own)
 }
 
 /* A rank with a stale seat is computing there, or is blocked. So it counts against its core as a
- * target, but not as a reason to leave. A core without a fresh seat may be another program's.
- * Inlined, its tables would be in the frame of every yield. */
+ * target, but not as a reason to leave. One that has slept since has no seat, and may be on the
+ * target. A core without a fresh seat may be another program's. Inlined, its tables would be in the
+ * frame of every yield. */
 __attribute__((noinline)) int ll_spread_choose(const struct ll_job *job, struct ll_seat own,
                                                const cpu_set_t *allowed, bool apart)
 {
     uint8_t seated[CPU_SETSIZE] = {0};
     cpu_set_t open;
     CPU_ZERO(&open);
-    int company = 0;
+    int company = 0, unseated = job->ranks;
     for (int i = 0, count = ll_job_process_count(job); i < count; i++) {
         struct ll_seat seat = job->process[i].seat;
+        unseated -= seat.taken;
         if (!seat.taken || seat.node != own.node || seat.core >= CPU_SETSIZE)
             continue;
         seated[seat.core] += seated[seat.core] < UINT8_MAX;
@@ -46,7 +48,8 @@ __attribute__((noinline)) int ll_spread_choose(const struct ll_job *job, struct 
         else if (is_fresh(seat, own))
             CPU_SET(seat.core, &open);
     }
-    int best = -1, fewest = (int)ll_min(company - (apart ? company / 2 : 1), UINT8_MAX);
+    int best = -1;
+    int fewest = (int)ll_min(company - (apart ? company / 2 : 1) - ll_max(unseated, 0), UINT8_MAX);
     for (int core = 0; fewest > 1 && core < CPU_SETSIZE; core++) {
         if (CPU_ISSET(core, &open) && CPU_ISSET(core, allowed) && seated[core] < fewest) {
             best = core;

@@ -25,6 +25,7 @@ static int choice_at(uint32_t now_us, const char *ranks, bool apart)
     assert_non_null(job);
     for (size_t at = 0; at < strlen(ranks); at += 3)
         job->process[job->processes++].seat = seat_of(ranks + at, now_us + (uint32_t)at);
+    job->ranks = (int)job->processes;
     cpu_set_t allowed;
     CPU_ZERO(&allowed);
     for (int core = 0; core < 4; core++)
@@ -64,10 +65,11 @@ TEST(only_ranks_that_yield_now_are_reason_to_leave)
     assert_int_equal(choice("0y 0y 0s 1y"), -1);
 }
 
-TEST(a_computing_rank_holds_its_seat_and_a_sleeping_one_does_not)
+TEST(a_computing_rank_holds_its_seat_and_one_that_has_slept_may_be_anywhere)
 {
     assert_int_equal(choice("0y 0y 0y 1y 1c"), -1);
-    assert_int_equal(choice("0y 0y 0y 1y 1s"), 1);
+    assert_int_equal(choice("0y 0y 0y 1y 0s"), -1);
+    assert_int_equal(choice("0y 0y 0y 0y 1y 1s"), 1);
 }
 
 TEST(the_target_is_near_allowed_and_seen_to_be_free)
@@ -140,7 +142,7 @@ int main(void)
         cmocka_unit_test(a_rank_goes_to_the_core_with_the_fewest),
         cmocka_unit_test(a_difference_of_one_is_left),
         cmocka_unit_test(only_ranks_that_yield_now_are_reason_to_leave),
-        cmocka_unit_test(a_computing_rank_holds_its_seat_and_a_sleeping_one_does_not),
+        cmocka_unit_test(a_computing_rank_holds_its_seat_and_one_that_has_slept_may_be_anywhere),
         cmocka_unit_test(the_target_is_near_allowed_and_seen_to_be_free),
         cmocka_unit_test(ranks_that_are_apart_move_only_to_under_half_as_many),
         cmocka_unit_test(only_another_ranks_session_counts),
