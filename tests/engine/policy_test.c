@@ -277,6 +277,21 @@ TEST(long_waits_wake_less_often_where_every_peer_rings)
     assert_between(SIM->most_late, 0, 50.1 * LL_MS); /* even if the ring is missed */
 }
 
+TEST(a_starved_rank_relies_on_rings_until_one_is_missed)
+{
+    SIM->rules.starved = true;
+    struct work turn = {.length = 12 * LL_MS, .on_peer = true, .rung = true};
+    measure(SIM, turn, 20);
+    double cpu = cpu_of(SIM);
+    turn.all_ring = true;
+    measure(SIM, turn, 20);
+    assert_between(cpu_of(SIM), 0, cpu * 0.95);
+    turn.rung = false;
+    simulate(SIM, turn, 1);
+    measure(SIM, turn, 20);
+    assert_between(SIM->most_late, 0, 3.1 * LL_MS);
+}
+
 TEST(a_starved_rank_gives_way_at_once)
 {
     const struct work message = {.length = 15 * LL_US, .on_peer = true, .rung = true};
@@ -391,6 +406,7 @@ int main(void)
         CASE(a_round_of_many_ranks_is_no_lost_time_slice),
         CASE(delays_within_one_long_wait_are_charged),
         CASE(long_waits_wake_less_often_where_every_peer_rings),
+        CASE(a_starved_rank_relies_on_rings_until_one_is_missed),
         CASE(a_starved_rank_gives_way_at_once),
         CASE(a_starved_rank_yields_through_a_stall_among_brief_waits),
         CASE(a_starved_rank_outlasts_a_peer_that_wakes_late),

@@ -43,6 +43,8 @@ enum {
      * which is forgotten after 64 empty ones at most. */
     TAKEN_SCORE = 8,
     CROWD_VERDICT = 2 * TAKEN_SCORE,
+    /* A missed ring delays a wait by up to its own length, so at most one in this many is. */
+    RINGS_TO_RESTORE_TRUST = 32,
     HIGHEST_TAKEN_SCORE = 64,
 };
 
@@ -216,6 +218,15 @@ static void account_for_nap(struct ll_policy *policy, struct ll_wait *wait,
     learn_length(wait, end);
 }
 
+/* When something has come after a sleep. */
+static void judge_rings(struct ll_policy *policy, const struct ll_wait *wait)
+{
+    if (wait->nap.rung_at)
+        policy->rings_doubted -= policy->rings_doubted > 0;
+    else if (wait->on_peer && wait->nap.to)
+        policy->rings_doubted = RINGS_TO_RESTORE_TRUST;
+}
+
 /* A rank that serves others' one-sided requests delays each of them, within one long wait. */
 int64_t ll_policy_progress(struct ll_policy *policy, const struct ll_rules *rules,
                            struct ll_wait *wait, int64_t now)
@@ -224,6 +235,7 @@ int64_t ll_policy_progress(struct ll_policy *policy, const struct ll_rules *rule
     wait->yields = 0;
     if (!wait->nap.open)
         return 0;
+    judge_rings(policy, wait);
     struct ll_outcome outcome = {0};
     account_for_nap(policy, wait, &outcome);
     wait->nap = (struct ll_nap){0};
@@ -247,6 +259,7 @@ static void account_for_patience(struct ll_policy *policy, const struct ll_wait 
 struct ll_outcome ll_policy_end(struct ll_policy *policy, struct ll_wait *wait, int64_t now)
 {
     struct ll_outcome outcome = {.waited = now - wait->begun};
+    judge_rings(policy, wait);
     if (wait->nap.open) {
         account_for_nap(policy, wait, &outcome);
     } else if (wait->nap.rung_at) {

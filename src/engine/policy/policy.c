@@ -225,7 +225,9 @@ static struct ll_step wait_for_peer(const struct ll_policy *policy, const struct
         if (quiet < patience || (patience > PEER_SPIN && wait->yields < YIELDS_BEFORE_SLEEP &&
                                  quiet < LL_COSTLY_YIELD * rules->sharers))
             return yields_help ? yield : spin_until(now);
-        return sleep_until(LL_BACK_OFF, now + ll_clamp(quiet / BOLDEST, CROWDED_SLEEP, longest));
+        /* Each time-out takes the core from a rank at work, so there are few while rings serve. */
+        int64_t length = wait->all_ring && !policy->rings_doubted ? quiet : quiet / BOLDEST;
+        return sleep_until(LL_BACK_OFF, now + ll_clamp(length, CROWDED_SLEEP, longest));
     }
     if (quiet < PEER_SPIN)
         return spin_until(wait->quiet_since + PEER_SPIN);

@@ -40,6 +40,7 @@ struct ll_policy {
     int64_t yields_costly_until;     /* recent yields lost whole time slices */
     int64_t costly_yield_end;        /* when the latest of them returned */
     int taken_yields, costly_yields; /* scores that rise and fall with the evidence */
+    int rings_doubted; /* waits that a ring must end before rings are relied on again */
     int64_t patience, peer_wait_end; /* yielding that brief waits have earned, and as of when */
     int64_t cycle_waited, cycle_end; /* the last wait, until its guard has heard of it */
     int64_t work_end;                /* of the host work after that wait, if it is known yet */
