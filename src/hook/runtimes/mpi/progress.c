@@ -72,10 +72,12 @@ __attribute__((noinline)) static void back_off(struct mpi_thread *thread, bool m
 
 void mpi_progress_turn(struct mpi_thread *thread, bool moved)
 {
-    if (!is_plain_turn(thread))
+    if (!is_plain_turn(thread)) {
         back_off(thread, moved);
-    else if (!moved)
+    } else if (!moved) {
         ll_yield();
+        thread->has_yielded = true;
+    }
 }
 
 static void ask_for_yields(struct mpi_thread *thread)
@@ -209,9 +211,13 @@ __attribute__((hot, noinline)) static bool took_yield(const void *caller)
         thread->moved &= !opal.attached;
         return true;
     }
-    /* Lull is pacing MPICH by its other turns, and would take the yield's time for work. */
-    if (!opal.attached && !mpi_library.is_intel)
-        return thread->turns.pace.waiting;
+    /* Lull paces MPICH by its other turns. It would take this yield's time for work, and a second
+     * yield with no poll between only delays the rank. */
+    if (!opal.attached && !mpi_library.is_intel) {
+        bool is_second = thread->has_yielded;
+        thread->has_yielded = false;
+        return thread->turns.pace.waiting || is_second;
+    }
     if (thread->turns.pace.waiting &&
         !atomic_load_explicit(&mpi_progress_reached, memory_order_relaxed))
         mpi_progress_reached = true;

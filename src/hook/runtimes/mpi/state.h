@@ -44,6 +44,7 @@ struct mpi_thread {
     int locks;              /* of the library's that it holds */
     bool probing;           /* the program's run of empty polls holds nothing but probes */
     bool asked_for_yields, turn_was_idle; /* Open MPI */
+    bool has_yielded;                     /* plainly, since MPICH last wanted to */
     bool yield_follows; /* its latest turn, because some thread has asked for yields */
 
     uint32_t posted[2]; /* the peers of this batch of requests, and of the one before */
