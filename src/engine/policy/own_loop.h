@@ -12,6 +12,7 @@ struct ll_own_loop {
     uint64_t looked_after; /* so many misses */
     int64_t looked_at;
     int64_t begun, offered_at; /* as seen by ll_own_loop_offers() */
+    unsigned stride;           /* polls that may pass until it is next asked */
 };
 
 /* Whether the loop may sleep under a `poll-loops` setting. */
@@ -31,7 +32,7 @@ int64_t ll_own_loop_look(struct ll_own_loop *loop, int64_t now);
 bool ll_own_loop_offers(struct ll_own_loop *loop, int64_t now);
 
 /* How many polls may go unseen before the next run. */
-unsigned ll_own_loop_first_skip(bool library_yields);
+unsigned ll_own_loop_first_skip(bool offers_core);
 
 /* After a miss in a loop that is not idle. Returns how many polls may now go unseen. */
 unsigned ll_own_loop_skip(struct ll_own_loop *loop, bool offers_core);

@@ -17,7 +17,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* The entry that has `wanted`, among those where `comm` may be; or 0. */
 static size_t find(word comm, word wanted)
 {
-    size_t first = RESERVED + ll_hash(0, comm) % (BOARD_GROUPS - RESERVED - PROBES);
+    size_t first = RESERVED + mpi_place_of(comm, BOARD_GROUPS - RESERVED - PROBES);
     for (size_t at = first; at < first + PROBES; at++)
         if (MPI_LOAD(handles[at]) == wanted)
             return at;

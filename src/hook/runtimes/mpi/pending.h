@@ -14,6 +14,12 @@
 #define MPI_LOAD(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define MPI_STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 
+/* Libraries space their handles evenly, and the golden ratio keeps such ones from colliding. */
+HOOK_INLINE size_t mpi_place_of(word handle, uint32_t places)
+{
+    return (handle * UINT64_C(0x9e3779b97f4a7c15) >> 32) * places >> 32;
+}
+
 /* ---- groups.c ---- */
 
 struct board_group *mpi_other_group(word comm);
@@ -48,13 +54,12 @@ struct mpi_request {
     uint8_t kind;       /* enum board_need_kind */
     int32_t world_peer; /* under --out; or -1 */
 };
-enum { MPI_REQUEST_BITS = 11, MPI_REQUESTS_KNOWN = 1 << MPI_REQUEST_BITS };
+enum { MPI_REQUESTS_KNOWN = 2048 };
 extern __attribute__((visibility("hidden"))) struct mpi_request mpi_requests[MPI_REQUESTS_KNOWN];
 
-/* Libraries space their handles evenly, and the golden ratio keeps such ones from colliding. */
 HOOK_INLINE struct mpi_request *mpi_request_entry(word handle)
 {
-    return &mpi_requests[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MPI_REQUEST_BITS)];
+    return &mpi_requests[mpi_place_of(handle, MPI_REQUESTS_KNOWN)];
 }
 
 /* Returns which message to or from `peer` this is. */

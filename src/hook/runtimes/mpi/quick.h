@@ -89,7 +89,10 @@ HOOK_INLINE void *mpi_shortcut(enum mpi_index index, enum mpi_role role, struct 
 HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity,
                              struct hook_call *row, const word *args, const struct hook_site *site)
 {
-    if (!MPI_IS_INLINED(index, role) && role != MPI_LOCAL)
+    /* A call that starts a request knows best whom to ring if it takes the long way. */
+    bool starts = role == MPI_POST || role == MPI_POST_GROUP;
+    if (!MPI_IS_INLINED(index, role) && role != MPI_LOCAL && role != MPI_PREPARE &&
+        !(starts && mpi_library.started && !mpi_anyone_asleep()))
         return mpi_dispatch(row, args, site);
     struct mpi_thread *thread = mpi_this_thread;
     void *real = atomic_load_explicit(&row->real, memory_order_relaxed);
@@ -114,10 +117,14 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
         mpi_call_begin(thread, row, args, site->stack, &seal);
         result = hook_invoke(real, arity, args);
         mpi_call_end(thread);
-        if (index == INDEX_Start && !(int)result) {
-            mpi_note_request(thread, 0, true);
-            mpi_pending_started(args);
+        if (starts && !(int)result) {
+            bool sends = role == MPI_POST && hook_layout_of(row)->dest >= 0;
+            mpi_note_request(thread, sends ? LL_EVERYONE : 0, role == MPI_POST_GROUP);
         }
+        if (index == INDEX_Start && !(int)result)
+            mpi_pending_started(args);
+        else if (role != MPI_ACCESS && !(int)result)
+            mpi_pending_after(row, args);
     } else {
         thread->turns.untimed--;
         mpi_call_begin(thread, row, args, site->stack, &seal);

@@ -41,8 +41,12 @@ __attribute__((noinline)) static word enter_any(struct hook_call *row, const wor
 /* As a tail call, it also covers the frame of its caller. */
 __attribute__((noinline, hot)) static word clear_dead_stack(word result)
 {
-    char dead[1024] = {0};
-    __asm__ volatile("" : : "r"(dead) : "memory"); /* explicit_bzero would touch three pages. */
+    /* explicit_bzero would touch three pages, and a string instruction is slow to start. */
+    typedef word pair __attribute__((vector_size(2 * sizeof(word))));
+    __attribute__((unused)) volatile pair dead[64];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < LL_COUNT(dead); i++)
+        dead[i] = (pair){0};
     return result;
 }
 
