@@ -24,7 +24,10 @@ def sleeps(result):
     return int(result.stdout.split()[-1])
 
 
-@pytest.mark.parametrize(("case", "ranks"), [("collective", 2), ("collective", 6), ("threads", 2)])
+@pytest.mark.parametrize(
+    ("case", "ranks"),
+    [("collective", 2), ("collective", 6), ("threads", 2), ("late_after_prompt", 2)],
+)
 @pytest.mark.alone
 def test_blocking_calls_sleep(every_mpi, case, ranks):
     stock, lulled = twins(every_mpi, case, ranks)

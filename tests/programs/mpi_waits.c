@@ -47,6 +47,21 @@ static void receive(void)
         send_late(1);
 }
 
+/* The first late message shows that waits are no longer brief. */
+static void late_after_prompt(void)
+{
+    enum { PROMPT = 100, LATE = 6 };
+    for (int i = 0; i < PROMPT + LATE; i++) {
+        if (rank) {
+            serve(&(int){0});
+            continue;
+        }
+        if (i >= PROMPT)
+            usleep(LATE_US / 3);
+        MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD);
+    }
+}
+
 static void threads(void)
 {
     pthread_t ids[THREADS];
@@ -143,10 +158,15 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"collective", collective}, {"receive", receive},
-                 {"threads", threads},       {"idle_loop", idle_loop},
-                 {"errors", errors},         {"watching_loop", watching_loop},
-                 {"own_yields", own_yields}, {"brief_waits", brief_waits}};
+    } cases[] = {{"collective", collective},
+                 {"receive", receive},
+                 {"threads", threads},
+                 {"idle_loop", idle_loop},
+                 {"errors", errors},
+                 {"watching_loop", watching_loop},
+                 {"own_yields", own_yields},
+                 {"brief_waits", brief_waits},
+                 {"late_after_prompt", late_after_prompt}};
     int level = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
 #ifdef IN_SESSION
     MPI_Session session;

@@ -36,6 +36,7 @@ static bool look_for_message(struct mpi_thread *thread, word source, word tag, w
     /* The library may turn out to give turns, after which its own call can wait. */
     int found = 0;
     thread->looking = true;
+    thread->turns.pace.sparse = false; /* Each look is one poll. */
     while ((mpi_library.is_intel || !mpi_progress_reached) && hook_mode() != LL_MODE_OFF &&
            !MPI_CALL(Iprobe, source, tag, comm, (word)&found, mpi_library.status_ignore) && !found)
         mpi_progress_turn(thread, false);
@@ -93,7 +94,8 @@ word mpi_call_unreached(struct mpi_thread *thread, const struct mpi_call *call)
         mpi_ring_during(thread, call);
     int64_t start = ll_clock(CLOCK_MONOTONIC_COARSE);
     word result = hook_pass(call->row, call->args);
-    if (!looked && !thread->turns.pace.waiting && !mpi_progress_reached &&
+    bool unreached = !mpi_progress_reached || mpi_yields_nothing_in(mpi_index_of(call->row));
+    if (!looked && !thread->turns.pace.waiting && unreached &&
         ll_clock(CLOCK_MONOTONIC_COARSE) != start) {
         thread->brief_looks = 0;
         LL_SELF_PASSED("this MPI's progress loop is out of reach");
