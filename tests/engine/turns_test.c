@@ -160,20 +160,6 @@ TEST(a_loop_offers_its_core_soon_and_a_long_one_loses_little)
     assert_between(time_lost_to_offers(100 * LL_MS), 200 * LL_US, 500 * LL_US);
 }
 
-static unsigned polls_unseen_after(int64_t length, int64_t poll)
-{
-    struct ll_own_loop loop = {.begun = LL_S, .misses = length / poll};
-    ll_own_loop_offers(&loop, LL_S + length);
-    return ll_own_loop_skip(&loop, true);
-}
-
-TEST(a_loop_of_quick_polls_is_seldom_seen_but_still_makes_its_offers)
-{
-    assert_between(polls_unseen_after(100 * LL_MS, 50), 1000, LL_MS / 50);
-    assert_between(polls_unseen_after(100 * LL_MS, 20 * LL_US), 1, LL_MS / (20 * LL_US));
-    assert_between(polls_unseen_after(5 * LL_US, 50), 1, 50 * LL_US / 50);
-}
-
 TEST(only_proof_or_the_users_word_lets_a_loop_sleep)
 {
     assert_false(ll_own_loop_may_sleep(LL_LOOPS_PROVED, false));
@@ -222,7 +208,6 @@ int main(void)
         cmocka_unit_test(slow_turns_do_not_keep_a_shared_core),
         cmocka_unit_test(a_rank_that_serves_peers_stays_awake_between_their_requests),
         cmocka_unit_test(a_loop_offers_its_core_soon_and_a_long_one_loses_little),
-        cmocka_unit_test(a_loop_of_quick_polls_is_seldom_seen_but_still_makes_its_offers),
         cmocka_unit_test(only_proof_or_the_users_word_lets_a_loop_sleep),
         cmocka_unit_test(a_loop_that_works_between_polls_is_not_said_to_spin),
         cmocka_unit_test(one_sided_waits_spin_briefly_and_a_server_naps_longer_as_it_idles),

@@ -7,13 +7,12 @@ enum {
     MISSES_BETWEEN_LOOKS = 256,
     /* Seeing a poll takes 30 ns, which a loop with little work between its polls would feel. */
     POLLS_UNSEEN = 1024,
-    FEWEST_POLLS_BETWEEN_OFFERS = 15,
+    POLLS_UNSEEN_BETWEEN_OFFERS = 15,
     /* Most runs are over in a few polls, and seeing one begin and end takes 100 ns. */
     POLLS_UNSEEN_AT_FIRST = 256,
     /* Offers that have not ended the run are unlikely to, so they come this share of its age apart.
      */
     OFFER_SPACING = 8,
-    LOOKS_PER_OFFER = 4,
 };
 /* A loop that spends longer between its polls is plainly at work, or sleeps by itself. */
 #define WIDEST_SPIN (20 * LL_US)
@@ -40,13 +39,9 @@ bool ll_own_loop_offers(struct ll_own_loop *loop, int64_t now)
 {
     if (!loop->begun)
         loop->begun = now;
-    int64_t age = now - loop->begun;
-    int64_t spacing =
-        ll_clamp(age / OFFER_SPACING, SHORTEST_TIME_BETWEEN_OFFERS, LONGEST_TIME_BETWEEN_OFFERS);
-    /* At its pace so far, the loop is seen a few times between two offers. */
-    loop->stride = (unsigned)ll_clamp(
-        (int64_t)loop->misses * spacing / ll_max(age, spacing) / LOOKS_PER_OFFER, 0, POLLS_UNSEEN);
-    return now - loop->offered_at >= spacing;
+    return now - loop->offered_at >= ll_clamp((now - loop->begun) / OFFER_SPACING,
+                                              SHORTEST_TIME_BETWEEN_OFFERS,
+                                              LONGEST_TIME_BETWEEN_OFFERS);
 }
 
 unsigned ll_own_loop_first_skip(bool offers_core)
@@ -56,8 +51,7 @@ unsigned ll_own_loop_first_skip(bool offers_core)
 
 unsigned ll_own_loop_skip(struct ll_own_loop *loop, bool offers_core)
 {
-    unsigned unseen =
-        offers_core ? (unsigned)ll_max(loop->stride, FEWEST_POLLS_BETWEEN_OFFERS) : POLLS_UNSEEN;
+    unsigned unseen = offers_core ? POLLS_UNSEEN_BETWEEN_OFFERS : POLLS_UNSEEN;
     loop->misses += unseen;
     return unseen;
 }

@@ -12,7 +12,6 @@ struct ll_own_loop {
     uint64_t looked_after; /* so many misses */
     int64_t looked_at;
     int64_t begun, offered_at; /* as seen by ll_own_loop_offers() */
-    unsigned stride;           /* polls that may pass until it is next asked */
 };
 
 /* Whether the loop may sleep under a `poll-loops` setting. */
@@ -31,7 +30,8 @@ int64_t ll_own_loop_look(struct ll_own_loop *loop, int64_t now);
  * whether it yields now. */
 bool ll_own_loop_offers(struct ll_own_loop *loop, int64_t now);
 
-/* How many polls may go unseen before the next run. */
+/* How many polls may go unseen before the next run, once one has shown whether it offers its core.
+ */
 unsigned ll_own_loop_first_skip(bool offers_core);
 
 /* After a miss in a loop that is not idle. Returns how many polls may now go unseen. */

@@ -5,11 +5,12 @@ enum { ERROR_OTHER = 15 };
 
 static void leave_loop(struct mpi_thread *thread)
 {
+    if (thread->loop.run.misses)
+        thread->polls_to_skip =
+            ll_own_loop_first_skip(thread->turns.pace.crowded && mpi_progress_needs_yields());
     hook_loop_break(&thread->loop);
     if (thread->in_idle_loop)
         mpi_progress_end_wait(thread);
-    thread->polls_to_skip =
-        ll_own_loop_first_skip(thread->turns.pace.crowded && mpi_progress_needs_yields());
     hook_shown_end(&thread->shown);
 }
 
