@@ -119,6 +119,12 @@ def test_a_slow_callback_of_finalize_is_no_deadlock(library, request):
     assert "deadlock" not in job.summary
 
 
+def test_a_send_that_a_wildcard_took_is_not_waited_for(mpich):
+    with stuck(mpich, 3, "after_wildcard") as job:
+        view = job.view(2)
+    assert [process["peer"] for process in view["processes"]] == [1, 2, None]
+
+
 def test_a_hang_is_not_blamed_on_the_rank_that_was_late_before(mpich, tmp_path):
     with stuck(mpich, 2, "late_then_stuck", ["--out", tmp_path]) as job:
         job.view(1, 1.5)

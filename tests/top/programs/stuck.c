@@ -146,6 +146,23 @@ static void partly_met(void)
     MPI_Waitall(2, requests, (MPI_Status[2]){0});
 }
 
+/* Rank 0 has taken rank 1's messages, so that waits for rank 2 alone. */
+static void after_wildcard(void)
+{
+    MPI_Request requests[2];
+    if (rank == 2)
+        pause();
+    if (!rank) {
+        receive(MPI_ANY_SOURCE, 0);
+        receive(1, 0);
+        receive(1, 1);
+    }
+    MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
+    MPI_Issend(&value, 1, MPI_INT, 0, 0, WORLD, &requests[0]);
+    MPI_Irecv(&size, 1, MPI_INT, 2, 0, WORLD, &requests[1]);
+    MPI_Waitall(2, requests, (MPI_Status[2]){0});
+}
+
 static void polling(void)
 {
     MPI_Request request;
@@ -164,10 +181,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(cycle),           CASE(straggler),    CASE(wrong_tag),  CASE(wildcard),
-                 CASE(helper),          CASE(finalized),    CASE(reduction),  CASE(crossed),
-                 CASE(polling),         CASE(head_to_head), CASE(partly_met), CASE(slow_operation),
-                 CASE(late_then_stuck), CASE(slow_callback)};
+    } cases[] = {CASE(cycle),           CASE(straggler),     CASE(wrong_tag),
+                 CASE(wildcard),        CASE(helper),        CASE(finalized),
+                 CASE(reduction),       CASE(crossed),       CASE(polling),
+                 CASE(head_to_head),    CASE(partly_met),    CASE(slow_operation),
+                 CASE(late_then_stuck), CASE(slow_callback), CASE(after_wildcard)};
     int single = argc > 1 && !strcmp(argv[1], "slow_operation");
     MPI_Init_thread(&argc, &argv, single ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &value);
     MPI_Comm_rank(WORLD, &rank);

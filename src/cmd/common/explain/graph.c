@@ -141,7 +141,7 @@ static int shared_node(struct builder *builder, const struct board_need *need, c
 
 struct target {
     int node, rank; /* `rank` in the world, or BOARD_ANY */
-    bool met;       /* by the counts of messages, which wildcards and tags can upset */
+    bool met;       /* by the counts of messages, which tags can upset */
     bool moving;    /* the peer is in the very call that matches it */
 };
 
@@ -158,7 +158,9 @@ static void compare_counts(struct target *target, const struct ll_actor *own,
                         peers->kind == (need->kind == BOARD_SEND ? BOARD_RECEIVE : BOARD_SEND);
         target->moving = opposite && (peers->tag == need->tag || peers->tag < 0 || need->tag < 0);
         int count = counts[board_count_at(group->id, group->rank)] - (opposite && !target->moving);
-        target->met = (int16_t)(count - need->ordinal) >= 0;
+        /* A wildcard may have taken any of the messages. */
+        target->met = (int16_t)(count - need->ordinal) >= 0 ||
+                      (need->kind == BOARD_SEND && counts[board_count_at(group->id, BOARD_ANY)]);
     }
 }
 

@@ -66,8 +66,12 @@ HOOK_INLINE struct mpi_request *mpi_request_entry(word handle)
 HOOK_INLINE uint16_t mpi_count_message(uint64_t group, int peer, bool sends)
 {
     uint16_t *counts = sends ? hook_board->sent : hook_board->posted;
-    if (peer < 0 || !group)
+    if (peer < 0 || !group) {
+        uint16_t *wildcards = &counts[board_count_at(group, BOARD_ANY)];
+        if (group && !sends && peer != mpi_library.proc_null && !MPI_LOAD(*wildcards))
+            MPI_STORE(*wildcards, 1);
         return 0;
+    }
     uint16_t *count = &counts[board_count_at(group, peer)], next = MPI_LOAD(*count) + 1;
     MPI_STORE(*count, next);
     return next;
