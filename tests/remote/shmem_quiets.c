@@ -11,6 +11,7 @@ int main(void)
     static long served;
     shmem_init();
     long *heap = shmem_calloc(1, sizeof *heap);
+    shmem_barrier_all(); /* Open MPI clears the memory after its own. */
     int me = shmem_my_pe();
     for (int i = 0; me == 0 && i < PROMPT; i++) {
         shmem_long_atomic_add(heap, 1, 1);
