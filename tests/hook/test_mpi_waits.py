@@ -103,7 +103,7 @@ def test_errors_reach_the_handler_once(every_mpi, env):
     assert "handled=4" in twins(every_mpi, "errors", env=env)[1].stdout
 
 
-@pytest.mark.parametrize("case", ["receive", "collective"])
+@pytest.mark.parametrize("case", ["receive", "collective", "truncated"])
 def test_a_sleeper_is_rung(debian_mpi, case):
     """Without its ring, the job would never end."""
     command = [*debian_mpi.launch(2), debian_mpi.build("mpi_waits.c"), case]

@@ -139,6 +139,16 @@ static void count_error(MPI_Comm *comm, int *code, ...)
     value++;
 }
 
+/* The late rank's exchange fails at once, though it has sent its message. */
+static void truncated(void)
+{
+    int out[2] = {0};
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    usleep(rank ? 0 : LATE_US);
+    MPI_Sendrecv(out, 1 + rank, MPI_INT, !rank, 0, &value, 1, MPI_INT, !rank, 0, WORLD,
+                 MPI_STATUS_IGNORE);
+}
+
 static void errors(void)
 {
     MPI_Errhandler handler;
@@ -166,7 +176,8 @@ int main(int argc, char **argv)
                  {"watching_loop", watching_loop},
                  {"own_yields", own_yields},
                  {"brief_waits", brief_waits},
-                 {"late_after_prompt", late_after_prompt}};
+                 {"late_after_prompt", late_after_prompt},
+                 {"truncated", truncated}};
     int level = strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
 #ifdef IN_SESSION
     MPI_Session session;

@@ -70,8 +70,10 @@ static word communicate(struct mpi_thread *thread, const struct mpi_call *call)
                                                           : hook_pass(call->row, call->args);
     if (role == MPI_FREE)
         mpi_era++;
-    if ((int)result)
+    if ((int)result) {
+        mpi_ring_during(thread, call);
         return result;
+    }
     mpi_ring_after(thread, call->row, call->args);
     mpi_pending_after(call->row, call->args);
     return result;

@@ -125,7 +125,9 @@ static inline void mpi_note_request(struct mpi_thread *thread, uint32_t bits, bo
     thread->posted_group[0] |= group;
 }
 
-/* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. */
+/* Rings those that the call concerns: when it starts to wait or sees progress, and at its end. One
+ * that fails may still have sent or taken a message, so it rings as during, which trusts no handle.
+ */
 void mpi_ring_during(struct mpi_thread *thread, const struct mpi_call *call);
 void mpi_ring_after(struct mpi_thread *thread, struct hook_call *row, const word *args);
 

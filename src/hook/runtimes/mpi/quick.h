@@ -144,7 +144,9 @@ HOOK_INLINE word mpi_perform(enum mpi_index index, enum mpi_role role, int arity
             mpi_look_after_tick(thread, tick);
     }
     /* No fence: a rank that arms now polls for far longer than this one's stores take to land. */
-    if (mpi_anyone_asleep() && !(int)result)
+    if ((int)result)
+        mpi_ring_during(thread, &thread->call);
+    else if (mpi_anyone_asleep())
         mpi_ring_after(thread, row, args);
     return result;
 }
