@@ -39,7 +39,7 @@ struct board_group {
 enum { BOARD_WORLD = BOARD_COUNTS, BOARD_ALL_PES = 2 * BOARD_COUNTS };
 
 /* Where the messages to or from a member are counted. Members of different groups may collide. The
- * receives for BOARD_ANY are only not zero once there has been one. */
+ * place of BOARD_ANY only says whether there has been a wildcard receive. */
 static inline unsigned board_count_at(uint64_t group, int member)
 {
     return ((unsigned)group + (unsigned)member) % BOARD_COUNTS;
