@@ -68,7 +68,7 @@ def twins(*command, env=None, flags=()):
 
 def paced(share):
     """Of the stock CPU time of an idle pool."""
-    return share < 0.5
+    return share < 0.25
 
 
 def spins(share):
